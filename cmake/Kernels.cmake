@@ -1,0 +1,36 @@
+# Compiles kernel files once for each instruction set and precision.
+# The lists here match TW_EACH_ISA in src/simd/variants.h.
+
+set(TW_ISAS portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND TW_ISAS avx2 avx512)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  list(APPEND TW_ISAS neon)
+endif()
+
+set(TW_FLAGS_avx2 -mavx2 -mfma)
+if(TW_EMULATE_AVX512)
+  set(TW_FLAGS_avx512 ${TW_FLAGS_avx2} -Wno-psabi)
+else()
+  set(TW_FLAGS_avx512 ${TW_FLAGS_avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw)
+endif()
+
+# tw_add_kernels(NAME SOURCES... [TARGET target]) adds every build of SOURCES to the target,
+# which is the core library unless named.
+function(tw_add_kernels name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" TARGET "")
+  if(NOT arg_TARGET)
+    set(arg_TARGET tilewright)
+  endif()
+  foreach(isa ${TW_ISAS})
+    foreach(bits 64 32)
+      set(variant ${name}_${isa}_f${bits})
+      math(EXPR bytes "${bits} / 8")
+      add_library(${variant} OBJECT ${arg_UNPARSED_ARGUMENTS})
+      target_compile_options(${variant} PRIVATE ${TW_FLAGS_${isa}})
+      target_compile_definitions(${variant} PRIVATE TW_REAL_BYTES=${bytes}
+        TW_ISA_HEADER="simd/${isa}.h" TW_VARIANT_SUFFIX=${isa}_f${bits})
+      target_link_libraries(${arg_TARGET} PRIVATE ${variant})
+    endforeach()
+  endforeach()
+endfunction()

@@ -1,0 +1,12 @@
+/* Tilewright: numerical kernels that move less data. Each header below is the manual of its part.
+ */
+#ifndef TILEWRIGHT_H
+#define TILEWRIGHT_H
+
+#include "tilewright/base.h"
+#include "tilewright/io.h"
+#include "tilewright/machine.h"
+#include "tilewright/solve.h"
+#include "tilewright/sparse.h"
+
+#endif

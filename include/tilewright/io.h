@@ -1,0 +1,41 @@
+/* Matrix files. These functions are in their own library: link with -ltilewright_io. */
+#ifndef TILEWRIGHT_IO_H
+#define TILEWRIGHT_IO_H
+
+#include "sparse.h"
+
+typedef enum tw_symmetry { TW_GENERAL = 0, TW_SYMMETRIC, TW_SKEW_SYMMETRIC } tw_symmetry;
+
+/* All zeros, or a null pointer, gives the defaults. */
+typedef struct tw_read_options {
+    bool as_stored;   /* leave the stored triangle of a sparse symmetric file unmirrored */
+    bool finite_only; /* refuse NaN and Inf, naming the line */
+    /* Called now and then with the share of the file read; returning false cancels. */
+    bool (*progress)(void *context, double share);
+    void *context;
+} tw_read_options;
+
+/* What a file holds: a dense array or the entries of a sparse matrix, in double precision. */
+typedef struct tw_matrix_file {
+    int64_t rows, cols;
+    bool is_dense;
+    bool is_pattern;         /* the file has no values; each entry is 1 */
+    tw_symmetry symmetry;    /* as the file declares it */
+    double *dense;           /* if is_dense: rows * cols values, column by column */
+    tw_sparse_arrays sparse; /* otherwise: COO with 32-bit indices and base 0 */
+} tw_matrix_file;
+
+/* Reads Matrix Market, Harwell-Boeing or Rutherford-Boeing: plain, compressed, or inside a .tar.gz
+ * of the SuiteSparse collection. The kind is told from the content. */
+TW_API tw_status tw_matrix_file_read(const char *path, const tw_read_options *options,
+                                     tw_matrix_file *file);
+
+TW_API void tw_matrix_file_free(tw_matrix_file *file);
+
+/* Both write Matrix Market that reads back to the same bits, gzipped if the name ends in .gz. An
+ * earlier file at `path` is replaced only once the new one is whole. */
+TW_API tw_status tw_matrix_file_write_dense(const char *path, int64_t rows, int64_t cols,
+                                            const double *column_major);
+TW_API tw_status tw_matrix_file_write_sparse(const char *path, const tw_sparse_arrays *arrays);
+
+#endif

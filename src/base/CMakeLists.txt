@@ -1,0 +1,1 @@
+target_sources(tilewright PRIVATE memory.c quota.c status.c threads.c)

@@ -1,0 +1,13 @@
+#ifndef TW_BASE_CLOCK_H
+#define TW_BASE_CLOCK_H
+
+#include <time.h>
+
+/* Seconds since an arbitrary moment, on a clock that never steps. */
+static inline double tw_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+#endif

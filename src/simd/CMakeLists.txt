@@ -1,0 +1,1 @@
+target_sources(tilewright PRIVATE select.c)

@@ -1,0 +1,80 @@
+/* The vector layer. A kernel is an ordinary C file that includes this header; the build compiles it
+ * once for each precision and instruction set.
+ *
+ *   real   float or double.
+ *   vec    a register of VEC_LANES reals. The operators + - * / and [] work on it.
+ *   quad   four reals, whatever the register width: the unit of small blocks. See quad.h.
+ *
+ * A header for an instruction set defines `vec` and what the compiler's vector operators cannot
+ * say; the rest is written once, here. No pointer needs any alignment beyond a real's.
+ *
+ *   vec_fma(a, b, c)        a * b + c, fused where the hardware can.
+ *   vec_drop_holes(v, x)    x, with zero in each lane where v is a hole.
+ *
+ * A hole is the value -0. Kernels pad with it, and clear the lanes of x that meet it, so that an
+ * Inf or NaN in x cannot reach a row through padding. */
+#ifndef TW_SIMD_SIMD_H
+#define TW_SIMD_SIMD_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#define TW_INLINE static inline __attribute__((always_inline))
+/* Before a loop with a small constant count, to keep its arrays in registers. */
+#define TW_UNROLL _Pragma("GCC unroll 16")
+
+#define TW_PASTE_(a, b) a##b
+#define TW_PASTE(a, b) TW_PASTE_(a, b)
+/* The name of this build's copy of an external symbol. */
+#define TW_VARIANT(name) TW_PASTE(name##_, TW_VARIANT_SUFFIX)
+
+#if TW_REAL_BYTES == 8
+typedef double real;
+typedef int64_t real_bits;
+#define TW_HOLE_BITS INT64_MIN
+#else
+typedef float real;
+typedef int32_t real_bits;
+#define TW_HOLE_BITS INT32_MIN
+#endif
+
+#define VEC_LANES (VEC_BYTES / TW_REAL_BYTES)
+
+#include TW_ISA_HEADER
+
+TW_INLINE vec vec_zero(void) { return (vec){0}; }
+
+/* Subtracting +0 changes no value, not even -0, so the compiler emits only the broadcast. */
+TW_INLINE vec vec_set(real value) { return value - vec_zero(); }
+
+typedef real unaligned_vec __attribute__((vector_size(VEC_BYTES), aligned(TW_REAL_BYTES)));
+
+TW_INLINE vec vec_load(const real *from) { return *(const unaligned_vec *)from; }
+TW_INLINE void vec_store(real *to, vec value) { *(unaligned_vec *)to = value; }
+
+/* The sum of the lanes, in a fixed order. */
+TW_INLINE real vec_sum(vec value) {
+    real sum = value[0];
+    TW_UNROLL
+    for (int lane = 1; lane < VEC_LANES; lane++)
+        sum += value[lane];
+    return sum;
+}
+
+/* Lane i is base[index[i]], for any type of index. Scalar loads beat the gather instructions on
+ * most processors. */
+#define VEC_PICK2(base, index, i) (base)[(index)[i]], (base)[(index)[(i) + 1]]
+#define VEC_PICK4(base, index, i) VEC_PICK2(base, index, i), VEC_PICK2(base, index, (i) + 2)
+#define VEC_PICK8(base, index, i) VEC_PICK4(base, index, i), VEC_PICK4(base, index, (i) + 4)
+#if VEC_LANES == 2
+#define vec_gather(base, index) ((vec){VEC_PICK2(base, index, 0)})
+#elif VEC_LANES == 4
+#define vec_gather(base, index) ((vec){VEC_PICK4(base, index, 0)})
+#elif VEC_LANES == 8
+#define vec_gather(base, index) ((vec){VEC_PICK8(base, index, 0)})
+#else
+#define vec_gather(base, index) ((vec){VEC_PICK8(base, index, 0), VEC_PICK8(base, index, 8)})
+#endif
+
+#endif
