@@ -1,0 +1,1 @@
+tw_add_test(generators test_generators.c LIBRARIES tilewright_bench)
