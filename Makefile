@@ -1,0 +1,98 @@
+# A thin front for CMake. Everything that it makes lies under build/.
+#
+#   make                     build/bin/tilewright and build/lib/libtilewright*.so
+#   make demo                solve a built-in problem
+#   make test                all tests; its stages are the test-* targets below
+#   make test-sanitized      the same tests under ASan and UBSan
+#   make lint                formatters, linters and the type checker
+#   make install PREFIX=DIR
+#   make clean
+#
+# demo, test and lint install the system packages that they lack; a plain make only names them.
+
+PREFIX ?= /usr/local
+CMAKE_FLAGS ?=
+PYTEST_FLAGS ?= -q -rs
+
+VENV := build/venv/bin
+CTEST := OMP_WAIT_POLICY=passive ctest --output-on-failure --no-tests=error --parallel $$(nproc)
+PYTEST := OMP_WAIT_POLICY=passive $(VENV)/pytest $(PYTEST_FLAGS)
+CORE_TESTS := -DTW_TESTS=ON -DTW_CORE_ONLY=ON $(CMAKE_FLAGS)
+ON_X86 := $(filter x86_64,$(shell uname -m))
+HAS_AVX512 := $(shell grep -qw avx512vl /proc/cpuinfo && echo yes)
+
+.PHONY: all demo install clean lint test test-build test-native test-avx512 test-neon \
+	test-command test-python test-sanitized
+.NOTPARALLEL:
+
+all:
+	@scripts/packages check core
+	@scripts/build build $(CMAKE_FLAGS)
+
+demo:
+	@scripts/packages install core parts
+	@scripts/build build $(CMAKE_FLAGS)
+	build/bin/tilewright solve --demo
+
+install: all
+	cmake --install build --prefix "$(PREFIX)"
+
+clean:
+	rm -rf build
+
+test: test-native test-command test-python
+ifdef ON_X86
+test: $(if $(HAS_AVX512),,test-avx512) test-neon
+endif
+test:
+	@echo "All tests passed."
+
+test-build:
+	@scripts/packages install core parts tests
+	@scripts/build build -DTW_TESTS=ON $(CMAKE_FLAGS)
+
+test-native: test-build
+	$(CTEST) --test-dir build
+
+test-command: test-build $(VENV)/pytest
+	TILEWRIGHT_COMMAND="$(CURDIR)/build/bin/tilewright" $(PYTEST) tests/cli tests/bench
+
+test-python: test-build $(VENV)/pytest
+	$(VENV)/pip install --quiet .
+	$(PYTEST) tests/python
+
+test-avx512:
+	@scripts/packages install core tests simde
+	@scripts/build build/avx512 $(CORE_TESTS) -DTW_EMULATE_AVX512=ON
+	$(CTEST) --test-dir build/avx512 --label-regex avx512
+
+test-neon:
+	@scripts/packages install core cross
+	@scripts/fetch-arm64-libraries build/arm64
+	@scripts/build build/neon $(CORE_TESTS) --toolchain "$(CURDIR)/cmake/Aarch64.cmake" \
+		-DTW_ARM64_ROOT="$(CURDIR)/build/arm64/root"
+	$(CTEST) --test-dir build/neon --label-regex neon
+
+test-sanitized: $(VENV)/pytest
+	@scripts/packages install core parts tests
+	@scripts/build build/sanitized -DTW_TESTS=ON -DTW_SANITIZE=ON $(CMAKE_FLAGS)
+	$(CTEST) --test-dir build/sanitized
+	TILEWRIGHT_COMMAND="$(CURDIR)/build/sanitized/bin/tilewright" $(PYTEST) tests/cli tests/bench
+
+lint: $(VENV)/ruff
+	@scripts/packages install core parts tests lint
+	@PATH="$(CURDIR)/$(VENV):$$PATH" scripts/lint build/lint
+
+$(VENV)/pip:
+	@scripts/packages install python
+	python3 -m venv build/venv
+
+$(VENV)/pytest: scripts/requirements-test.txt | $(VENV)/pip
+	$(VENV)/pip install --quiet --requirement $<
+	@touch $@
+
+$(VENV)/ruff: scripts/requirements-lint.txt | $(VENV)/pip
+	$(VENV)/pip install --quiet --requirement $<
+	@touch $@
+
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
