@@ -17,9 +17,11 @@ typedef void tw_panel_finish(void *context, int64_t panel, int64_t begin, int64_
 void tw_sparse_multiply_fused(const tw_sparse *matrix, double alpha, const void *x, double beta,
                               void *y, tw_panel_finish *finish, void *context);
 
-/* What the builder noted while it had the values at hand. The main diagonal has min(rows, cols)
- * elements in the matrix's precision, with 0 where no entry is stored. */
+/* The main diagonal: min(rows, cols) elements in the matrix's precision, with 0 where no entry is
+ * stored. */
 void tw_sparse_diagonal(const tw_sparse *matrix, void *diagonal);
+
+/* Whether no entry is NaN or Inf. */
 bool tw_sparse_is_finite(const tw_sparse *matrix);
 
 #endif

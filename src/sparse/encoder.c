@@ -1,0 +1,246 @@
+#include "sparse/encoder.h"
+
+#include "base/arithmetic.h"
+#include "base/memory.h"
+#include "machine/topology.h"
+
+#include <math.h>
+
+/* The parts of a band that are encoded apart. */
+typedef enum part { WHOLE, NEAR_LOWER, FAR, DIAGONAL } part;
+
+/* How one try at a band weighs things. */
+typedef struct attempt {
+    const tw_band *band;
+    tw_costs costs;
+    bool expects_sharing;
+} attempt;
+
+/* For a scattered matrix a window of x fills part of L2, and leaves the rest to the streams. */
+static int window_shift(const tw_plan *plan) {
+    int64_t columns = tw_topology()->caches[1].bytes / 2 / plan->costs.real_bytes;
+    return plan->scattered ? (int)tw_clamp(ilogb((double)columns), 12, 16) : 16;
+}
+
+static int64_t scratch_cells(const tw_plan *plan) {
+    return TW_SCRATCH_CELLS * (plan->most_entries + plan->most_rows) + TW_SCRATCH_SPARE +
+           2 * (plan->csr->cols >> window_shift(plan));
+}
+
+int64_t tw_encoder_bytes(const tw_plan *plan) {
+    return (int64_t)sizeof(tw_encoder) + plan->most_entries * (int64_t)sizeof(double) +
+           (plan->most_entries + 2 * plan->most_rows + scratch_cells(plan)) *
+               (int64_t)sizeof(int32_t);
+}
+
+tw_encoder *tw_encoder_create(const tw_plan *plan) {
+    tw_encoder *encoder = tw_allocate(tw_encoder_bytes(plan), 1);
+    if (!encoder)
+        return NULL;
+    *encoder = (tw_encoder){
+        .plan = plan, .writer = {.lanes = plan->costs.lanes, .real_bytes = plan->costs.real_bytes}};
+    tw_tile *tile = &encoder->tile;
+    tile->values = (double *)(encoder + 1);
+    tile->columns = (int32_t *)(tile->values + plan->most_entries);
+    tile->starts = tile->columns + plan->most_entries;
+    tile->lengths = tile->starts + plan->most_rows;
+    tile->scratch = tile->lengths + plan->most_rows;
+    tile->window_shift = window_shift(plan);
+    tile->scattered = plan->scattered;
+    return encoder;
+}
+
+void tw_encoder_free(tw_encoder *encoder) {
+    if (encoder)
+        tw_writer_free(&encoder->writer);
+    tw_free(encoder);
+}
+
+static inline void append_entries(tw_tile *tile, const tw_csr *csr, int64_t begin, int64_t end) {
+    int32_t *columns = tile->columns + tile->entries;
+    double *values = tile->values + tile->entries;
+    const int64_t count = end - begin;
+    for (int64_t i = 0; i < count; i++)
+        columns[i] = csr->columns[begin + i];
+    if (csr->precision == TW_SINGLE)
+        for (int64_t i = 0; i < count; i++)
+            values[i] = ((const float *)csr->values)[begin + i];
+    else
+        for (int64_t i = 0; i < count; i++)
+            values[i] = ((const double *)csr->values)[begin + i];
+    tile->entries += (int32_t)count;
+}
+
+/* The same as tw_find_column, but quick where the answer is one of the ends, as it mostly is. */
+static inline int64_t find_border(const tw_csr *csr, int64_t begin, int64_t end, int64_t col) {
+    if (begin == end || csr->columns[begin] >= col)
+        return begin;
+    return csr->columns[end - 1] < col ? end : tw_find_column(csr->columns, begin, end, col);
+}
+
+static void append_row(tw_tile *tile, const tw_csr *csr, const tw_band *band, part which,
+                       int64_t row, int64_t begin, int64_t end) {
+    int64_t near_begin = band->mirrored && which != DIAGONAL ? band->near_begin : row;
+    int64_t near_end = which == NEAR_LOWER              ? row
+                       : band->mirrored && which == FAR ? band->near_end
+                                                        : row + 1;
+    int64_t left = find_border(csr, begin, end, near_begin);
+    int64_t right = which == DIAGONAL ? left + (left < end && csr->columns[left] == row)
+                                      : find_border(csr, left, end, near_end);
+    if (which == FAR) {
+        append_entries(tile, csr, begin, left);
+        append_entries(tile, csr, right, end);
+    } else {
+        append_entries(tile, csr, left, right);
+    }
+}
+
+/* Loads the band's entries of one part that lie at positions [first, last) of the matrix. */
+static void load_tile(tw_encoder *encoder, const tw_band *band, part which, int64_t first,
+                      int64_t last) {
+    const tw_csr *csr = encoder->plan->csr;
+    tw_tile *tile = &encoder->tile;
+    tile->first_row = band->first_row;
+    tile->rows = (int32_t)(band->end_row - band->first_row);
+    tile->mirrored = which == NEAR_LOWER;
+    tile->col_begin = tile->mirrored ? band->near_begin : 0;
+    tile->col_end = tile->mirrored ? band->end_row : csr->cols;
+    tile->entries = 0;
+    if (which == WHOLE)
+        append_entries(tile, csr, first, last);
+    for (int32_t i = 0; i < tile->rows; i++) {
+        int64_t row = band->first_row + i, begin = tw_clamp(csr->starts[row], first, last);
+        int64_t end = tw_clamp(csr->starts[row + 1], first, last);
+        tile->starts[i] = which == WHOLE ? (int32_t)(begin - first) : tile->entries;
+        if (which != WHOLE)
+            append_row(tile, csr, band, which, row, begin, end);
+        tile->lengths[i] =
+            which == WHOLE ? (int32_t)(end - begin) : tile->entries - tile->starts[i];
+    }
+}
+
+/* Keeps stored values apart from holes, and notes NaN and Inf. */
+static void clean_values(tw_encoder *encoder) {
+    double *values = encoder->tile.values;
+    uint64_t carries = 0;
+    for (int32_t i = 0, count = encoder->tile.entries; i < count; i++) {
+        values[i] = tw_unlike_hole(values[i]);
+        carries |= (tw_bits_of(values[i]) & tw_bits_of(INFINITY)) + (UINT64_C(1) << 52);
+    }
+    encoder->saw_nonfinite |= carries >> 63;
+}
+
+static void price_tile(tw_encoder *encoder, const attempt *a, bool few_values) {
+    tw_tile *tile = &encoder->tile;
+    const tw_costs *costs = tile->costs = &a->costs;
+    double plain =
+        tw_cost(costs, tw_slice_entry_cycles(tile->mirrored, false), 2 + costs->real_bytes);
+    double coded = tw_cost(costs, tw_slice_entry_cycles(tile->mirrored, true), 3);
+    bool use_codes =
+        few_values && (coded < plain || encoder->plan->options.share_values == TW_ALWAYS);
+    tile->table = use_codes ? &encoder->table : NULL;
+    tile->entry_cost = use_codes ? coded : plain;
+    tile->row_cost = tw_cost(costs, tw_slice_row_cycles(tile->mirrored, false), 2);
+    tile->value_bytes = costs->real_bytes;
+    if (few_values && a->expects_sharing) {
+        tile->value_bytes /= 8;
+        tile->entry_cost = tw_cost(costs, tw_slice_entry_cycles(tile->mirrored, false), 2);
+    }
+    encoder->writer.may_share = few_values;
+}
+
+/* What an encoding would save, judged on a few stretches of rows. */
+static double sample_saving(tw_tile *tile, tw_encoding encoding) {
+    enum { STRETCHES = 2, STRETCH_MULTIPLE = 16, SAMPLED_SHARE = 16 };
+    int32_t length =
+        (int32_t)tw_round_up(tile->rows / (STRETCHES * SAMPLED_SHARE) + 1, STRETCH_MULTIPLE);
+    if (tile->rows < 2 * STRETCHES * length)
+        return tw_encodings[encoding]->encode(tile, 0, tile->rows, NULL);
+    double saving = 0;
+    for (int32_t i = 0; i < STRETCHES; i++) {
+        int32_t middle = tile->rows * (2 * i + 1) / (2 * STRETCHES);
+        int32_t begin = (middle - length / 2) / STRETCH_MULTIPLE * STRETCH_MULTIPLE;
+        saving += tw_encodings[encoding]->encode(tile, begin, begin + length, NULL);
+    }
+    return saving * tile->rows / (STRETCHES * length);
+}
+
+/* The encoding that saves most goes first. The others that saved anything are tried again on what
+ * it leaves. */
+static void encode_structure(tw_tile *tile, tw_writer *writer) {
+    bool rejected[TW_ENCODING_COUNT] = {[TW_ENCODING_AUTO] = true, [TW_ENCODING_SLICES] = true};
+    const double least_saving = 0.04 * tile->entries * tile->entry_cost;
+    while (tile->entries * tile->entry_cost > least_saving) {
+        tw_encoding best = TW_ENCODING_AUTO;
+        double best_saving = least_saving;
+        for (int encoding = 0; encoding < TW_ENCODING_COUNT; encoding++) {
+            double saving = rejected[encoding] ? 0 : sample_saving(tile, encoding);
+            rejected[encoding] = saving <= least_saving;
+            if (saving > best_saving) {
+                best = encoding;
+                best_saving = saving;
+            }
+        }
+        if (best == TW_ENCODING_AUTO)
+            return;
+        tw_encodings[best]->encode(tile, 0, tile->rows, writer);
+        rejected[best] = true;
+    }
+}
+
+static void encode_part(tw_encoder *encoder, const attempt *a, part which) {
+    const tw_plan *plan = encoder->plan;
+    const tw_encoding named = plan->options.encoding;
+    const int64_t end = plan->csr->starts[a->band->end_row];
+    tw_tile *tile = &encoder->tile;
+    bool few_values =
+        encoder->table.count > 0 && (which != DIAGONAL || encoder->table.has_diagonal);
+    for (int64_t at = plan->csr->starts[a->band->first_row]; at < end; at += plan->most_entries) {
+        load_tile(encoder, a->band, which, at, tw_min(at + plan->most_entries, end));
+        clean_values(encoder);
+        price_tile(encoder, a, few_values);
+        tile->forced = named != TW_ENCODING_AUTO;
+        if (tile->forced)
+            tw_encodings[named]->encode(tile, 0, tile->rows, &encoder->writer);
+        else
+            encode_structure(tile, &encoder->writer);
+        tw_slices.encode(tile, 0, tile->rows, &encoder->writer);
+    }
+}
+
+static double try_band(tw_encoder *encoder, const attempt *a) {
+    tw_writer *writer = &encoder->writer;
+    tw_writer_reset(writer, encoder->table.values, encoder->table.count);
+    if (a->band->mirrored)
+        encode_part(encoder, a, NEAR_LOWER);
+    if (a->band->mirrored || (encoder->table.count > 0 && !encoder->table.has_diagonal)) {
+        encode_part(encoder, a, FAR);
+        encode_part(encoder, a, DIAGONAL);
+    } else {
+        encode_part(encoder, a, WHOLE);
+    }
+    return tw_cost(&encoder->plan->costs, writer->cycles, (double)tw_writer_bytes(writer));
+}
+
+double tw_encoder_run(tw_encoder *encoder, const tw_band *band) {
+    const tw_plan *plan = encoder->plan;
+    const int64_t rows = band->end_row - band->first_row, real_bytes = plan->costs.real_bytes;
+    const int64_t entries = plan->csr->starts[band->end_row] - plan->csr->starts[band->first_row];
+    encoder->table.count = 0;
+    if (plan->options.share_values != TW_NEVER)
+        tw_value_table_collect(&encoder->table, plan->csr, band->first_row, band->end_row);
+    attempt a = {band, plan->costs, .expects_sharing = true};
+    double cost = try_band(encoder, &a);
+    if (plan->options.encoding != TW_ENCODING_AUTO)
+        return cost;
+    /* Few values in no regular order do not repeat unit by unit, and codes may then be better. */
+    a.expects_sharing = false;
+    if (encoder->table.count > 0 && plan->costs.beyond_cache &&
+        encoder->writer.values.count > entries / 2 + rows)
+        cost = try_band(encoder, &a);
+    /* Padding must not make the matrix larger than CSR: so try again as if bytes were dear. */
+    a.costs.byte_cycles = 1;
+    if (tw_writer_bytes(&encoder->writer) > entries * (4 + real_bytes) + 4 * rows)
+        cost = try_band(encoder, &a);
+    return cost;
+}

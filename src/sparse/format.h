@@ -1,0 +1,79 @@
+/* The tiled format: what the encoders write and the kernels read.
+ *
+ * A matrix is cut into panels of consecutive rows. A panel is a list of runs over two pools, one of
+ * 16-bit index words and one of values. A run is a number of units of one form and one length, so
+ * the loops of its kernel are regular. Every run adds its share to y.
+ *
+ * A line is the 64 bytes of values that a slice or a diagonal holds for each step: 8 doubles or 16
+ * floats, one for each of its rows. Padding is a hole, the value -0 (see simd.h); a stored -0 is
+ * held as +0. The columns of holes are always inside x.
+ *
+ *              index words of a unit                        values of a unit
+ * slices       its rows (only the first, if IN_ORDER), a    a line a step; or one value a step
+ *              column a row and step, then any codes        (STEPWISE); or none (CODED)
+ * diagonals    a 32-bit column a step, for the first unit   a line a step
+ *              only; each later one is a line further down
+ * blocks       its first row, then a 32-bit column a step   height x width a step, row by row
+ * cbcoo        a byte each for the block's row and column,  those in the bitmap, column by column
+ *              then its bitmap
+ *
+ * Rows count from the run's first_row, within the panel, and columns from its first_col. */
+#ifndef TW_SPARSE_FORMAT_H
+#define TW_SPARSE_FORMAT_H
+
+#include "tilewright/sparse.h"
+
+enum {
+    TW_LINE_BYTES = 64,
+    TW_WORD_RANGE = 1 << 16, /* of an index word: bounds a panel's rows and a tile's columns */
+    TW_MAX_BLOCK_HEIGHT = 6,
+    TW_MIN_BLOCK_WIDTH = 2,
+    TW_MAX_BLOCK_WIDTH = 4,
+    TW_BITMAP_SIDE = 4,
+    TW_MAX_CODES = 256
+};
+
+/* The bits of a form. MIRRORED entries also stand for their images across the diagonal. */
+enum { TW_FORM_MIRRORED = 1, TW_SLICE_WIDE = 2, TW_SLICE_VALUES_SHIFT = 2, TW_SLICE_IN_ORDER = 16 };
+
+/* How a slice holds its values. Codes are bytes that pick from the table at the start of the
+ * panel's values, whose first element is a hole. WIDE slices have 32-bit columns. */
+typedef enum tw_slice_values {
+    TW_VALUES_FULL,
+    TW_VALUES_PADDED,
+    TW_VALUES_STEPWISE,
+    TW_VALUES_CODED
+} tw_slice_values;
+
+static inline tw_slice_values tw_slice_values_of(int form) {
+    return (tw_slice_values)(form >> TW_SLICE_VALUES_SHIFT & 3);
+}
+
+static inline int tw_block_form(int height, int width) {
+    return ((height - 1) * 3 + width - TW_MIN_BLOCK_WIDTH) << 1;
+}
+static inline int tw_block_height(int form) { return (form >> 1) / 3 + 1; }
+static inline int tw_block_width(int form) { return (form >> 1) % 3 + TW_MIN_BLOCK_WIDTH; }
+
+/* A 32-bit column in the pool of 16-bit words. */
+typedef int32_t tw_wide_column __attribute__((aligned(2), may_alias));
+
+typedef struct tw_run {
+    uint32_t index_at, value_at; /* in the pools */
+    int32_t first_col;
+    uint16_t first_row;
+    uint16_t units, steps;
+    uint8_t form;
+    uint8_t encoding : 7;
+    uint8_t repeats : 1; /* all units have the same values, stored once */
+} tw_run;
+
+typedef struct tw_panel {
+    const tw_run *runs;
+    const uint16_t *indices;
+    void *values; /* aligned to a line, and followed by room for a quad's over-read */
+    int32_t first_row, rows;
+    int32_t run_count;
+} tw_panel;
+
+#endif

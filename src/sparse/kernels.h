@@ -1,0 +1,17 @@
+/* The products of one panel, as built for one instruction set and precision. */
+#ifndef TW_SPARSE_KERNELS_H
+#define TW_SPARSE_KERNELS_H
+
+#include "sparse/format.h"
+
+typedef struct tw_sparse_kernels {
+    /* y += alpha * (the panel's entries) * x, where x and y are the whole vectors. */
+    void (*multiply)(const tw_panel *panel, double alpha, const void *x, void *y);
+    /* y[begin..end) *= beta, without reading y if beta is 0. */
+    void (*scale)(void *y, int64_t begin, int64_t end, double beta);
+    /* to[j * to_stride + i] = from[i * from_stride + j] for i < rows and j < cols. */
+    void (*transpose)(const void *from, int64_t from_stride, int64_t rows, int64_t cols, void *to,
+                      int64_t to_stride);
+} tw_sparse_kernels;
+
+#endif

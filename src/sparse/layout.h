@@ -1,0 +1,14 @@
+/* Cutting the rows into panels, and grouping panels into pieces. */
+#ifndef TW_SPARSE_LAYOUT_H
+#define TW_SPARSE_LAYOUT_H
+
+#include "sparse/matrix.h"
+
+/* Makes the panels, with their rows but no content. A scattered matrix gets tall ones, so that each
+ * window of x is used many times while it is in cache. */
+tw_status tw_layout_panels(tw_sparse *matrix, const tw_csr *csr, bool scattered);
+
+/* Sets piece_starts and info.pieces, with or without mirroring. */
+void tw_layout_pieces(tw_sparse *matrix, const tw_csr *csr, bool mirrored);
+
+#endif

@@ -1,0 +1,39 @@
+/* The matrix behind the handle. */
+#ifndef TW_SPARSE_MATRIX_H
+#define TW_SPARSE_MATRIX_H
+
+#include "sparse/arena.h"
+#include "sparse/balance.h"
+#include "sparse/csr.h"
+#include "sparse/kernels.h"
+
+/* A piece is a range of panels that one thread multiplies in order. Without mirroring it is one
+ * panel. With it, a piece also adds to the rows of the piece before it; see schedule.h. */
+enum { TW_MAX_MIRRORED_PIECES = 1024 };
+
+struct tw_sparse {
+    tw_sparse_info info;
+    tw_sparse_options options;
+    const tw_sparse_kernels *kernels;
+    bool finite;
+    uint64_t pattern_hash; /* lets an update refuse another pattern before it writes anything */
+    int64_t panel_count;
+    tw_panel *panels;
+    int32_t *piece_starts; /* info.pieces + 1 panel numbers */
+    double cycles;         /* of a product, by the cost model */
+    tw_arena arena;
+    tw_balance *balance;
+    _Atomic(tw_sparse *) transposed;
+};
+
+tw_status tw_sparse_build(const tw_csr *csr, const tw_sparse_options *options, tw_sparse **matrix);
+
+/* The matrix itself if it is symmetric, and otherwise its transpose, encoded at the first call. */
+tw_status tw_sparse_transposed(const tw_sparse *matrix, const tw_sparse **transposed);
+
+static inline int64_t tw_piece_first_row(const tw_sparse *matrix, int64_t piece) {
+    return piece < matrix->info.pieces ? matrix->panels[matrix->piece_starts[piece]].first_row
+                                       : matrix->info.rows;
+}
+
+#endif

@@ -1,0 +1,146 @@
+#include "sparse/survey.h"
+
+#include "base/arithmetic.h"
+#include "base/memory.h"
+#include "base/random.h"
+#include "base/threads.h"
+#include "machine/topology.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+int64_t tw_survey_row_of(const tw_csr *csr, int64_t at) {
+    int64_t low = 0, high = csr->rows - 1;
+    while (low < high) {
+        int64_t middle = (low + high) / 2;
+        if (csr->starts[middle + 1] > at)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+typedef struct symmetry_check {
+    const tw_csr *csr;
+    int64_t *unmatched;      /* in each row: its first entry above the diagonal not yet matched */
+    _Atomic int64_t balance; /* entries below the diagonal, less those above */
+    _Atomic bool failed;
+} symmetry_check;
+
+/* Going down the rows meets the images of one row's entries in the order of its columns. Rows of
+ * earlier threads are searched instead. Returns the position past the entries below the diagonal,
+ * or -1 if one has no image. */
+static int64_t match_row(const symmetry_check *check, int64_t row, int64_t first_own_row) {
+    const tw_csr *csr = check->csr;
+    int64_t at = csr->starts[row];
+    for (int64_t end = csr->starts[row + 1]; at < end && csr->columns[at] < row; at++) {
+        int64_t col = csr->columns[at], image_end = csr->starts[col + 1];
+        int64_t image = col >= first_own_row
+                            ? check->unmatched[col]++
+                            : tw_find_column(csr->columns, csr->starts[col], image_end, row);
+        if (image >= image_end || csr->columns[image] != row ||
+            tw_csr_value(csr, image) != tw_csr_value(csr, at))
+            return -1;
+    }
+    return at;
+}
+
+static void match_rows(void *context, int thread, int team) {
+    symmetry_check *check = context;
+    const tw_csr *csr = check->csr;
+    int64_t first = csr->rows * thread / team, last = csr->rows * (thread + 1) / team, balance = 0;
+    for (int64_t row = first; row < last; row++) {
+        int64_t at = match_row(check, row, first), end = csr->starts[row + 1];
+        if (at < 0 || atomic_load_explicit(&check->failed, memory_order_relaxed)) {
+            check->failed = true;
+            return;
+        }
+        check->unmatched[row] = at + (at < end && csr->columns[at] == row);
+        balance += (at - csr->starts[row]) - (end - check->unmatched[row]);
+    }
+    check->balance += balance;
+}
+
+tw_status tw_survey_symmetry(const tw_csr *csr, bool *symmetric) {
+    *symmetric = false;
+    if (csr->rows != csr->cols)
+        return TW_OK;
+    symmetry_check check = {.csr = csr, .unmatched = tw_allocate(csr->rows, sizeof(int64_t))};
+    if (!check.unmatched)
+        return tw_fail_memory("checking the matrix's symmetry");
+    tw_run_team(tw_threads_for(tw_csr_entries(csr), 20000), match_rows, &check);
+    tw_free(check.unmatched);
+    *symmetric = !check.failed && check.balance == 0;
+    return TW_OK;
+}
+
+/* Runs stretches of the columns through a small direct-mapped cache. A miss next to the line before
+ * it does not count, as the prefetcher hides it. */
+bool tw_survey_is_scattered(const tw_csr *csr) {
+    enum { LINES = 2048, STRETCHES = 16, STRETCH = 4 * LINES };
+    const int64_t entries = tw_csr_entries(csr), size = (int64_t)tw_precision_bytes(csr->precision);
+    if (csr->cols * size <= tw_topology()->caches[1].bytes ||
+        entries < (int64_t)STRETCHES * STRETCH)
+        return false;
+    const int shift = size == sizeof(double) ? 3 : 4;
+    int32_t lines[LINES] = {0};
+    int64_t misses = 0;
+    for (int64_t stretch = 0; stretch < STRETCHES; stretch++) {
+        const int32_t *columns = csr->columns + entries / STRETCHES * stretch;
+        for (int64_t i = 0; i < STRETCH; i++) {
+            int32_t line = (columns[i] >> shift) + 1;
+            misses += lines[line % LINES] != line && lines[(line - 1) % LINES] != line - 1;
+            lines[line % LINES] = line;
+        }
+    }
+    return misses > STRETCHES * STRETCH / 4;
+}
+
+static int compare_distances(const void *left, const void *right) {
+    return *(const int32_t *)left - *(const int32_t *)right;
+}
+
+int64_t tw_survey_reach(const tw_csr *csr) {
+    enum { SAMPLES = 256 };
+    const int64_t entries = tw_csr_entries(csr), count = tw_min(SAMPLES, entries / 256);
+    int32_t distances[SAMPLES] = {0};
+    uint64_t seed = 1;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t at = tw_random_below(&seed, entries);
+        distances[i] = (int32_t)llabs(csr->columns[at] - tw_survey_row_of(csr, at));
+    }
+    qsort(distances, count, sizeof *distances, compare_distances);
+    return distances[count * 98 / 100];
+}
+
+typedef struct hashing {
+    const tw_csr *csr;
+    _Atomic uint64_t sum;
+} hashing;
+
+/* A sum of terms that each mix a 64-bit word with its position, so any split gives the same. */
+static uint64_t hash_words(const void *words, int64_t count, uint64_t salt, int thread, int team) {
+    uint64_t sum = 0;
+    for (int64_t i = count * thread / team; i < count * (thread + 1) / team; i++) {
+        uint64_t word;
+        memcpy(&word, (const char *)words + i * sizeof word, sizeof word);
+        sum += tw_mix(word + (uint64_t)i * salt);
+    }
+    return sum;
+}
+
+static void hash_share(void *context, int thread, int team) {
+    hashing *h = context;
+    const tw_csr *csr = h->csr;
+    h->sum += hash_words(csr->starts + 1, csr->rows, tw_mix(1), thread, team) +
+              hash_words(csr->columns, tw_csr_entries(csr) / 2, tw_mix(2), thread, team);
+}
+
+uint64_t tw_survey_pattern_hash(const tw_csr *csr) {
+    int64_t entries = tw_csr_entries(csr);
+    hashing h = {csr, entries % 2 ? tw_mix(csr->columns[entries - 1]) : 0};
+    tw_run_team(tw_threads_for(entries, 50000), hash_share, &h);
+    return h.sum;
+}

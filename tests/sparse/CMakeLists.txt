@@ -1,0 +1,9 @@
+add_library(sparse_samples OBJECT samples.c)
+target_include_directories(sparse_samples PRIVATE ..)
+target_link_libraries(sparse_samples PRIVATE PkgConfig::CMOCKA)
+
+tw_add_test(sparse_products products.c LIBRARIES sparse_samples EACH_ISA)
+tw_add_test(sparse_input input.c LIBRARIES sparse_samples)
+tw_add_test(sparse_update update.c LIBRARIES sparse_samples)
+tw_add_test(sparse_choices choices.c LIBRARIES sparse_samples)
+tw_add_test(sparse_guest guest.c LIBRARIES sparse_samples OpenMP::OpenMP_C)
