@@ -10,7 +10,8 @@ typedef enum tw_symmetry { TW_GENERAL = 0, TW_SYMMETRIC, TW_SKEW_SYMMETRIC } tw_
 typedef struct tw_read_options {
     bool as_stored;   /* leave the stored triangle of a sparse symmetric file unmirrored */
     bool finite_only; /* refuse NaN and Inf, naming the line */
-    /* Called now and then with the share of the file read; returning false cancels. */
+    /* Called now and then, on the caller's thread, with the share of the file read (always 0 for a
+     * pipe); returning false cancels. */
     bool (*progress)(void *context, double share);
     void *context;
 } tw_read_options;
@@ -26,14 +27,17 @@ typedef struct tw_matrix_file {
 } tw_matrix_file;
 
 /* Reads Matrix Market, Harwell-Boeing or Rutherford-Boeing: plain, compressed, or inside a .tar.gz
- * of the SuiteSparse collection. The kind is told from the content. */
+ * of the SuiteSparse collection. The kind is told from the content. Values are rounded to the
+ * nearest double, and a symmetric matrix comes back whole. A failure's message starts with
+ * PATH:LINE, and leaves nothing to free. docs/files.md gives the accepted forms and the limits. */
 TW_API tw_status tw_matrix_file_read(const char *path, const tw_read_options *options,
                                      tw_matrix_file *file);
 
 TW_API void tw_matrix_file_free(tw_matrix_file *file);
 
 /* Both write Matrix Market that reads back to the same bits, gzipped if the name ends in .gz. An
- * earlier file at `path` is replaced only once the new one is whole. */
+ * earlier file at `path` is replaced only once the new one is whole. Sparse entries are written row
+ * by row, with duplicates summed. */
 TW_API tw_status tw_matrix_file_write_dense(const char *path, int64_t rows, int64_t cols,
                                             const double *column_major);
 TW_API tw_status tw_matrix_file_write_sparse(const char *path, const tw_sparse_arrays *arrays);

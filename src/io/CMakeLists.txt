@@ -1,4 +1,4 @@
-pkg_check_modules(FILE_LIBRARIES IMPORTED_TARGET libarchive libisal)
+pkg_check_modules(FILE_LIBRARIES IMPORTED_TARGET GLOBAL libarchive libisal)
 if(NOT FILE_LIBRARIES_FOUND)
   message(WARNING "Matrix files are left out of this build: install libarchive-dev and libisal-dev")
   return()

@@ -6,6 +6,7 @@
 #define TW_IO_DECIMAL_H
 
 #include <endian.h>
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -44,9 +45,15 @@ char *tw_print_whole(char *out, uint64_t value);
 
 static inline bool tw_is_digit(char c) { return c >= '0' && c <= '9'; }
 
-/* Appends the digits at `at` to *value, modulo 2^64, and returns their end. Finding the end by
- * arithmetic saves the mispredicted branch that a loop pays for each number. */
+/* Appends the digits at `at` to *value, modulo 2^64, and returns their end. */
 static inline const char *tw_scan_digits(const char *at, uint64_t *value) {
+    for (; tw_is_digit(*at); at++)
+        *value = *value * 10 + (*at - '0');
+    return at;
+}
+
+/* The same, eight at a time. That pays for fractions, which are long and vary in length. */
+static inline const char *tw_scan_many_digits(const char *at, uint64_t *value) {
     static const uint32_t tens[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
     const uint64_t ones = 0x0101010101010101;
     for (;;) {
@@ -88,7 +95,7 @@ static inline const char *tw_scan_decimal(const char *at, tw_decimal *number) {
     at = tw_scan_digits(at, &number->digits);
     if (*at == '.') {
         const char *fraction = at + 1;
-        at = tw_scan_digits(fraction, &number->digits);
+        at = tw_scan_many_digits(fraction, &number->digits);
         number->exponent = fraction - at;
         number->has_point = true;
     }
@@ -140,6 +147,9 @@ static inline double tw_signed_double(uint64_t bits, bool negative) {
 
 /* The nearest double; infinite if the number is beyond their range. */
 static inline double tw_decimal_round(const tw_decimal *number) {
+    enum { EXACT_DIGITS = 15 };
+    if (number->exponent == 0 && number->digit_count <= EXACT_DIGITS)
+        return copysign((double)(int64_t)number->digits, 0.5 - number->negative);
     uint64_t bits;
     if (number->digit_count <= TW_WORD_DIGITS &&
         tw_round_quickly(number->digits, number->exponent, &bits))
