@@ -7,6 +7,7 @@
 #include "io/output.h"
 #include "io/pipeline.h"
 #include "sparse/csr.h"
+#include "tilewright/io.h"
 
 #include <inttypes.h>
 #include <isa-l/igzip_lib.h>
