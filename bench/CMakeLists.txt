@@ -3,3 +3,14 @@ add_library(tilewright_bench STATIC
   matrices/generate.c matrices/graphs.c matrices/grids.c matrices/mesh.c matrices/mesh_operators.c)
 target_include_directories(tilewright_bench PUBLIC .)
 target_link_libraries(tilewright_bench PUBLIC tilewright PRIVATE m)
+
+if(NOT TARGET tilewright_report OR NOT TARGET tilewright_io)
+  return()
+endif()
+target_sources(tilewright_bench PRIVATE
+  harness/benchmark.c harness/contest.c harness/groups.c harness/job.c harness/print.c
+  harness/record.c harness/settings.c harness/statistics.c harness/worker.c
+  sparse/inputs.c sparse/problem.c sparse/product.c sparse/reading.c
+  sparse/structure.c sparse/suites.c)
+target_link_libraries(tilewright_bench
+  PUBLIC tilewright_report PRIVATE tilewright_io OpenMP::OpenMP_C)

@@ -10,6 +10,7 @@
 
 static const cli_command *const commands[] = {
     &cli_machine_command,
+    &cli_bench_command,
     NULL,
 };
 

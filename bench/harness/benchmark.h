@@ -1,0 +1,46 @@
+/* A benchmark is a list of suites, and a suite is a row of contests that share a target.
+ *
+ * To add a benchmark, define a tw_benchmark and list it in src/cli/bench.c. */
+#ifndef TW_BENCH_HARNESS_BENCHMARK_H
+#define TW_BENCH_HARNESS_BENCHMARK_H
+
+#include "harness/settings.h"
+#include "report/json.h"
+#include "report/text.h"
+
+/* A number that is given for each case and thread count. */
+typedef struct tw_figure {
+    const char *key, *heading;
+    tw_text (*format)(double value);
+    /* The goals for the geometric mean and for the worst case; 0 for none. A figure with a target
+     * is summed up for each group. */
+    double target, floor;
+    bool lower_is_better;
+} tw_figure;
+
+/* Where a running suite puts its results. */
+typedef struct tw_board {
+    const tw_settings *settings;
+    json_t *cases, *skipped;
+    json_t *peers; /* the version of each that has run */
+} tw_board;
+
+typedef struct tw_suite {
+    const char *name, *title;
+    double target, floor;     /* for the ratio to the fastest peer */
+    const tw_figure *figures; /* besides that ratio; ends with an empty one, or is null */
+    tw_status (*run)(tw_board *board);
+} tw_suite;
+
+typedef struct tw_benchmark {
+    const char *name;
+    const tw_suite *const *suites; /* both lists end with a null pointer */
+    const char *const *peers;
+} tw_benchmark;
+
+/* Runs the chosen suites into `result`, and prints each to `text` unless that is null. Missing a
+ * target is no failure, but a wrong result of our own is: TW_NOT_CONVERGED. */
+tw_status tw_benchmark_run(const tw_benchmark *benchmark, const tw_settings *settings,
+                           json_t *result, FILE *text);
+
+#endif

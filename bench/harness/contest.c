@@ -1,0 +1,216 @@
+/* First each rival qualifies alone: it sets up, has its result checked and gets a rough time. Peers
+ * that are far behind leave, which saves time and memory. The rest then take turns, so that the
+ * machine's slow spells fall on all alike. */
+#include "harness/contest.h"
+
+#include "base/clock.h"
+#include "report/progress.h"
+
+#include <limits.h>
+#include <math.h>
+#include <omp.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const double turn_seconds = 0.005;
+/* A run this long is its own warm-up. */
+static const double long_run_seconds = 0.1;
+/* Well above the noise of a shared machine. */
+static const double outpacing_factor = 1.5;
+enum { QUALIFYING_TURNS = 3, STORE_COMMAND = 0 };
+
+/* Past the least rounds, one starts only while there is time left. */
+typedef struct schedule {
+    int least_rounds, most_rounds;
+    double seconds;
+} schedule;
+static const schedule full_schedule = {3, 15, 3.0}, quick_schedule = {1, 7, 0.5};
+
+static void add_rival(tw_contest *contest, const char *peer, const char *variant, int threads) {
+    tw_rival *rivals = reallocarray(contest->rivals, contest->rival_count + 1, sizeof *rivals);
+    if (!rivals) {
+        contest->job.status = tw_fail_memory("the list of rivals");
+        return;
+    }
+    contest->rivals = rivals;
+    rivals[contest->rival_count++] =
+        (tw_rival){.peer = peer, .variant = tw_text_of("%s", variant), .threads = threads};
+}
+
+void tw_contest_enter(tw_contest *contest, const char *peer, const char *variant, bool threaded) {
+    if (!tw_is_selected(contest->settings->peers, peer))
+        return;
+    for (int threads = threaded ? contest->settings->threads : 1; threads >= 1; threads /= 2)
+        add_rival(contest, peer, variant, threads);
+}
+
+static tw_status time_runs(const tw_contest *contest, tw_rival *rival, int64_t runs, double *each) {
+    tw_status status = TW_OK;
+    double seconds = 0;
+    if (rival->peer) {
+        status = tw_worker_ask(&rival->worker, runs, &seconds);
+    } else {
+        double start = tw_seconds();
+        for (int64_t run = 0; run < runs && status == TW_OK; run++)
+            status = contest->run(contest->context);
+        seconds = tw_seconds() - start;
+    }
+    *each = fmax(seconds / (double)runs, 1e-10);
+    return status;
+}
+
+static tw_status store_result(const tw_contest *contest, tw_rival *rival) {
+    tw_job_spoil_outputs(&contest->job);
+    if (!rival->peer)
+        return contest->store(contest->context, &rival->steps);
+    double steps = 0;
+    tw_status status = tw_worker_ask(&rival->worker, STORE_COMMAND, &steps);
+    rival->steps = llround(steps);
+    return status;
+}
+
+/* Our idle threads would spin on through the start of a peer's turn. */
+static void release_our_threads(void) { omp_pause_resource_all(omp_pause_soft); }
+
+static void wake(const tw_rival *rival) {
+    if (rival->peer)
+        release_our_threads();
+    else
+        tw_set_threads(rival->threads);
+    tw_worker_resume(&rival->worker);
+}
+
+static void dismiss(tw_rival *rival, tw_rival_state state) {
+    rival->state = state;
+    if (state != TW_RIVAL_OUTPACED)
+        rival->fault = tw_text_of("%s", tw_last_error());
+    tw_worker_stop(&rival->worker);
+}
+
+static void add_sample(tw_rival *rival, double seconds) {
+    rival->samples[rival->sample_count++] = seconds;
+    rival->repeats = seconds < long_run_seconds ? (int64_t)ceil(turn_seconds / seconds) : 0;
+}
+
+/* The warm-up puts the rival's own data in the caches, whoever went before. */
+static void take_turn(const tw_contest *contest, tw_rival *rival) {
+    double seconds;
+    wake(rival);
+    tw_status status = rival->repeats ? time_runs(contest, rival, rival->repeats + 1, &seconds) : TW_OK;
+    if (status == TW_OK)
+        status = time_runs(contest, rival, rival->repeats ? rival->repeats : 1, &seconds);
+    if (status == TW_OK)
+        add_sample(rival, seconds);
+    else
+        dismiss(rival, TW_RIVAL_FAILED);
+    tw_worker_pause(&rival->worker);
+}
+
+/* Returns the state that the rival has earned. */
+static tw_rival_state start_and_check(const tw_contest *contest, tw_rival *rival) {
+    wake(rival);
+    if (rival->peer) {
+        char program[PATH_MAX];
+        snprintf(program, sizeof program, "%s/%s", contest->settings->peers_folder, rival->peer);
+        if (access(program, F_OK) != 0) {
+            tw_set_error("not installed");
+            return TW_RIVAL_MISSING;
+        }
+        if (tw_worker_start(&rival->worker, program, rival->variant.text, rival->threads,
+                            &contest->job, contest->settings->patience, &rival->version) != TW_OK)
+            return TW_RIVAL_FAILED;
+    }
+    double seconds;
+    if (time_runs(contest, rival, 1, &seconds) != TW_OK || store_result(contest, rival) != TW_OK)
+        return TW_RIVAL_FAILED;
+    add_sample(rival, seconds);
+    tw_worker_pause(&rival->worker);
+    return contest->check(contest->context) == TW_OK ? TW_RIVAL_TIMED : TW_RIVAL_WRONG;
+}
+
+static void qualify(const tw_contest *contest, tw_rival *rival) {
+    tw_progress_show("%s: %s %s on %d", contest->name, rival->peer ? rival->peer : "tilewright",
+                     rival->variant.text, rival->threads);
+    rival->state = start_and_check(contest, rival);
+    if (rival->state != TW_RIVAL_TIMED)
+        dismiss(rival, rival->state);
+    for (int turn = 0; turn < QUALIFYING_TURNS; turn++)
+        if (rival->state == TW_RIVAL_TIMED && rival->repeats)
+            take_turn(contest, rival);
+}
+
+static double best_sample(const tw_rival *rival) {
+    double best = INFINITY;
+    for (int i = 0; i < rival->sample_count; i++)
+        best = fmin(best, rival->samples[i]);
+    return best;
+}
+
+/* Only a peer that counts in every result that this one counts in can outpace it. */
+static void dismiss_outpaced(const tw_contest *contest, tw_rival *rival) {
+    const tw_rival *leader =
+        tw_contest_fastest_peer(contest, rival->threads == 1 ? 1 : contest->settings->threads);
+    if (rival->peer && rival->state == TW_RIVAL_TIMED && leader &&
+        best_sample(rival) > outpacing_factor * tw_rival_seconds(leader).median)
+        dismiss(rival, TW_RIVAL_OUTPACED);
+}
+
+static void take_rounds(const tw_contest *contest) {
+    schedule plan = contest->settings->quick ? quick_schedule : full_schedule;
+    /* A long run is too dear to throw away, so its qualifying time stands as its first turn. */
+    for (int i = 0; i < contest->rival_count; i++)
+        if (contest->rivals[i].state == TW_RIVAL_TIMED)
+            contest->rivals[i].sample_count = contest->rivals[i].repeats ? 0 : 1;
+    double deadline = tw_seconds() + plan.seconds;
+    for (int round = 0; round < plan.most_rounds; round++) {
+        if (round >= plan.least_rounds && tw_seconds() > deadline)
+            break;
+        tw_progress_show("%s: round %d", contest->name, round + 1);
+        for (int i = 0; i < contest->rival_count; i++) {
+            /* Each round starts one place later, so that nobody is always first. */
+            tw_rival *rival = &contest->rivals[(i + round) % contest->rival_count];
+            if (rival->state == TW_RIVAL_TIMED && rival->sample_count <= round)
+                take_turn(contest, rival);
+        }
+    }
+}
+
+tw_status tw_contest_run(tw_contest *contest) {
+    add_rival(contest, NULL, "", 1);
+    if (contest->settings->threads > 1)
+        add_rival(contest, NULL, "", contest->settings->threads);
+    if (contest->job.status != TW_OK)
+        return contest->job.status;
+    for (int i = 0; i < contest->rival_count; i++) {
+        qualify(contest, &contest->rivals[i]);
+        for (int earlier = 0; earlier <= i; earlier++)
+            dismiss_outpaced(contest, &contest->rivals[earlier]);
+    }
+    take_rounds(contest);
+    for (int i = 0; i < contest->rival_count; i++)
+        tw_worker_stop(&contest->rivals[i].worker);
+    tw_set_threads(contest->settings->threads);
+    return TW_OK;
+}
+
+const tw_rival *tw_contest_ours(const tw_contest *contest, int threads) {
+    return &contest->rivals[contest->rival_count - 1 - (threads < contest->settings->threads)];
+}
+
+const tw_rival *tw_contest_fastest_peer(const tw_contest *contest, int threads) {
+    const tw_rival *fastest = NULL;
+    for (int i = 0; i < contest->rival_count; i++) {
+        const tw_rival *rival = &contest->rivals[i];
+        if (rival->peer && rival->threads <= threads && tw_rival_is_correct(rival) &&
+            (!fastest || tw_rival_seconds(rival).median < tw_rival_seconds(fastest).median))
+            fastest = rival;
+    }
+    return fastest;
+}
+
+void tw_contest_free(tw_contest *contest) {
+    tw_job_free(&contest->job);
+    free(contest->rivals);
+    contest->rivals = NULL;
+    contest->rival_count = 0;
+}

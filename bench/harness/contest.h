@@ -1,0 +1,74 @@
+/* One piece of work, timed side by side in our library and in the peers. */
+#ifndef TW_BENCH_HARNESS_CONTEST_H
+#define TW_BENCH_HARNESS_CONTEST_H
+
+#include "harness/settings.h"
+#include "harness/statistics.h"
+#include "harness/worker.h"
+
+typedef enum tw_rival_state {
+    TW_RIVAL_WAITING = 0,
+    TW_RIVAL_TIMED,    /* takes every turn */
+    TW_RIVAL_OUTPACED, /* correct, but so far behind another peer that it left early */
+    TW_RIVAL_WRONG,    /* its result did not pass the check */
+    TW_RIVAL_FAILED,
+    TW_RIVAL_MISSING
+} tw_rival_state;
+
+/* Our library, or one variant of a peer, at one thread count. */
+typedef struct tw_rival {
+    const char *peer; /* null for our library */
+    tw_text variant;
+    int threads;
+    tw_rival_state state;
+    tw_text version, fault;
+    int64_t steps; /* such as a solver's iterations; 0 if the work has none */
+    double samples[TW_MAX_SAMPLES]; /* seconds for one run */
+    int sample_count;
+    int64_t repeats; /* runs in a turn */
+    tw_worker worker;
+} tw_rival;
+
+/* The caller fills in all but the rivals, which start as zeros. */
+typedef struct tw_contest {
+    const tw_settings *settings;
+    const char *name;
+    tw_job job;
+
+    void *context;
+    /* Does the work once in our library, on tw_threads() threads. */
+    tw_status (*run)(void *context);
+    /* Puts the result of the latest run into the job's outputs. */
+    tw_status (*store)(void *context, int64_t *steps);
+    /* Compares the job's outputs with a reference. */
+    tw_status (*check)(void *context);
+
+    tw_rival *rivals;
+    int rival_count;
+} tw_contest;
+
+/* Enters a variant of a peer, unless the settings leave that peer out. A threaded one is entered
+ * at the limit, at half of it, and so on down to 1. A failure is kept in the job's status. */
+void tw_contest_enter(tw_contest *contest, const char *peer, const char *variant, bool threaded);
+
+/* Enters our library at 1 thread and at the limit, then checks and times everyone. What goes wrong
+ * with a rival is told by its state, and does not fail the contest. */
+tw_status tw_contest_run(tw_contest *contest);
+
+/* Our library at just that thread count, in whatever state. */
+const tw_rival *tw_contest_ours(const tw_contest *contest, int threads);
+
+/* The correct peer with the least median on at most that many threads, or null. */
+const tw_rival *tw_contest_fastest_peer(const tw_contest *contest, int threads);
+
+void tw_contest_free(tw_contest *contest);
+
+static inline tw_summary tw_rival_seconds(const tw_rival *rival) {
+    return tw_summarise(rival->samples, rival->sample_count);
+}
+
+static inline bool tw_rival_is_correct(const tw_rival *rival) {
+    return rival->state == TW_RIVAL_TIMED || rival->state == TW_RIVAL_OUTPACED;
+}
+
+#endif

@@ -1,0 +1,79 @@
+"""The sparse product, CG, BiCGSTAB and Matrix Market reading in SciPy.
+
+serve.h describes what a worker is told and what it answers.
+"""
+
+import io
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import scipy
+import threadpoolctl
+
+JOB = dict(argument.split("=", 1) for argument in sys.argv[1:])
+REAL = np.float32 if JOB.get("precision") == "single" else np.float64
+
+# A function to time, and one that turns what it returned into the result and the steps.
+Work = tuple[Callable[[], Any], Callable[[Any], tuple[Any, int]]]
+
+
+def load_matrix() -> Any:
+    arrays = (
+        np.fromfile(JOB["values"], REAL),
+        np.fromfile(JOB["columns"], np.int32),
+        np.fromfile(JOB["starts"], np.int32),
+    )
+    matrix = scipy.sparse.csr_array(arrays, shape=(int(JOB["rows"]), int(JOB["cols"])))
+    _, _, block = JOB["variant"].partition("blocks=")
+    return matrix.tobsr((int(block), int(block))) if block else matrix
+
+
+def multiply(x: Any) -> Work:
+    matrix = load_matrix()
+    return lambda: matrix @ x, lambda y: (y, 0)
+
+
+def solve(b: Any) -> Work:
+    matrix = load_matrix()
+    method = getattr(scipy.sparse.linalg, JOB["method"])
+    limits = {"rtol": float(JOB["tolerance"]), "maxiter": int(JOB["max_iterations"])}
+
+    def run() -> tuple[Any, int]:
+        inverse = 1 / matrix.diagonal()
+        jacobi = scipy.sparse.linalg.LinearOperator(matrix.shape, inverse.__mul__, dtype=REAL)
+        iterations: list[None] = []
+        x, _ = method(matrix, b, M=jacobi, callback=lambda _: iterations.append(None), **limits)
+        return x, len(iterations)
+
+    return run, lambda outcome: outcome
+
+
+def read(x: Any) -> Work:
+    # The first call loads the reader's library, whose threads can be limited only from then on.
+    scipy.io.mmread(io.StringIO("%%MatrixMarket matrix array real general\n1 1\n1\n"))
+    return lambda: scipy.io.mmread(JOB["path"]), lambda matrix: (matrix @ x, 0)
+
+
+def serve() -> None:
+    tasks = {"multiply": multiply, "solve": solve, "read": read}
+    run, finish = tasks[JOB["task"]](np.fromfile(JOB["vector"], REAL))
+    threadpoolctl.threadpool_limits(int(JOB["threads"]))
+    print("SciPy", scipy.__version__, flush=True)
+    outcome = None
+    for line in sys.stdin:
+        if runs := int(line):
+            start = time.perf_counter()
+            for _ in range(runs):
+                outcome = run()
+            print(time.perf_counter() - start, flush=True)
+        else:
+            result, steps = finish(outcome)
+            np.memmap(JOB["result"], REAL, "r+")[:] = result
+            print(steps, flush=True)
+
+
+if __name__ == "__main__":
+    serve()

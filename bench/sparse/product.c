@@ -1,0 +1,184 @@
+/* y = A x, with the size of our matrix and the time to build it. */
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/threads.h"
+#include "sparse/problem.h"
+#include "sparse/suites.h"
+
+#include <stdlib.h>
+enum { BUILD_TRIALS = 3, PLAIN_PRODUCTS = 5, ROWS_IN_TASK = 1024 };
+
+typedef struct product {
+    tw_problem *problem;
+    tw_sparse *matrix;
+} product;
+
+static tw_status multiply(void *context) {
+    const product *p = context;
+    return tw_sparse_multiply(p->matrix, TW_NO_TRANSPOSE, 1, p->problem->x, 0, p->problem->own);
+}
+
+static tw_status store(void *context, int64_t *steps) {
+    *steps = 0;
+    tw_problem_store(((const product *)context)->problem);
+    return TW_OK;
+}
+
+static tw_status check(void *context) {
+    return tw_problem_check_product(((const product *)context)->problem);
+}
+
+static void enter_mkl(tw_contest *contest, const char *variant) {
+    tw_contest_enter(contest, "mkl", variant, true);
+    if (getenv("TRY")) {
+    tw_contest_enter(contest, "mkl", tw_text_of("%s as-intel", variant).text, true);
+    tw_contest_enter(contest, "mkl", tw_text_of("%s unoptimised", variant).text, true);
+    tw_contest_enter(contest, "mkl", tw_text_of("%s as-intel unoptimised", variant).text, true);
+    }
+}
+
+static void enter_peers(tw_contest *contest, const tw_structure *structure) {
+    enter_mkl(contest, "csr");
+    for (int i = 0; i < TW_BLOCK_CHOICES && structure->blocks[i]; i++) {
+        tw_text blocks = tw_text_of("blocks=%d", structure->blocks[i]);
+        enter_mkl(contest, blocks.text);
+        if (structure->symmetric)
+            enter_mkl(contest, tw_text_of("symmetric %s", blocks.text).text);
+        if (i == 0)
+            tw_contest_enter(contest, "scipy", blocks.text, false);
+    }
+    if (structure->symmetric) {
+        enter_mkl(contest, "symmetric");
+        enter_mkl(contest, "symmetric lower");
+        tw_contest_enter(contest, "librsb", "symmetric", true);
+        tw_contest_enter(contest, "librsb", "symmetric lower", true);
+        tw_contest_enter(contest, "eigen", "symmetric", false);
+    }
+    tw_contest_enter(contest, "librsb", "general", true);
+    tw_contest_enter(contest, "eigen", "csr", true);
+    tw_contest_enter(contest, "scipy", "csr", false);
+}
+
+static void multiply_rows_plainly(void *context, int64_t task, int thread) {
+    (void)thread;
+    const tw_problem *p = context;
+    const int32_t *starts = p->matrix.row_index, *columns = p->matrix.col_index;
+    for (int64_t row = task * ROWS_IN_TASK; row < (task + 1) * ROWS_IN_TASK && row < p->matrix.rows; row++) {
+        double sum = 0;
+        for (int32_t at = starts[row]; at < starts[row + 1]; at++)
+            sum += tw_real_at(p->matrix.values, p->matrix.precision, at) *
+                   tw_real_at(p->x, p->matrix.precision, columns[at]);
+        ((float *)p->own)[row] = (float)sum;
+    }
+}
+
+/* The unit of building time: a plain loop over CSR, on tw_threads() threads. */
+static double time_plain_product(tw_problem *problem) {
+    double samples[PLAIN_PRODUCTS];
+    int64_t tasks = problem->matrix.rows / ROWS_IN_TASK + 1;
+    for (int i = 0; i < PLAIN_PRODUCTS; i++) {
+        double start = tw_seconds();
+        tw_run_tasks(tw_threads(), tasks, multiply_rows_plainly, problem);
+        samples[i] = tw_seconds() - start;
+    }
+    return tw_summarise(samples, PLAIN_PRODUCTS).median;
+}
+
+static tw_status record_building(const tw_settings *settings, tw_problem *problem, json_t *run) {
+    double samples[BUILD_TRIALS];
+    int trials = settings->quick ? 1 : BUILD_TRIALS;
+    tw_status status = TW_OK;
+    tw_set_threads((int)tw_number_at(run, "threads"));
+    double plain = time_plain_product(problem);
+    for (int i = 0; i < trials; i++) {
+        tw_sparse *matrix = NULL;
+        double start = tw_seconds();
+        if (status == TW_OK)
+            status = tw_sparse_create(&problem->matrix, settings->tuning, &matrix);
+        samples[i] = tw_seconds() - start;
+        tw_sparse_free(matrix);
+    }
+    tw_set_threads(settings->threads);
+    double building = tw_summarise(samples, trials).median;
+    tw_json_set_number(run, "build_seconds", building);
+    tw_json_set_number(run, "build_products", building / plain);
+    return status;
+}
+
+static void record_encoding(const product *p, const tw_sparse_info *info, json_t *run) {
+    double threads = tw_number_at(run, "threads"), seconds = tw_number_at(run, "seconds");
+    int64_t csr_bytes = (info->rows + 1 + info->entries) * sizeof(int32_t) +
+                        info->entries * tw_precision_bytes(info->precision);
+    tw_sparse_balance balance;
+    tw_sparse_get_balance(p->matrix, &balance);
+    tw_json_set_number(run, "flops", 2 * (double)info->entries / seconds);
+    tw_json_set_count(run, "bytes", info->bytes);
+    tw_json_set_number(run, "size_share", (double)info->bytes / (double)csr_bytes);
+    tw_json_set_number(run, "idle_share", threads > 1 && balance.threads > 1 ? balance.idle_share : NAN);
+    tw_json_set_number(run, "block_seconds",
+                       threads * seconds / (double)info->encodings[TW_ENCODING_AUTO].blocks);
+}
+
+static tw_status record(tw_board *board, const tw_contest *contest, const product *p) {
+    tw_sparse_info info;
+    tw_sparse_describe(p->matrix, &info);
+    tw_work work = {1, tw_problem_bytes(p->problem, &info, 1), 2 * (double)info.entries};
+    json_t *runs;
+    tw_status status =
+        tw_problem_record(board, p->problem, contest, p->problem->structure.group, work, &runs);
+    for (size_t i = 0; i < json_array_size(runs) && status == TW_OK; i++) {
+        record_encoding(p, &info, json_array_get(runs, i));
+        status = record_building(board->settings, p->problem, json_array_get(runs, i));
+    }
+    return status;
+}
+
+static tw_status time_product(tw_board *board, tw_problem *problem) {
+    product p = {.problem = problem};
+    tw_status status = tw_sparse_create(&problem->matrix, board->settings->tuning, &p.matrix);
+    if (status != TW_OK)
+        return status;
+    tw_contest contest = {.settings = board->settings, .name = problem->input->name.text,
+                          .context = &p, .run = multiply, .store = store, .check = check};
+    tw_problem_share_vectors(problem, "multiply", problem->x, &contest.job);
+    tw_problem_share_matrix(problem, &contest.job);
+    enter_peers(&contest, &problem->structure);
+    status = tw_contest_run(&contest);
+    if (status == TW_OK)
+        status = record(board, &contest, &p);
+    tw_contest_free(&contest);
+    tw_sparse_free(p.matrix);
+    return status;
+}
+
+static tw_status visit(tw_board *board, const tw_input *input) {
+    if (!tw_input_is_selected(board, input, input->name.text))
+        return TW_OK;
+    return tw_with_problem(board, input, board->settings->precision, time_product);
+}
+
+static tw_status run_files(tw_board *board) { return tw_visit_files(board, visit); }
+static tw_status run_generated(tw_board *board) { return tw_visit_generated(board, 1, visit); }
+
+static tw_text format_flops(double flops) { return tw_text_of("%.2f", flops / 1e9); }
+static tw_text format_products(double products) { return tw_text_of("%.1f", products); }
+
+static const tw_figure figures[] = {
+    {.key = "flops", .heading = "GFLOP/s", .format = format_flops},
+    {"size_share", "size", tw_text_percent, .target = 0.5, .floor = 1, .lower_is_better = true},
+    {"build_products", "build", format_products, .target = 30, .lower_is_better = true},
+    {.key = "idle_share", .heading = "idle", .format = tw_text_percent},
+    {.key = "block_seconds", .heading = "a block", .format = tw_text_seconds},
+    {0}};
+
+const tw_suite tw_files_suite = {
+    .name = "files",
+    .title = "The product on files (size against CSR; build in CSR products)",
+    .target = 2, .floor = 1, .figures = figures, .run = run_files,
+};
+
+const tw_suite tw_generated_suite = {
+    .name = "generated",
+    .title = "The product on generated matrices (size against CSR; build in CSR products)",
+    .target = 2, .floor = 1.15, .figures = figures, .run = run_generated,
+};
