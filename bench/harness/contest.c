@@ -96,7 +96,8 @@ static void add_sample(tw_rival *rival, double seconds) {
 static void take_turn(const tw_contest *contest, tw_rival *rival) {
     double seconds;
     wake(rival);
-    tw_status status = rival->repeats ? time_runs(contest, rival, rival->repeats + 1, &seconds) : TW_OK;
+    tw_status status =
+        rival->repeats ? time_runs(contest, rival, rival->repeats + 1, &seconds) : TW_OK;
     if (status == TW_OK)
         status = time_runs(contest, rival, rival->repeats ? rival->repeats : 1, &seconds);
     if (status == TW_OK)

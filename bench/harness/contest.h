@@ -22,7 +22,7 @@ typedef struct tw_rival {
     int threads;
     tw_rival_state state;
     tw_text version, fault;
-    int64_t steps; /* such as a solver's iterations; 0 if the work has none */
+    int64_t steps;                  /* such as a solver's iterations; 0 if the work has none */
     double samples[TW_MAX_SAMPLES]; /* seconds for one run */
     int sample_count;
     int64_t repeats; /* runs in a turn */

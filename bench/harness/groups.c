@@ -80,7 +80,8 @@ static void sum_up(const json_t *cases, const tw_figure *figure, const char *gro
     tw_json_set_text(record, "worst_case", t.worst_case);
     if (figure->floor > 0) {
         tw_json_set_number(record, "floor", figure->floor);
-        tw_json_set_flag(record, "floor_met", !t.faults && is_as_good(figure, t.worst, figure->floor));
+        tw_json_set_flag(record, "floor_met",
+                         !t.faults && is_as_good(figure, t.worst, figure->floor));
     }
 }
 

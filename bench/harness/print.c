@@ -46,7 +46,8 @@ static void add_run(tw_table *table, const tw_suite *suite, const json_t *item, 
                  rival_name(peer).text, figure_text(&figure, run, figure.key).text,
                  interval_text(run).text,
                  tw_text_of("%.0f%% %.*s", 100 * tw_number_at(run, "limit_share"),
-                            (int)strcspn(limit, " "), limit).text);
+                            (int)strcspn(limit, " "), limit)
+                     .text);
     for (int index = 1; (figure = tw_suite_figure(suite, index)).key; index++)
         tw_table_add_cell(table, figure_text(&figure, run, figure.key).text);
 }
@@ -86,12 +87,11 @@ static void print_groups(const tw_figure *figure, const json_t *groups, FILE *st
         if (rows++ == 0)
             tw_table_row(&table, figure->heading, "threads", "inputs", "geometric mean", "target",
                          "worst", "floor", "worst input");
-        tw_table_row(&table, tw_text_at(group, "group"), plain_number(group, "threads").text,
-                     plain_number(group, "cases").text,
-                     figure_text(figure, group, "geometric_mean").text,
-                     goal_text(figure, group, "target").text,
-                     figure_text(figure, group, "worst").text,
-                     goal_text(figure, group, "floor").text, tw_text_at(group, "worst_case"));
+        tw_table_row(
+            &table, tw_text_at(group, "group"), plain_number(group, "threads").text,
+            plain_number(group, "cases").text, figure_text(figure, group, "geometric_mean").text,
+            goal_text(figure, group, "target").text, figure_text(figure, group, "worst").text,
+            goal_text(figure, group, "floor").text, tw_text_at(group, "worst_case"));
     }
     if (rows > 0) {
         tw_table_print(&table, stream);
@@ -109,8 +109,10 @@ static void print_notes(const json_t *record, bool every_rival, FILE *stream) {
             const char *state = tw_text_at(rival, "state"), *fault = tw_text_at(rival, "fault");
             if (!every_rival && (!*fault || strcmp(state, "missing") == 0))
                 continue;
-            tw_table_row(&table, tw_text_at(item, "name"), state,
-            tw_text_of("%s: %s", rival_name(rival).text, *fault ? fault : time_text(rival).text).text);
+            tw_table_row(
+                &table, tw_text_at(item, "name"), state,
+                tw_text_of("%s: %s", rival_name(rival).text, *fault ? fault : time_text(rival).text)
+                    .text);
             rows++;
         }
     }
@@ -140,8 +142,9 @@ void tw_print_suite(const tw_suite *suite, const json_t *record, bool every_riva
 
 void tw_print_setting(const json_t *result, FILE *stream) {
     tw_table table = {0};
-    tw_table_rowf(&table, "Machine", "%s, %s kernels, %s precision", tw_text_at(result, "processor"),
-                  tw_text_at(result, "isa"), tw_text_at(result, "precision"));
+    tw_table_rowf(&table, "Machine", "%s, %s kernels, %s precision",
+                  tw_text_at(result, "processor"), tw_text_at(result, "isa"),
+                  tw_text_at(result, "precision"));
     tw_table_rowf(&table, "Peers", "in %s, where scripts/install-peers puts them",
                   tw_text_at(result, "peers_folder"));
     const char *peer;

@@ -13,9 +13,9 @@ static void record_seconds(json_t *object, const tw_rival *rival) {
 
 static void record_rival(json_t *object, const tw_rival *rival) {
     static const char *const states[] = {
-        [TW_RIVAL_WAITING] = "waiting", [TW_RIVAL_TIMED] = "timed",
+        [TW_RIVAL_WAITING] = "waiting",   [TW_RIVAL_TIMED] = "timed",
         [TW_RIVAL_OUTPACED] = "outpaced", [TW_RIVAL_WRONG] = "wrong",
-        [TW_RIVAL_FAILED] = "failed", [TW_RIVAL_MISSING] = "missing"};
+        [TW_RIVAL_FAILED] = "failed",     [TW_RIVAL_MISSING] = "missing"};
     tw_json_set_text(object, "name", rival->peer ? rival->peer : "tilewright");
     tw_json_set_text(object, "variant", rival->variant.text);
     tw_json_set_count(object, "threads", rival->threads);

@@ -15,7 +15,8 @@
 
 enum { GRACE_SECONDS = 3 };
 
-/* When OpenMP binds our threads, this one has a single core, and a child would inherit just that. */
+/* When OpenMP binds our threads, this one has a single core, and a child would inherit just that.
+ */
 static void allow_every_place(cpu_set_t mask) {
     int cpus[CPU_SETSIZE];
     for (int place = 0; place < omp_get_num_places(); place++) {

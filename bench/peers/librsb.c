@@ -50,5 +50,6 @@ int main(int count, char **arguments) {
     check(rsb_tune_spmm(&handle, NULL, NULL, 0, 0, RSB_TRANSPOSITION_N, one, NULL, 1,
                         RSB_FLAG_WANT_COLUMN_MAJOR_ORDER, x, a.cols, zero, y, a.rows));
     multiply();
-    peer_serve((peer_work){"librsb " RSB_LIBRSB_VER_STRING, multiply, store, peer_read_command, false});
+    peer_serve(
+        (peer_work){"librsb " RSB_LIBRSB_VER_STRING, multiply, store, peer_read_command, false});
 }

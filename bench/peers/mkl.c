@@ -40,16 +40,73 @@ static int64_t store(void) {
     return 0;
 }
 
-static void create(void) {
+static void create_csr(void) {
     if (a.single)
         CHECK(mkl_sparse_s_create_csr(&handle, SPARSE_INDEX_BASE_ZERO, a.rows, a.cols, a.starts,
                                       a.starts + 1, a.columns, a.values));
     else
         CHECK(mkl_sparse_d_create_csr(&handle, SPARSE_INDEX_BASE_ZERO, a.rows, a.cols, a.starts,
                                       a.starts + 1, a.columns, a.values));
+}
+
+static int compare_columns(const void *p, const void *q) {
+    return *(const int *)p - *(const int *)q;
+}
+
+/* Lists, for each row of blocks, the columns of blocks that it uses. */
+static void list_blocks(int side, int *starts, int *columns) {
+    starts[0] = 0;
+    for (int row = 0; row < a.rows / side; row++) {
+        int first = a.starts[row * side], count = a.starts[(row + 1) * side] - first, kept = 0;
+        int *list = columns + starts[row];
+        for (int i = 0; i < count; i++)
+            list[i] = a.columns[first + i] / side;
+        qsort(list, count, sizeof *list, compare_columns);
+        for (int i = 0; i < count; i++)
+            if (kept == 0 || list[i] != list[kept - 1])
+                list[kept++] = list[i];
+        starts[row + 1] = starts[row] + kept;
+    }
+}
+
+/* mkl_sparse_convert_bsr answers "not supported". */
+static void create_bsr(int side) {
+    int rows = a.rows / side, cols = a.cols / side;
+    int *starts = peer_allocate((rows + 1) * sizeof(int));
+    int *columns = peer_allocate(a.starts[a.rows] * sizeof(int));
+    list_blocks(side, starts, columns);
+    size_t bytes = (size_t)starts[rows] * side * side * a.value_bytes;
+    void *values = memset(peer_allocate(bytes), 0, bytes);
+    int cm = peer_variant("colmajor");
+    for (int row = 0; row < a.rows; row++)
+        for (int at = a.starts[row], block = starts[row / side]; at < a.starts[row + 1]; at++) {
+            while (columns[block] != a.columns[at] / side)
+                block++;
+            size_t place = cm ? ((size_t)block * side + a.columns[at] % side) * side + row % side
+                              : ((size_t)block * side + row % side) * side + a.columns[at] % side;
+            memcpy((char *)values + place * a.value_bytes, (char *)a.values + at * a.value_bytes,
+                   a.value_bytes);
+        }
+    if (cm) {
+        for (int i = 0; i < starts[rows]; i++)
+            columns[i]++;
+        for (int i = 0; i <= rows; i++)
+            starts[i]++;
+    }
+    if (a.single)
+        CHECK(mkl_sparse_s_create_bsr(&handle, SPARSE_INDEX_BASE_ZERO, SPARSE_LAYOUT_ROW_MAJOR,
+                                      rows, cols, side, starts, starts + 1, columns, values));
+    else
+        CHECK(mkl_sparse_d_create_bsr(&handle, cm ? SPARSE_INDEX_BASE_ONE : SPARSE_INDEX_BASE_ZERO,
+                                      cm ? SPARSE_LAYOUT_COLUMN_MAJOR : SPARSE_LAYOUT_ROW_MAJOR,
+                                      rows, cols, side, starts, starts + 1, columns, values));
+}
+
+static void create(void) {
     if (peer_variant("blocks"))
-        CHECK(mkl_sparse_convert_bsr(handle, peer_variant("blocks"), SPARSE_LAYOUT_ROW_MAJOR,
-                                     SPARSE_OPERATION_NON_TRANSPOSE, &handle));
+        create_bsr(peer_variant("blocks"));
+    else
+        create_csr();
     kind = (struct matrix_descr){
         peer_variant("symmetric") ? SPARSE_MATRIX_TYPE_SYMMETRIC : SPARSE_MATRIX_TYPE_GENERAL,
         peer_variant("lower") ? SPARSE_FILL_MODE_LOWER : SPARSE_FILL_MODE_UPPER,
@@ -78,6 +135,5 @@ int main(int count, char **arguments) {
     MKLVersion v;
     mkl_get_version(&v);
     snprintf(version, sizeof version, "MKL %d.%d", v.MajorVersion, v.UpdateVersion);
-    if (getenv("TRY")) { FILE*f=fopen("/tmp/bench-mkl.txt","a"); fprintf(f,"%s %s\n",peer_text("variant"),v.Processor); fclose(f);}
     peer_serve((peer_work){version, multiply, store, peer_read_command, false});
 }

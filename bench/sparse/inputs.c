@@ -140,9 +140,9 @@ tw_status tw_input_load(tw_board *board, const tw_input *input, tw_precision pre
                         tw_sparse_arrays *matrix) {
     *matrix = (tw_sparse_arrays){0};
     tw_progress_show("%s: %s", input->name.text, input->path ? "reading" : "generating");
-    tw_status status =
-        input->path ? read_file(input->path, matrix)
-                    : tw_generate(input->generator->name, input->entries, board->settings->seed, matrix);
+    tw_status status = input->path ? read_file(input->path, matrix)
+                                   : tw_generate(input->generator->name, input->entries,
+                                                 board->settings->seed, matrix);
     if (status == TW_OK)
         return precision == TW_SINGLE ? narrow_values(matrix) : TW_OK;
     if (!input->is_in_folder || status == TW_NO_MEMORY)

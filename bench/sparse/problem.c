@@ -38,8 +38,9 @@ static void fill_vectors(tw_problem *problem, uint64_t seed) {
     for (int64_t row = 0; row < a->rows; row++) {
         double sizes;
         set_real(problem->y, a->precision, row, row_times(a, row, problem->x, &sizes));
-        problem->slack[row] = (starts[row + 1] - starts[row] + 2) *
-                              (single ? FLT_EPSILON * sizes + FLT_MIN : DBL_EPSILON * sizes + DBL_MIN);
+        problem->slack[row] =
+            (starts[row + 1] - starts[row] + 2) *
+            (single ? FLT_EPSILON * sizes + FLT_MIN : DBL_EPSILON * sizes + DBL_MIN);
     }
 }
 
@@ -76,7 +77,8 @@ static size_t result_bytes(const tw_problem *problem) {
     return problem->matrix.rows * tw_precision_bytes(problem->matrix.precision);
 }
 
-void tw_problem_share_vectors(tw_problem *problem, const char *task, const void *vector, tw_job *job) {
+void tw_problem_share_vectors(tw_problem *problem, const char *task, const void *vector,
+                              tw_job *job) {
     const tw_sparse_arrays *a = &problem->matrix;
     tw_job_add(job, "task=%s", task);
     tw_job_add(job, "precision=%s", a->precision == TW_SINGLE ? "single" : "double");
@@ -114,7 +116,8 @@ tw_status tw_problem_check_solution(const tw_problem *problem, double tolerance)
     double residual = 0, size = 0, unused;
     for (int64_t row = 0; row < problem->matrix.rows; row++) {
         double wanted = tw_real_at(problem->y, problem->matrix.precision, row);
-        residual = hypot(residual, wanted - row_times(&problem->matrix, row, problem->result, &unused));
+        residual =
+            hypot(residual, wanted - row_times(&problem->matrix, row, problem->result, &unused));
         size = hypot(size, wanted);
     }
     if (residual <= tolerance * size)

@@ -22,7 +22,8 @@ tw_status tw_with_problem(tw_board *board, const tw_input *input, tw_precision p
                           tw_problem_user *use);
 
 /* Tells the workers the task, the `vector` that they are given, and where to put the result. */
-void tw_problem_share_vectors(tw_problem *problem, const char *task, const void *vector, tw_job *job);
+void tw_problem_share_vectors(tw_problem *problem, const char *task, const void *vector,
+                              tw_job *job);
 void tw_problem_share_matrix(const tw_problem *problem, tw_job *job);
 
 /* Copies our own result to the job's output. */

@@ -30,10 +30,13 @@ static tw_status check(void *context) {
 
 static void enter_mkl(tw_contest *contest, const char *variant) {
     tw_contest_enter(contest, "mkl", variant, true);
-    if (getenv("TRY")) {
     tw_contest_enter(contest, "mkl", tw_text_of("%s as-intel", variant).text, true);
-    tw_contest_enter(contest, "mkl", tw_text_of("%s unoptimised", variant).text, true);
-    tw_contest_enter(contest, "mkl", tw_text_of("%s as-intel unoptimised", variant).text, true);
+    if (getenv("TRY")) {
+        if (tw_is_selected("*block*", variant))
+            tw_contest_enter(contest, "mkl", tw_text_of("%s colmajor as-intel", variant).text,
+                             true);
+        tw_contest_enter(contest, "mkl", tw_text_of("%s unoptimised", variant).text, true);
+        tw_contest_enter(contest, "mkl", tw_text_of("%s as-intel unoptimised", variant).text, true);
     }
 }
 
@@ -63,7 +66,8 @@ static void multiply_rows_plainly(void *context, int64_t task, int thread) {
     (void)thread;
     const tw_problem *p = context;
     const int32_t *starts = p->matrix.row_index, *columns = p->matrix.col_index;
-    for (int64_t row = task * ROWS_IN_TASK; row < (task + 1) * ROWS_IN_TASK && row < p->matrix.rows; row++) {
+    for (int64_t row = task * ROWS_IN_TASK; row < (task + 1) * ROWS_IN_TASK && row < p->matrix.rows;
+         row++) {
         double sum = 0;
         for (int32_t at = starts[row]; at < starts[row + 1]; at++)
             sum += tw_real_at(p->matrix.values, p->matrix.precision, at) *
@@ -114,7 +118,8 @@ static void record_encoding(const product *p, const tw_sparse_info *info, json_t
     tw_json_set_number(run, "flops", 2 * (double)info->entries / seconds);
     tw_json_set_count(run, "bytes", info->bytes);
     tw_json_set_number(run, "size_share", (double)info->bytes / (double)csr_bytes);
-    tw_json_set_number(run, "idle_share", threads > 1 && balance.threads > 1 ? balance.idle_share : NAN);
+    tw_json_set_number(run, "idle_share",
+                       threads > 1 && balance.threads > 1 ? balance.idle_share : NAN);
     tw_json_set_number(run, "block_seconds",
                        threads * seconds / (double)info->encodings[TW_ENCODING_AUTO].blocks);
 }
@@ -138,8 +143,12 @@ static tw_status time_product(tw_board *board, tw_problem *problem) {
     tw_status status = tw_sparse_create(&problem->matrix, board->settings->tuning, &p.matrix);
     if (status != TW_OK)
         return status;
-    tw_contest contest = {.settings = board->settings, .name = problem->input->name.text,
-                          .context = &p, .run = multiply, .store = store, .check = check};
+    tw_contest contest = {.settings = board->settings,
+                          .name = problem->input->name.text,
+                          .context = &p,
+                          .run = multiply,
+                          .store = store,
+                          .check = check};
     tw_problem_share_vectors(problem, "multiply", problem->x, &contest.job);
     tw_problem_share_matrix(problem, &contest.job);
     enter_peers(&contest, &problem->structure);
@@ -174,11 +183,17 @@ static const tw_figure figures[] = {
 const tw_suite tw_files_suite = {
     .name = "files",
     .title = "The product on files (size against CSR; build in CSR products)",
-    .target = 2, .floor = 1, .figures = figures, .run = run_files,
+    .target = 2,
+    .floor = 1,
+    .figures = figures,
+    .run = run_files,
 };
 
 const tw_suite tw_generated_suite = {
     .name = "generated",
     .title = "The product on generated matrices (size against CSR; build in CSR products)",
-    .target = 2, .floor = 1.15, .figures = figures, .run = run_generated,
+    .target = 2,
+    .floor = 1.15,
+    .figures = figures,
+    .run = run_generated,
 };

@@ -44,8 +44,12 @@ static tw_status check(void *context) {
 
 static tw_status time_file(tw_board *board, tw_problem *problem, const char *path) {
     reading r = {.problem = problem, .path = path};
-    tw_contest contest = {.settings = board->settings, .name = basename(path),
-                          .context = &r, .run = read_once, .store = store, .check = check};
+    tw_contest contest = {.settings = board->settings,
+                          .name = basename(path),
+                          .context = &r,
+                          .run = read_once,
+                          .store = store,
+                          .check = check};
     tw_problem_share_vectors(problem, "read", problem->x, &contest.job);
     tw_job_add(&contest.job, "path=%s", path);
     tw_contest_enter(&contest, "scipy", "mmread", true);
@@ -75,7 +79,8 @@ static tw_status time_written(tw_board *board, tw_problem *problem) {
         return tw_fail(TW_IO_ERROR, "cannot make a folder in %s: %s", parent, strerror(errno));
     tw_status status = TW_OK;
     for (int gzipped = 0; gzipped <= 1 && status == TW_OK; gzipped++) {
-        snprintf(path, sizeof path, "%s/%s.mtx%s", folder, problem->input->name.text, gzipped ? ".gz" : "");
+        snprintf(path, sizeof path, "%s/%s.mtx%s", folder, problem->input->name.text,
+                 gzipped ? ".gz" : "");
         tw_progress_show("Writing %s", path);
         status = tw_matrix_file_write_sparse(path, &problem->matrix);
         if (status == TW_OK)
@@ -107,5 +112,6 @@ static tw_status run(tw_board *board) {
 const tw_suite tw_reading_suite = {
     .name = "reading",
     .title = "Reading Matrix Market",
-    .target = 1, .run = run,
+    .target = 1,
+    .run = run,
 };

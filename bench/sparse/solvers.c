@@ -55,7 +55,8 @@ static tw_status check(void *context) {
 }
 
 static tw_text recipe_name(const recipe *r) {
-    return tw_text_of("%s+%s", tw_method_name(r->method), tw_preconditioner_name(r->preconditioner));
+    return tw_text_of("%s+%s", tw_method_name(r->method),
+                      tw_preconditioner_name(r->preconditioner));
 }
 
 static tw_text case_name(const tw_input *input, const recipe *r) {
@@ -71,7 +72,8 @@ static void enter_peers(tw_contest *contest, const tw_structure *structure, cons
     bool symmetric = r->method == TW_METHOD_CG;
     if (structure->blocks[0]) {
         const char *form = symmetric ? "symmetric " : "";
-        tw_contest_enter(contest, "petsc", tw_text_of("%sblocks=%d", form, structure->blocks[0]).text, true);
+        tw_contest_enter(contest, "petsc",
+                         tw_text_of("%sblocks=%d", form, structure->blocks[0]).text, true);
     }
     if (symmetric)
         tw_contest_enter(contest, "petsc", "symmetric", true);
@@ -85,12 +87,14 @@ static void enter_peers(tw_contest *contest, const tw_structure *structure, cons
     tw_contest_enter(contest, "scipy", "csr", false);
 }
 
-static tw_status record(tw_board *board, const tw_contest *contest, const solving *s, const recipe *r) {
+static tw_status record(tw_board *board, const tw_contest *contest, const solving *s,
+                        const recipe *r) {
     int threads = board->settings->threads;
     const tw_rival *ours = tw_contest_ours(contest, threads);
     if (s->problem->input->path && ours->state == TW_RIVAL_FAILED &&
         !tw_contest_fastest_peer(contest, threads)) {
-        tw_record_skip(board, contest->name, tw_text_of("no rival solved it in %d iterations", FILE_ITERATIONS).text);
+        tw_record_skip(board, contest->name,
+                       tw_text_of("no rival solved it in %d iterations", FILE_ITERATIONS).text);
         return TW_OK;
     }
     /* With each product, an iteration passes over four vectors at the least. */
@@ -103,12 +107,17 @@ static tw_status record(tw_board *board, const tw_contest *contest, const solvin
 static tw_status time_recipe(tw_board *board, tw_problem *problem, const recipe *r) {
     solving s = {.problem = problem, .tuning = board->settings->tuning};
     s.options = (tw_solve_options){
-        .method = r->method, .preconditioner = r->preconditioner,
+        .method = r->method,
+        .preconditioner = r->preconditioner,
         .tolerance = problem->matrix.precision == TW_SINGLE ? 1e-5 : 1e-8,
         .max_iterations = problem->input->path ? FILE_ITERATIONS : GENERATED_ITERATIONS};
     tw_text name = case_name(problem->input, r);
-    tw_contest contest = {.settings = board->settings, .name = name.text,
-                          .context = &s, .run = solve, .store = store, .check = check};
+    tw_contest contest = {.settings = board->settings,
+                          .name = name.text,
+                          .context = &s,
+                          .run = solve,
+                          .store = store,
+                          .check = check};
     tw_problem_share_vectors(problem, "solve", problem->y, &contest.job);
     tw_problem_share_matrix(problem, &contest.job);
     tw_job_add(&contest.job, "method=%s", tw_method_name(r->method));
@@ -126,7 +135,8 @@ static tw_status time_recipe(tw_board *board, tw_problem *problem, const recipe 
 static tw_status time_recipes(tw_board *board, tw_problem *problem) {
     const tw_structure *structure = &problem->structure;
     if (!structure->full_diagonal) {
-        tw_record_skip(board, problem->input->name.text, "not square, or has zeros on its diagonal");
+        tw_record_skip(board, problem->input->name.text,
+                       "not square, or has zeros on its diagonal");
         return TW_OK;
     }
     bool suits_cg = structure->symmetric && structure->positive_diagonal;
@@ -152,5 +162,7 @@ static tw_status run(tw_board *board) {
 const tw_suite tw_solvers_suite = {
     .name = "solvers",
     .title = "Time to solution, with set-up (iterations in brackets)",
-    .target = 2, .floor = 1, .run = run,
+    .target = 2,
+    .floor = 1,
+    .run = run,
 };

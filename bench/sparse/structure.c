@@ -32,7 +32,8 @@ static bool is_symmetric(const tw_sparse_arrays *a, int32_t *next) {
         for (int32_t at = starts[row]; at < starts[row + 1]; at++) {
             int32_t mirror = next[columns[at]]++;
             if (mirror == starts[columns[at] + 1] || columns[mirror] != row ||
-                tw_real_at(a->values, a->precision, at) != tw_real_at(a->values, a->precision, mirror))
+                tw_real_at(a->values, a->precision, at) !=
+                    tw_real_at(a->values, a->precision, mirror))
                 return false;
         }
     return true;

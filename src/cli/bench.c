@@ -75,17 +75,26 @@ static tw_status run(cli_job *job) {
 }
 
 static const cli_option options[] = {
-    {"suite", .value = "LIST", .help = "files, generated, solvers, reading (default: all)", .text = &settings.suites},
-    {"only", .value = "LIST", .help = "inputs by name or pattern, or half-a or half-b", .text = &settings.only},
-    {"peers", .value = "LIST", .help = "mkl, librsb, eigen, petsc, scipy, or none (default: all)", .text = &settings.peers},
+    {"suite", .value = "LIST", .help = "files, generated, solvers, reading (default: all)",
+     .text = &settings.suites},
+    {"only", .value = "LIST", .help = "inputs by name or pattern, or half-a or half-b",
+     .text = &settings.only},
+    {"peers", .value = "LIST", .help = "mkl, librsb, eigen, petsc, scipy, or none (default: all)",
+     .text = &settings.peers},
     {"quick", .help = "fewer turns, so wider intervals", .flag = &settings.quick},
     {"verbose", .help = "list the time of every variant of every peer", .flag = &settings.verbose},
-    {"entries", .value = "N", .help = "of a generated matrix (default: well beyond the cache)", .count = &settings.size, .most = TW_MAX_GENERATED_ENTRIES},
-    {"seed", .value = "N", .help = "of the generated matrices and vectors (default: 1)", .count = &seed},
-    {"precision", .value = "NAME", .help = "of matrices and vectors", .choice = &precision, .choice_name = precision_name},
-    {"encoding", .value = "NAME", .help = "of our matrix", .choice = &encoding, .choice_name = encoding_name},
-    {"one-triangle", .value = "WHEN", .help = "store half of a symmetric matrix", .choice = &one_triangle, .choice_name = choice_name},
-    {"share-values", .value = "WHEN", .help = "store repeated values once", .choice = &share_values, .choice_name = choice_name},
+    {"entries", .value = "N", .help = "of a generated matrix (default: well beyond the cache)",
+     .count = &settings.size, .most = TW_MAX_GENERATED_ENTRIES},
+    {"seed", .value = "N", .help = "of the generated matrices and vectors (default: 1)",
+     .count = &seed},
+    {"precision", .value = "NAME", .help = "of matrices and vectors", .choice = &precision,
+     .choice_name = precision_name},
+    {"encoding", .value = "NAME", .help = "of our matrix", .choice = &encoding,
+     .choice_name = encoding_name},
+    {"one-triangle", .value = "WHEN", .help = "store half of a symmetric matrix",
+     .choice = &one_triangle, .choice_name = choice_name},
+    {"share-values", .value = "WHEN", .help = "store repeated values once", .choice = &share_values,
+     .choice_name = choice_name},
     {0},
 };
 
@@ -95,11 +104,12 @@ const cli_command cli_bench_command = {
     .operands = "sparse [FILE|FOLDER]...",
     .least_operands = 1,
     .most_operands = INT_MAX,
-    .details = "Checks and times the sparse product, the solvers and the reader, at 1 thread and at\n"
-               "all, on the files given and on generated matrices. A full run takes some minutes.\n"
-               "scripts/install-peers installs the peers; TILEWRIGHT_PEERS names another folder.\n"
-               "Generated inputs: mesh, mesh-elastic, mesh-flow, mesh-shuffled, grid7, grid27,\n"
-               "grid7-varying, grid27-varying, graph and graph-weighted.\n",
+    .details =
+        "Checks and times the sparse product, the solvers and the reader, at 1 thread and at\n"
+        "all, on the files given and on generated matrices. A full run takes some minutes.\n"
+        "scripts/install-peers installs the peers; TILEWRIGHT_PEERS names another folder.\n"
+        "Generated inputs: mesh, mesh-elastic, mesh-flow, mesh-shuffled, grid7, grid27,\n"
+        "grid7-varying, grid27-varying, graph and graph-weighted.\n",
     .examples = "  tilewright bench sparse matrices/\n"
                 "  tilewright bench sparse --suite generated --only 'mesh*' --peers mkl --quick\n"
                 "  tilewright bench sparse --only mesh/cg+jacobi --json\n",
