@@ -49,7 +49,7 @@ typedef struct tw_solve_options {
     void *context;
 } tw_solve_options;
 
-enum { TW_MAX_ATTEMPTS = 8 };
+enum { TW_MAX_ATTEMPTS = 8, TW_MAX_RESTART = 10000 };
 
 typedef struct tw_solve_report {
     tw_method method; /* that gave x */

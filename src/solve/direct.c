@@ -1,0 +1,222 @@
+#include "solve/direct.h"
+
+#include "base/arithmetic.h"
+#include "base/memory.h"
+#include "solve/fill.h"
+#include "solve/matching.h"
+#include "solve/space.h"
+#include "tilewright/machine.h"
+
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MODULE_NAME "libtilewright_superlu.so"
+
+/* SuperLU counts in int. It starts with room for 30 times the matrix's entries, and then grows
+ * each factor by half at a time. */
+static const int64_t MOST_ENTRIES = INT_MAX / 30, MOST_FILL = INT_MAX;
+enum { BYTES_PER_FILL = 16 };
+
+/* Against scaled entries of about 1: far above rounding, and far below most singular values. */
+static const double PERTURBATION = 0x1p-33;
+
+struct tw_direct {
+    tw_precision precision;
+    tw_lu_matrix matrix;
+    double *row_scales, *column_scales, *x;
+    int32_t *column_places; /* that fill the diagonal */
+    int *places;            /* of rows and columns, that keep the factors sparse */
+    tw_lu *lu;
+};
+
+static const tw_superlu *superlu;
+static char load_error[256] = "its folder is unknown";
+
+/* The module stays loaded, because SuperLU is bound to its hooks. */
+static void load_module(void) {
+    Dl_info core;
+    if (!dladdr(&superlu, &core))
+        return;
+    const char *slash = strrchr(core.dli_fname, '/');
+    char *path;
+    if (!slash ||
+        asprintf(&path, "%.*s/" MODULE_NAME, (int)(slash - core.dli_fname), core.dli_fname) < 0)
+        return;
+    void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    free(path);
+    superlu = module ? dlsym(module, "tw_superlu_module") : NULL;
+    if (!superlu)
+        (void)snprintf(load_error, sizeof load_error, "%s", dlerror());
+}
+
+static tw_status need_module(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    (void)pthread_once(&once, load_module);
+    return superlu ? TW_OK
+                   : tw_fail(TW_UNAVAILABLE,
+                             "the direct solver is missing: install the package libsuperlu-dev and "
+                             "build Tilewright again (%s)",
+                             load_error);
+}
+
+/* Leaves out stored zeros, but starts every row with a diagonal entry. */
+static void copy_entries(const tw_csr *csr, const int32_t *places, tw_lu_matrix *matrix) {
+    int count = 0;
+    for (int row = 0; row < matrix->size; row++) {
+        int diagonal = matrix->starts[row] = count++;
+        matrix->columns[diagonal] = row;
+        matrix->values[diagonal] = 0;
+        for (int64_t at = csr->starts[row]; at < csr->starts[row + 1]; at++) {
+            double value = tw_csr_value(csr, at);
+            if (value == 0)
+                continue;
+            int column = places[csr->columns[at]], to = column == row ? diagonal : count++;
+            matrix->columns[to] = column;
+            matrix->values[to] = value;
+        }
+    }
+    matrix->starts[matrix->size] = count;
+}
+
+static int compare_columns(const void *a, const void *b) {
+    return *(const int32_t *)a - *(const int32_t *)b;
+}
+
+static bool has_entry(const tw_csr *csr, int64_t row, int32_t column) {
+    return bsearch(&column, csr->columns + csr->starts[row],
+                   csr->starts[row + 1] - csr->starts[row], sizeof column, compare_columns) != NULL;
+}
+
+/* Pivots can stay on the diagonal if it is there, and it pays if most entries have a mirror image.
+ * A sample of one entry a row tells. */
+static bool favours_diagonal(const tw_csr *csr, const int32_t *column_places) {
+    int64_t moved = 0, lone = 0;
+    for (int32_t row = 0; row < csr->rows; row++) {
+        int64_t start = csr->starts[row], length = csr->starts[row + 1] - start;
+        moved += column_places[row] != row;
+        if (length > 0)
+            lone += !has_entry(csr, csr->columns[start + row % length], row);
+    }
+    return moved <= csr->rows / 10 && lone <= csr->rows / 3;
+}
+
+/* The power of two that brings `largest` near 1, so that scaling rounds nothing. */
+static double scale_for(double largest) {
+    return largest > 0 ? ldexp(1, (int)tw_clamp(-ilogb(largest), -1000, 1000)) : 1;
+}
+
+static void equilibrate(tw_direct *direct) {
+    const tw_lu_matrix *m = &direct->matrix;
+    double *columns = direct->column_scales;
+    memset(columns, 0, m->size * sizeof *columns);
+    for (int row = 0; row < m->size; row++) {
+        double largest = 0;
+        for (int at = m->starts[row]; at < m->starts[row + 1]; at++)
+            largest = fmax(largest, fabs(m->values[at]));
+        direct->row_scales[row] = scale_for(largest);
+        for (int at = m->starts[row]; at < m->starts[row + 1]; at++) {
+            m->values[at] *= direct->row_scales[row];
+            columns[m->columns[at]] = fmax(columns[m->columns[at]], fabs(m->values[at]));
+        }
+    }
+    for (int column = 0; column < m->size; column++)
+        columns[column] = scale_for(columns[column]);
+    for (int at = 0; at < m->starts[m->size]; at++)
+        m->values[at] *= columns[m->columns[at]];
+}
+
+static tw_status check_fill(const tw_direct *direct) {
+    tw_machine machine;
+    tw_status status = tw_machine_describe(&machine);
+    if (status != TW_OK)
+        return status;
+    int64_t limit = MOST_FILL, entries = 0, size = direct->matrix.size;
+    if (machine.memory_bytes > 0)
+        limit = tw_min(limit, machine.memory_bytes / BYTES_PER_FILL);
+    if (size * size > limit)
+        status = tw_count_fill(&direct->matrix, direct->places, limit, &entries);
+    if (status == TW_OK && entries > limit)
+        return tw_fail(TW_UNAVAILABLE,
+                       "the matrix is too large for the direct solver: its factors would have more "
+                       "than the %" PRId64 " entries that %s",
+                       limit, limit == MOST_FILL ? "SuperLU can count" : "fit in memory");
+    return status;
+}
+
+static tw_direct *allocate(const tw_csr *csr, int64_t entries) {
+    int64_t size = csr->rows, doubles = 3 * size + entries, ints = 3 * size + 1 + entries;
+    tw_direct *direct =
+        tw_allocate(1, sizeof *direct + doubles * sizeof(double) + ints * sizeof(int));
+    if (!direct)
+        return NULL;
+    double *reals = (double *)(direct + 1);
+    int *integers = (int *)(reals + doubles);
+    *direct = (tw_direct){.precision = csr->precision,
+                          .matrix = {.size = (int)size,
+                                     .starts = integers + 2 * size,
+                                     .columns = integers + 3 * size + 1,
+                                     .values = reals + 3 * size},
+                          .row_scales = reals,
+                          .column_scales = reals + size,
+                          .x = reals + 2 * size,
+                          .column_places = integers + size,
+                          .places = integers};
+    return direct;
+}
+
+tw_status tw_direct_create(const tw_csr *csr, tw_direct **result) {
+    int64_t entries = tw_csr_entries(csr) + csr->rows;
+    if (entries > MOST_ENTRIES)
+        return tw_fail(TW_UNAVAILABLE,
+                       "the matrix is too large for the direct solver, which takes at most %" PRId64
+                       " entries and rows together",
+                       MOST_ENTRIES);
+    tw_status status = need_module();
+    if (status != TW_OK)
+        return status;
+    tw_direct *direct = *result = allocate(csr, entries);
+    if (!direct)
+        return tw_fail_memory("the direct solver's copy of the matrix");
+    status = tw_match_diagonal(csr, direct->column_places);
+    if (status != TW_OK)
+        return status;
+    copy_entries(csr, direct->column_places, &direct->matrix);
+    direct->matrix.favours_diagonal = favours_diagonal(csr, direct->column_places);
+    equilibrate(direct);
+    status = superlu->order(&direct->matrix, direct->places);
+    return status == TW_OK ? check_fill(direct) : status;
+}
+
+tw_status tw_direct_factor(tw_direct *direct, bool perturbed) {
+    const tw_lu_matrix *matrix = &direct->matrix;
+    for (int row = 0; perturbed && row < matrix->size; row++) {
+        double *diagonal = &matrix->values[matrix->starts[row]];
+        *diagonal += copysign(PERTURBATION, *diagonal);
+    }
+    superlu->release(direct->lu);
+    direct->lu = NULL;
+    return superlu->factor(matrix, direct->places, &direct->lu);
+}
+
+tw_status tw_direct_solve(tw_direct *direct, const void *b, void *x) {
+    for (int i = 0; i < direct->matrix.size; i++)
+        direct->x[i] = direct->row_scales[i] * tw_element(b, direct->precision, i);
+    tw_status status = superlu->solve(direct->lu, direct->x);
+    for (int i = 0; i < direct->matrix.size; i++) {
+        int place = direct->column_places[i];
+        tw_set_element(x, direct->precision, i, direct->column_scales[place] * direct->x[place]);
+    }
+    return status;
+}
+
+void tw_direct_free(tw_direct *direct) {
+    if (direct)
+        superlu->release(direct->lu);
+    tw_free(direct);
+}

@@ -1,0 +1,90 @@
+#include "solve/fill.h"
+
+#include "base/memory.h"
+
+/* Measured against the product: ordering and bookkeeping for each entry and each row, and the
+ * eliminations for each cube of a separator's size. */
+static const double WORK_PER_ENTRY = 300, WORK_PER_ROW = 2000, WORK_PER_CUBE = 2;
+
+typedef struct search {
+    const tw_csr *csr;
+    int32_t *queue;
+    uint8_t *visits;
+} search;
+
+/* Searches breadth first from `root`, through the rows that have had `visit` - 1 visits. Returns
+ * how many it reached, and gives the sum of the squares of the layers' widths. */
+static int64_t search_layers(const search *s, int32_t root, uint8_t visit, double *squares) {
+    int64_t head = 0, tail = 1;
+    s->queue[0] = root;
+    s->visits[root] = visit;
+    *squares = 0;
+    while (head < tail) {
+        *squares += (double)(tail - head) * (double)(tail - head);
+        for (int64_t layer_end = tail; head < layer_end; head++) {
+            int32_t row = s->queue[head];
+            for (int64_t at = s->csr->starts[row]; at < s->csr->starts[row + 1]; at++) {
+                int32_t column = s->csr->columns[at];
+                if (s->visits[column] == visit - 1) {
+                    s->visits[column] = visit;
+                    s->queue[tail++] = column;
+                }
+            }
+        }
+    }
+    return tail;
+}
+
+/* A layer of a search from a far corner separates the graph, and elimination ends with dense
+ * blocks of the separators' size. */
+tw_status tw_direct_work(const tw_csr *csr, double *work) {
+    search s = {csr, tw_allocate(csr->rows, sizeof(int32_t)), tw_allocate_zeroed(csr->rows, 1)};
+    tw_status status = s.queue && s.visits ? TW_OK : tw_fail_memory("a search of the matrix");
+    *work = WORK_PER_ENTRY * (double)tw_csr_entries(csr) + WORK_PER_ROW * (double)csr->rows;
+    for (int32_t root = 0; status == TW_OK && root < csr->rows; root++) {
+        if (s.visits[root])
+            continue;
+        double squares;
+        int32_t corner = s.queue[search_layers(&s, root, 1, &squares) - 1];
+        int64_t reached = search_layers(&s, corner, 2, &squares);
+        double width = squares / (double)reached;
+        *work += WORK_PER_CUBE * width * width * width;
+    }
+    tw_free(s.queue);
+    tw_free(s.visits);
+    return status;
+}
+
+/* Row k of L has an entry in each column on the elimination tree's paths from the row's entries in
+ * A up to k. Returns how many. */
+static int64_t count_row(const tw_lu_matrix *matrix, const int *places, int row, int *parents,
+                         int *marks) {
+    int k = places[row];
+    int64_t count = 0;
+    parents[k] = -1;
+    marks[k] = k;
+    for (int at = matrix->starts[row]; at < matrix->starts[row + 1]; at++) {
+        for (int j = places[matrix->columns[at]]; j < k && marks[j] != k; j = parents[j]) {
+            marks[j] = k;
+            count++;
+            if (parents[j] < 0)
+                parents[j] = k;
+        }
+    }
+    return count;
+}
+
+tw_status tw_count_fill(const tw_lu_matrix *matrix, const int *places, int64_t limit,
+                        int64_t *entries) {
+    int64_t size = matrix->size;
+    int *rows = tw_allocate(3 * size, sizeof(int));
+    if (!rows)
+        return tw_fail_memory("counting the entries of the factors");
+    for (int row = 0; row < size; row++)
+        rows[places[row]] = row;
+    *entries = size;
+    for (int k = 0; k < size && *entries <= limit; k++)
+        *entries += 2 * count_row(matrix, places, rows[k], rows + size, rows + 2 * size);
+    tw_free(rows);
+    return TW_OK;
+}

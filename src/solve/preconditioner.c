@@ -1,0 +1,58 @@
+#include "solve/preconditioner.h"
+
+#include "base/memory.h"
+#include "solve/incomplete.h"
+
+#include <math.h>
+
+tw_status tw_inverse_from_diagonal(const tw_space *space, bool definite, tw_inverse *inverse) {
+    *inverse = (tw_inverse){.space = space, .is_diagonal = true};
+    void *diagonal = tw_space_diagonal(space);
+    if (!diagonal)
+        return tw_fail_memory("the diagonal");
+    /* A multiple of I changes no iterate, so it is needed only to keep squares in range. */
+    double size = fabs(tw_element(diagonal, space->info.precision, 0));
+    if (size > 1e-4 && size < 1e8 &&
+        space->passes->survey(diagonal, space->info.rows).is_constant) {
+        tw_free(diagonal);
+        return TW_OK;
+    }
+    space->passes->invert(diagonal, space->info.rows, definite);
+    inverse->weights = diagonal;
+    return TW_OK;
+}
+
+tw_status tw_inverse_from_factors(const tw_space *space, const tw_csr *csr, bool cholesky,
+                                  tw_inverse *inverse) {
+    *inverse = (tw_inverse){.space = space};
+    tw_factors factors;
+    tw_status status = tw_factors_create(csr, cholesky, space->info.symmetric, &factors);
+    if (status == TW_OK)
+        status = tw_sweeps_create(space, &factors, &inverse->sweeps);
+    tw_factors_free(&factors);
+    return status;
+}
+
+void tw_inverse_free(tw_inverse *inverse) {
+    tw_free(inverse->weights);
+    tw_sweeps_free(inverse->sweeps);
+    *inverse = (tw_inverse){0};
+}
+
+bool tw_inverse_apply(const tw_inverse *inverse, const void *r, void *z, double *product) {
+    const tw_space *space = inverse->space;
+    if (inverse->sweeps) {
+        double rz = tw_sweeps_apply(inverse->sweeps, r, z);
+        if (product)
+            *product = rz;
+        return true;
+    }
+    if (inverse->is_diagonal)
+        tw_space_run(space, space->passes->weigh,
+                     &(tw_operands){.z = z, .a = r, .w = inverse->weights});
+    else if (!inverse->user->precondition(inverse->user->context, r, z))
+        return false;
+    if (product)
+        *product = tw_space_run(space, space->passes->dots, &(tw_operands){.a = r, .b = z})[1];
+    return true;
+}

@@ -1,0 +1,30 @@
+/* M^-1: an approximate inverse of the matrix, of whichever kind. */
+#ifndef TW_SOLVE_PRECONDITIONER_H
+#define TW_SOLVE_PRECONDITIONER_H
+
+#include "solve/space.h"
+#include "solve/sweep.h"
+#include "tilewright/solve.h"
+
+typedef struct tw_inverse {
+    const tw_space *space;
+    /* A diagonal M is applied inside the methods' own passes. No weights means M = I. */
+    bool is_diagonal;
+    void *weights;
+    tw_sweeps *sweeps;
+    const tw_solve_options *user;
+} tw_inverse;
+
+/* Jacobi. `definite` asks for a positive definite M. */
+tw_status tw_inverse_from_diagonal(const tw_space *space, bool definite, tw_inverse *inverse);
+
+/* Incomplete Cholesky, or else incomplete LU. */
+tw_status tw_inverse_from_factors(const tw_space *space, const tw_csr *csr, bool cholesky,
+                                  tw_inverse *inverse);
+
+void tw_inverse_free(tw_inverse *inverse);
+
+/* z = M^-1 r, and r.z if `product` is not null. False if the user's callback cancelled. */
+bool tw_inverse_apply(const tw_inverse *inverse, const void *r, void *z, double *product);
+
+#endif

@@ -1,0 +1,33 @@
+/* Which methods to try, in which order, and how long to wait for each. */
+#ifndef TW_SOLVE_STRATEGY_H
+#define TW_SOLVE_STRATEGY_H
+
+#include "solve/monitor.h"
+#include "solve/system.h"
+
+typedef struct tw_step {
+    tw_method method;
+    tw_preconditioner preconditioner;
+    double budget;   /* as in tw_monitor */
+    int64_t drought; /* the same */
+} tw_step;
+
+typedef struct tw_strategy {
+    tw_system *system;
+    const tw_solve_options *options;
+    bool may_be_definite;
+    bool has_full_diagonal;
+    bool fell_back; /* on iteration, because the direct solve could not be set up */
+    tw_step step;   /* the one to run; its method is TW_METHOD_AUTO when none is left */
+    tw_step before_direct;
+    tw_outcome outcome_before_direct;
+} tw_strategy;
+
+/* Chooses the first step. */
+tw_status tw_strategy_start(tw_system *system, const tw_solve_options *options,
+                            tw_strategy *strategy);
+
+/* Chooses the step that follows one that ended without converging. */
+tw_status tw_strategy_advance(tw_strategy *strategy, tw_outcome outcome);
+
+#endif

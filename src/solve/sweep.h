@@ -1,0 +1,21 @@
+/* Applying incomplete factors: a forward sweep through L and a backward sweep through U.
+ *
+ * Each sweep takes its rows level by level, where a row's level is one more than the highest of
+ * the rows that it needs. Rows of one level fill the lanes of a vector, and threads share the wide
+ * levels. A row's arithmetic does not depend on who does it, so neither does the result. */
+#ifndef TW_SOLVE_SWEEP_H
+#define TW_SOLVE_SWEEP_H
+
+#include "solve/incomplete.h"
+#include "solve/space.h"
+
+typedef struct tw_sweeps tw_sweeps;
+
+/* Copies what it needs of the factors. Release the result whatever this returns. */
+tw_status tw_sweeps_create(const tw_space *space, const tw_factors *factors, tw_sweeps **sweeps);
+void tw_sweeps_free(tw_sweeps *sweeps);
+
+/* z = (L D U)^-1 r. Returns r.z */
+double tw_sweeps_apply(const tw_sweeps *sweeps, const void *r, void *z);
+
+#endif

@@ -1,0 +1,128 @@
+#include "solve/system.h"
+
+#include "base/arithmetic.h"
+#include "base/memory.h"
+
+#include <float.h>
+#include <math.h>
+
+/* Writes (b - A x) / unit to r, and returns the relative residual. */
+static double find_residual(const tw_system *system, const void *x) {
+    const tw_space *space = &system->space;
+    tw_operands o = {.x = system->r,
+                     .a = system->b,
+                     .b = system->r,
+                     .alpha = 1 / system->unit,
+                     .beta = -1 / system->unit};
+    return sqrt(tw_space_multiply(space, x, system->r, space->passes->combine, &o)[0]) /
+           system->b_norm;
+}
+
+/* Writes b / unit to r, and returns its norm. */
+static double scale_b(const tw_system *system) {
+    tw_operands o = {.x = system->r, .a = system->b, .b = system->b, .alpha = 1 / system->unit};
+    return sqrt(tw_space_run(&system->space, system->space.passes->combine, &o)[0]);
+}
+
+/* Both the unit and its inverse must be normal numbers. */
+static double unit_near(double value, tw_precision precision) {
+    int limit = (precision == TW_SINGLE ? FLT_MAX_EXP : DBL_MAX_EXP) - 2;
+    return ldexp(1, (int)tw_clamp(ilogb(value), -limit, limit));
+}
+
+static void start(tw_system *system, double largest_b, bool start_from_x) {
+    system->r_is_current = true;
+    if (largest_b > 0) {
+        system->unit = unit_near(largest_b, system->space.info.precision);
+        system->b_norm = scale_b(system);
+        system->residual = start_from_x ? find_residual(system, system->x) : 1;
+    }
+    /* A guess this far off would leave nothing of the correction after rounding. */
+    if (start_from_x && largest_b > 0 && system->residual * tw_space_epsilon(&system->space) < 1)
+        return;
+    system->r_is_current = !start_from_x;
+    system->residual = largest_b > 0;
+    system->x_is_zero = true;
+    tw_space_zero(&system->space, system->x);
+}
+
+tw_status tw_system_create(const tw_sparse *a, const void *b, void *x, bool start_from_x,
+                           int most_sums, tw_system *system) {
+    *system = (tw_system){.b = b, .x = x};
+    const tw_space *space = &system->space;
+    tw_status status = tw_space_create(a, most_sums, &system->space);
+    if (status != TW_OK || space->info.rows == 0)
+        return status;
+    double largest_b = space->passes->largest(b, space->info.rows);
+    if (!isfinite(largest_b))
+        return tw_fail(TW_BAD_INPUT, "the right-hand side holds NaN or Inf");
+    if (start_from_x && !isfinite(space->passes->largest(x, space->info.rows)))
+        return tw_fail(TW_BAD_INPUT, "the first guess holds NaN or Inf");
+    system->r = tw_space_allocate(space, 2);
+    if (!system->r)
+        return tw_fail_memory("the solver's vectors");
+    system->correction = tw_space_vector(space, system->r, 1);
+    start(system, largest_b, start_from_x);
+    return TW_OK;
+}
+
+void tw_system_free(tw_system *system) {
+    if (system->csr.starts)
+        tw_csr_free(&system->csr);
+    tw_free(system->r);
+    tw_space_free(&system->space);
+}
+
+void tw_system_begin_round(tw_system *system) {
+    if (!system->r_is_current && system->x_is_zero)
+        scale_b(system);
+    else if (!system->r_is_current)
+        find_residual(system, system->x);
+    system->r_is_current = false;
+    tw_space_zero(&system->space, system->correction);
+}
+
+void tw_system_end_round(tw_system *system) {
+    const tw_space *space = &system->space;
+    void *trial = system->correction;
+    tw_operands o = {.x = trial, .a = trial, .b = system->x, .alpha = system->unit, .beta = 1};
+    double squares = tw_space_run(space, space->passes->combine, &o)[0];
+    /* The residual does not show an element whose column is empty. */
+    if (!isfinite(squares) && !isfinite(space->passes->largest(trial, space->info.rows)))
+        return;
+    double residual = find_residual(system, trial);
+    if (residual < system->residual) {
+        tw_space_copy(space, trial, system->x);
+        system->residual = residual;
+        system->r_is_current = true;
+        system->x_is_zero = false;
+    }
+}
+
+tw_status tw_system_csr(tw_system *system, const tw_csr **csr) {
+    *csr = &system->csr;
+    if (system->csr.starts)
+        return TW_OK;
+    tw_csr made;
+    tw_status status = tw_csr_from_matrix(system->space.matrix, &made);
+    if (status == TW_OK)
+        system->csr = made;
+    return status;
+}
+
+tw_status tw_system_rounding_level(tw_system *system, double *level) {
+    const tw_csr *csr;
+    tw_status status = tw_system_csr(system, &csr);
+    if (status != TW_OK)
+        return status;
+    double squares = 0;
+    for (int64_t row = 0; row < csr->rows; row++) {
+        double sum = 0;
+        for (int64_t at = csr->starts[row]; at < csr->starts[row + 1]; at++)
+            sum += fabs(tw_csr_value(csr, at) *
+                        tw_element(system->x, csr->precision, csr->columns[at]));
+        squares += (sum / system->unit) * (sum / system->unit);
+    }
+    *level = tw_space_epsilon(&system->space) * sqrt(squares) / system->b_norm;
+    return TW_OK;
+}

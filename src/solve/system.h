@@ -1,0 +1,39 @@
+/* The system being solved, and the best solution so far. Every method solves for a correction to
+ * that solution, and only a recomputed residual can make the correction count. */
+#ifndef TW_SOLVE_SYSTEM_H
+#define TW_SOLVE_SYSTEM_H
+
+#include "solve/space.h"
+#include "sparse/csr.h"
+
+typedef struct tw_system {
+    tw_space space;
+    const void *b;
+    void *x;
+    /* Residuals and corrections are held in this unit, a power of two near b's largest element, so
+     * that their squares neither overflow nor underflow. */
+    double unit;
+    double b_norm;   /* in that unit */
+    double residual; /* ||b - A x|| / ||b|| */
+    void *r, *correction;
+    bool r_is_current, x_is_zero;
+    tw_csr csr; /* made on first use */
+} tw_system;
+
+/* Checks b, and x if it holds a first guess. Release the system whatever this returns. */
+tw_status tw_system_create(const tw_sparse *a, const void *b, void *x, bool start_from_x,
+                           int most_sums, tw_system *system);
+void tw_system_free(tw_system *system);
+
+/* Makes r the residual of x, and the correction zero. */
+void tw_system_begin_round(tw_system *system);
+
+/* Adds the correction to x if that lowers the residual. */
+void tw_system_end_round(tw_system *system);
+
+tw_status tw_system_csr(tw_system *system, const tw_csr **csr);
+
+/* epsilon || |A| |x| || / ||b||: how far rounding x alone can move the residual. */
+tw_status tw_system_rounding_level(tw_system *system, double *level);
+
+#endif
