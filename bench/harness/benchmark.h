@@ -16,7 +16,10 @@ typedef struct tw_figure {
      * is summed up for each group. */
     double target, floor;
     bool lower_is_better;
+    bool ignores_threads; /* so it is summed up once */
 } tw_figure;
+
+static inline tw_text tw_format_ratio(double ratio) { return tw_text_of("%.2fx", ratio); }
 
 /* Where a running suite puts its results. */
 typedef struct tw_board {

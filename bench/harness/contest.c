@@ -10,6 +10,7 @@
 #include <math.h>
 #include <omp.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static const double turn_seconds = 0.005;
@@ -199,10 +200,14 @@ const tw_rival *tw_contest_ours(const tw_contest *contest, int threads) {
 }
 
 const tw_rival *tw_contest_fastest_peer(const tw_contest *contest, int threads) {
+    return tw_contest_fastest_without(contest, threads, NULL);
+}
+
+const tw_rival *tw_contest_fastest_without(const tw_contest *contest, int threads, const char *word) {
     const tw_rival *fastest = NULL;
     for (int i = 0; i < contest->rival_count; i++) {
         const tw_rival *rival = &contest->rivals[i];
-        if (rival->peer && rival->threads <= threads && tw_rival_is_correct(rival) &&
+        if (rival->peer && rival->threads <= threads && tw_rival_is_correct(rival) && !(word && strstr(rival->variant.text, word)) &&
             (!fastest || tw_rival_seconds(rival).median < tw_rival_seconds(fastest).median))
             fastest = rival;
     }

@@ -25,7 +25,7 @@ static int64_t store(void) {
 static void create(const peer_matrix *a) {
     rsb_flags_t flags = RSB_FLAG_DEFAULT_RSB_MATRIX_FLAGS;
     if (peer_variant("symmetric"))
-        flags |= peer_variant("lower") ? RSB_FLAG_LOWER_SYMMETRIC : RSB_FLAG_UPPER_SYMMETRIC;
+        flags |= RSB_FLAG_LOWER_SYMMETRIC;
     rsb_err_t error;
     handle = rsb_mtx_alloc_from_csr_const(
         a->values, a->starts, a->columns, a->starts[a->rows],

@@ -77,28 +77,19 @@ static void create_bsr(int side) {
     list_blocks(side, starts, columns);
     size_t bytes = (size_t)starts[rows] * side * side * a.value_bytes;
     void *values = memset(peer_allocate(bytes), 0, bytes);
-    int cm = peer_variant("colmajor");
     for (int row = 0; row < a.rows; row++)
         for (int at = a.starts[row], block = starts[row / side]; at < a.starts[row + 1]; at++) {
             while (columns[block] != a.columns[at] / side)
                 block++;
-            size_t place = cm ? ((size_t)block * side + a.columns[at] % side) * side + row % side
-                              : ((size_t)block * side + row % side) * side + a.columns[at] % side;
+            size_t place = ((size_t)block * side + row % side) * side + a.columns[at] % side;
             memcpy((char *)values + place * a.value_bytes, (char *)a.values + at * a.value_bytes,
                    a.value_bytes);
         }
-    if (cm) {
-        for (int i = 0; i < starts[rows]; i++)
-            columns[i]++;
-        for (int i = 0; i <= rows; i++)
-            starts[i]++;
-    }
     if (a.single)
         CHECK(mkl_sparse_s_create_bsr(&handle, SPARSE_INDEX_BASE_ZERO, SPARSE_LAYOUT_ROW_MAJOR,
                                       rows, cols, side, starts, starts + 1, columns, values));
     else
-        CHECK(mkl_sparse_d_create_bsr(&handle, cm ? SPARSE_INDEX_BASE_ONE : SPARSE_INDEX_BASE_ZERO,
-                                      cm ? SPARSE_LAYOUT_COLUMN_MAJOR : SPARSE_LAYOUT_ROW_MAJOR,
+        CHECK(mkl_sparse_d_create_bsr(&handle, SPARSE_INDEX_BASE_ZERO, SPARSE_LAYOUT_ROW_MAJOR,
                                       rows, cols, side, starts, starts + 1, columns, values));
 }
 
@@ -107,10 +98,8 @@ static void create(void) {
         create_bsr(peer_variant("blocks"));
     else
         create_csr();
-    kind = (struct matrix_descr){
-        peer_variant("symmetric") ? SPARSE_MATRIX_TYPE_SYMMETRIC : SPARSE_MATRIX_TYPE_GENERAL,
-        peer_variant("lower") ? SPARSE_FILL_MODE_LOWER : SPARSE_FILL_MODE_UPPER,
-        SPARSE_DIAG_NON_UNIT};
+    bool symmetric = peer_variant("symmetric");
+    kind = (struct matrix_descr){symmetric ? SPARSE_MATRIX_TYPE_SYMMETRIC : SPARSE_MATRIX_TYPE_GENERAL, SPARSE_FILL_MODE_UPPER, SPARSE_DIAG_NON_UNIT};
 }
 
 /* Where MKL has no optimised form it refuses the hints, and multiplies all the same. */

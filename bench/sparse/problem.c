@@ -7,13 +7,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-static void set_real(void *array, tw_precision precision, int64_t index, double value) {
-    if (precision == TW_SINGLE)
-        ((float *)array)[index] = (float)value;
-    else
-        ((double *)array)[index] = value;
-}
-
 /* One element of A x, and the sum of its terms' sizes. */
 static double row_times(const tw_sparse_arrays *a, int64_t row, const void *x, double *sizes) {
     const int32_t *starts = a->row_index, *columns = a->col_index;
@@ -34,10 +27,10 @@ static void fill_vectors(tw_problem *problem, uint64_t seed) {
     const int32_t *starts = a->row_index;
     bool single = a->precision == TW_SINGLE;
     for (int64_t column = 0; column < a->cols; column++)
-        set_real(problem->x, a->precision, column, 2 * tw_random_unit(&seed) - 1);
+        tw_set_real(problem->x, a->precision, column, 2 * tw_random_unit(&seed) - 1);
     for (int64_t row = 0; row < a->rows; row++) {
         double sizes;
-        set_real(problem->y, a->precision, row, row_times(a, row, problem->x, &sizes));
+        tw_set_real(problem->y, a->precision, row, row_times(a, row, problem->x, &sizes));
         problem->slack[row] =
             (starts[row + 1] - starts[row] + 2) *
             (single ? FLT_EPSILON * sizes + FLT_MIN : DBL_EPSILON * sizes + DBL_MIN);

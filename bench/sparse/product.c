@@ -1,12 +1,42 @@
 /* y = A x, with the size of our matrix and the time to build it. */
+#include "base/arithmetic.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/threads.h"
 #include "sparse/problem.h"
 #include "sparse/suites.h"
 
-#include <stdlib.h>
+#include <string.h>
+
 enum { BUILD_TRIALS = 3, PLAIN_PRODUCTS = 5, ROWS_IN_TASK = 1024 };
+
+typedef struct variant {
+    const char *peer, *words;
+    int block_choice;  /* 1 for the matrix's best size of block, 2 for the next */
+    bool is_favourite; /* quick runs enter only these */
+    bool is_serial;
+} variant;
+
+/* Likely winners come first, so that the others can leave as soon as they are timed. MKL's
+ * optimiser restores the missing triangle, so only "unoptimised" multiplies with half a matrix. */
+static const variant variants[] = {
+    {"mkl", "as-intel", .block_choice = 1, .is_favourite = true},
+    {"mkl", "csr as-intel", .is_favourite = true},
+    {"mkl", "as-intel", .block_choice = 2},
+    {"mkl", "symmetric as-intel", .is_favourite = false},
+    {"mkl", "csr unoptimised as-intel", .is_favourite = false},
+    {"mkl", "", .block_choice = 1},
+    {"mkl", "symmetric unoptimised", .block_choice = 1},
+    {"mkl", "csr", .is_favourite = false},
+    {"mkl", "csr unoptimised", .is_favourite = true},
+    {"mkl", "symmetric unoptimised", .is_favourite = false},
+    {"librsb", "symmetric lower", .is_favourite = true},
+    {"librsb", "general", .is_favourite = false},
+    {"eigen", "symmetric", .is_favourite = true, .is_serial = true},
+    {"eigen", "csr", .is_favourite = true},
+    {"scipy", "", .block_choice = 1, .is_serial = true},
+    {"scipy", "csr", .is_favourite = true, .is_serial = true},
+    {0}};
 
 typedef struct product {
     tw_problem *problem;
@@ -28,51 +58,27 @@ static tw_status check(void *context) {
     return tw_problem_check_product(((const product *)context)->problem);
 }
 
-static void enter_mkl(tw_contest *contest, const char *variant) {
-    tw_contest_enter(contest, "mkl", variant, true);
-    tw_contest_enter(contest, "mkl", tw_text_of("%s as-intel", variant).text, true);
-    if (getenv("TRY")) {
-        if (tw_is_selected("*block*", variant))
-            tw_contest_enter(contest, "mkl", tw_text_of("%s colmajor as-intel", variant).text,
-                             true);
-        tw_contest_enter(contest, "mkl", tw_text_of("%s unoptimised", variant).text, true);
-        tw_contest_enter(contest, "mkl", tw_text_of("%s as-intel unoptimised", variant).text, true);
-    }
-}
-
 static void enter_peers(tw_contest *contest, const tw_structure *structure) {
-    enter_mkl(contest, "csr");
-    for (int i = 0; i < TW_BLOCK_CHOICES && structure->blocks[i]; i++) {
-        tw_text blocks = tw_text_of("blocks=%d", structure->blocks[i]);
-        enter_mkl(contest, blocks.text);
-        if (structure->symmetric)
-            enter_mkl(contest, tw_text_of("symmetric %s", blocks.text).text);
-        if (i == 0)
-            tw_contest_enter(contest, "scipy", blocks.text, false);
+    for (const variant *v = variants; v->peer; v++) {
+        int side = v->block_choice ? structure->blocks[v->block_choice - 1] : 0;
+        if ((strstr(v->words, "symmetric") && !structure->symmetric) || (v->block_choice && !side) ||
+            (contest->settings->quick && !v->is_favourite))
+            continue;
+        tw_text words = side ? tw_text_of("blocks=%d%s%s", side, *v->words ? " " : "", v->words) : tw_text_of("%s", v->words);
+        tw_contest_enter(contest, v->peer, words.text, !v->is_serial);
     }
-    if (structure->symmetric) {
-        enter_mkl(contest, "symmetric");
-        enter_mkl(contest, "symmetric lower");
-        tw_contest_enter(contest, "librsb", "symmetric", true);
-        tw_contest_enter(contest, "librsb", "symmetric lower", true);
-        tw_contest_enter(contest, "eigen", "symmetric", false);
-    }
-    tw_contest_enter(contest, "librsb", "general", true);
-    tw_contest_enter(contest, "eigen", "csr", true);
-    tw_contest_enter(contest, "scipy", "csr", false);
 }
 
 static void multiply_rows_plainly(void *context, int64_t task, int thread) {
     (void)thread;
     const tw_problem *p = context;
-    const int32_t *starts = p->matrix.row_index, *columns = p->matrix.col_index;
-    for (int64_t row = task * ROWS_IN_TASK; row < (task + 1) * ROWS_IN_TASK && row < p->matrix.rows;
-         row++) {
+    const tw_sparse_arrays a = p->matrix;
+    const int32_t *starts = a.row_index, *columns = a.col_index;
+    for (int64_t row = task * ROWS_IN_TASK; row < tw_min((task + 1) * ROWS_IN_TASK, a.rows); row++) {
         double sum = 0;
         for (int32_t at = starts[row]; at < starts[row + 1]; at++)
-            sum += tw_real_at(p->matrix.values, p->matrix.precision, at) *
-                   tw_real_at(p->x, p->matrix.precision, columns[at]);
-        ((float *)p->own)[row] = (float)sum;
+            sum += tw_real_at(a.values, a.precision, at) * tw_real_at(p->x, a.precision, columns[at]);
+        tw_set_real(p->own, a.precision, row, sum);
     }
 }
 
@@ -124,6 +130,13 @@ static void record_encoding(const product *p, const tw_sparse_info *info, json_t
                        threads * seconds / (double)info->encodings[TW_ENCODING_AUTO].blocks);
 }
 
+/* The ratio to the peers as their users get them: with MKL's own choice of kernels. */
+static void record_stock_ratio(const tw_contest *contest, json_t *run) {
+    const tw_rival *peer = tw_contest_fastest_without(contest, (int)tw_number_at(run, "threads"), "as-intel");
+    if (peer)
+        tw_json_set_number(run, "stock_ratio", tw_rival_seconds(peer).median / tw_number_at(run, "seconds"));
+}
+
 static tw_status record(tw_board *board, const tw_contest *contest, const product *p) {
     tw_sparse_info info;
     tw_sparse_describe(p->matrix, &info);
@@ -132,6 +145,7 @@ static tw_status record(tw_board *board, const tw_contest *contest, const produc
     tw_status status =
         tw_problem_record(board, p->problem, contest, p->problem->structure.group, work, &runs);
     for (size_t i = 0; i < json_array_size(runs) && status == TW_OK; i++) {
+        record_stock_ratio(contest, json_array_get(runs, i));
         record_encoding(p, &info, json_array_get(runs, i));
         status = record_building(board->settings, p->problem, json_array_get(runs, i));
     }
@@ -173,8 +187,9 @@ static tw_text format_flops(double flops) { return tw_text_of("%.2f", flops / 1e
 static tw_text format_products(double products) { return tw_text_of("%.1f", products); }
 
 static const tw_figure figures[] = {
+    {"stock_ratio", "vs stock", tw_format_ratio, .target = 2},
     {.key = "flops", .heading = "GFLOP/s", .format = format_flops},
-    {"size_share", "size", tw_text_percent, .target = 0.5, .floor = 1, .lower_is_better = true},
+    {"size_share", "size", tw_text_percent, .target = 0.5, .floor = 1, .lower_is_better = true, .ignores_threads = true},
     {"build_products", "build", format_products, .target = 30, .lower_is_better = true},
     {.key = "idle_share", .heading = "idle", .format = tw_text_percent},
     {.key = "block_seconds", .heading = "a block", .format = tw_text_seconds},

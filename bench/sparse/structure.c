@@ -65,31 +65,31 @@ static bool has_few_values(const tw_sparse_arrays *a, uint64_t *slots) {
     return allowed >= 0;
 }
 
-/* Infinite if the blocks do not fit. */
-static double bytes_in_blocks(const tw_sparse_arrays *a, int side, int32_t *seen_by) {
+/* A block costs MKL about as much as its values and four more, and an entry of CSR as much as up to
+ * three of those values. Infinite if the blocks do not fit, or have no chance against CSR. */
+static double cost_in_blocks(const tw_sparse_arrays *a, int side, int32_t *seen_by) {
     if (a->rows % side || a->cols % side)
         return INFINITY;
     const int32_t *starts = a->row_index, *columns = a->col_index;
     memset(seen_by, 0xff, a->cols * sizeof *seen_by);
-    int64_t blocks = 0, most = (int64_t)((double)a->entries / 0.7) / (side * side);
+    int64_t blocks = 0, block_cost = side * side + 4, most = 3 * a->entries / block_cost;
     for (int32_t row = 0; row < a->rows && blocks <= most; row += side)
         for (int32_t at = starts[row]; at < starts[row + side]; at++) {
             blocks += seen_by[columns[at] / side] != row;
             seen_by[columns[at] / side] = row;
         }
-    size_t block_bytes = side * side * tw_precision_bytes(a->precision) + sizeof(int32_t);
-    return blocks <= most ? (double)(blocks * block_bytes) : INFINITY;
+    return blocks <= most ? (double)(blocks * block_cost) : INFINITY;
 }
 
 static void choose_blocks(const tw_sparse_arrays *a, int32_t *scratch, int *sides) {
-    double bytes[LARGEST_BLOCK + 1] = {INFINITY};
+    double costs[LARGEST_BLOCK + 1] = {INFINITY};
     for (int side = 2; side <= LARGEST_BLOCK; side++)
-        bytes[side] = bytes_in_blocks(a, side, scratch);
+        costs[side] = cost_in_blocks(a, side, scratch);
     for (int choice = 0; choice < TW_BLOCK_CHOICES; choice++) {
         for (int side = 2; side <= LARGEST_BLOCK; side++)
-            if (bytes[side] < bytes[sides[choice]])
+            if (costs[side] < costs[sides[choice]])
                 sides[choice] = side;
-        bytes[sides[choice]] = INFINITY;
+        costs[sides[choice]] = INFINITY;
     }
 }
 

@@ -13,8 +13,7 @@ typedef struct tw_structure {
     /* "few-valued" with at most 65,536 distinct values, and at most one to 8 entries; otherwise
      * "symmetric" or "unsymmetric". */
     const char *group;
-    /* The sides of the square blocks that would store it in the fewest bytes, if those blocks are
-     * at least 70% full; 0 for the rest. */
+    /* The sides of the square blocks that suit it best, in that order; 0 where no more do. */
     int blocks[TW_BLOCK_CHOICES];
 } tw_structure;
 
@@ -22,6 +21,13 @@ tw_status tw_find_structure(const tw_sparse_arrays *matrix, tw_structure *struct
 
 static inline double tw_real_at(const void *array, tw_precision precision, int64_t index) {
     return precision == TW_SINGLE ? ((const float *)array)[index] : ((const double *)array)[index];
+}
+
+static inline void tw_set_real(void *array, tw_precision precision, int64_t index, double value) {
+    if (precision == TW_SINGLE)
+        ((float *)array)[index] = (float)value;
+    else
+        ((double *)array)[index] = value;
 }
 
 #endif

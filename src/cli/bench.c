@@ -81,7 +81,7 @@ static const cli_option options[] = {
      .text = &settings.only},
     {"peers", .value = "LIST", .help = "mkl, librsb, eigen, petsc, scipy, or none (default: all)",
      .text = &settings.peers},
-    {"quick", .help = "fewer turns, so wider intervals", .flag = &settings.quick},
+    {"quick", .help = "fewer turns, and only the peers' likeliest variants", .flag = &settings.quick},
     {"verbose", .help = "list the time of every variant of every peer", .flag = &settings.verbose},
     {"entries", .value = "N", .help = "of a generated matrix (default: well beyond the cache)",
      .count = &settings.size, .most = TW_MAX_GENERATED_ENTRIES},
