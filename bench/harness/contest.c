@@ -203,11 +203,13 @@ const tw_rival *tw_contest_fastest_peer(const tw_contest *contest, int threads) 
     return tw_contest_fastest_without(contest, threads, NULL);
 }
 
-const tw_rival *tw_contest_fastest_without(const tw_contest *contest, int threads, const char *word) {
+const tw_rival *tw_contest_fastest_without(const tw_contest *contest, int threads,
+                                           const char *word) {
     const tw_rival *fastest = NULL;
     for (int i = 0; i < contest->rival_count; i++) {
         const tw_rival *rival = &contest->rivals[i];
-        if (rival->peer && rival->threads <= threads && tw_rival_is_correct(rival) && !(word && strstr(rival->variant.text, word)) &&
+        if (rival->peer && rival->threads <= threads && tw_rival_is_correct(rival) &&
+            !(word && strstr(rival->variant.text, word)) &&
             (!fastest || tw_rival_seconds(rival).median < tw_rival_seconds(fastest).median))
             fastest = rival;
     }

@@ -61,7 +61,8 @@ const tw_rival *tw_contest_ours(const tw_contest *contest, int threads);
 /* The correct peer with the least median on at most that many threads, or null. */
 const tw_rival *tw_contest_fastest_peer(const tw_contest *contest, int threads);
 /* The same among the variants that lack a word. */
-const tw_rival *tw_contest_fastest_without(const tw_contest *contest, int threads, const char *word);
+const tw_rival *tw_contest_fastest_without(const tw_contest *contest, int threads,
+                                           const char *word);
 
 void tw_contest_free(tw_contest *contest);
 

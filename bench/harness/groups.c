@@ -4,7 +4,8 @@
 
 tw_figure tw_suite_figure(const tw_suite *suite, int index) {
     if (index == 0)
-        return (tw_figure){"ratio", "ratio", tw_format_ratio, .target = suite->target, .floor = suite->floor};
+        return (tw_figure){"ratio", "ratio", tw_format_ratio, .target = suite->target,
+                           .floor = suite->floor};
     return suite->figures ? suite->figures[index - 1] : (tw_figure){0};
 }
 
@@ -101,7 +102,8 @@ void tw_sum_up_groups(const tw_suite *suite, const json_t *cases, int threads, j
     const char *group;
     tw_figure figure;
     for (int index = 0; (figure = tw_suite_figure(suite, index)).key; index++)
-        for (int all = 0; figure.target > 0 && all <= (threads > 1 && !figure.ignores_threads); all++)
+        for (int all = 0; figure.target > 0 && all <= (threads > 1 && !figure.ignores_threads);
+             all++)
             json_object_foreach(names, group, unused) {
                 sum_up(cases, &figure, group, all ? threads : 1, groups);
             }

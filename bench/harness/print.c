@@ -80,9 +80,14 @@ static tw_text goal_text(const tw_figure *figure, const json_t *group, const cha
 static void print_groups(const tw_figure *figure, const json_t *groups, FILE *stream) {
     tw_table table = {.align = "lrrrlrll"};
     size_t i, rows = 0;
+    double all_cases = 0;
     const json_t *group;
     json_array_foreach(groups, i, group) {
-        if (strcmp(tw_text_at(group, "figure"), figure->key) != 0)
+        bool is_all = strcmp(tw_text_at(group, "group"), "all") == 0;
+        if (is_all)
+            all_cases = tw_number_at(group, "cases");
+        bool repeats_all = !is_all && tw_number_at(group, "cases") == all_cases;
+        if (repeats_all || strcmp(tw_text_at(group, "figure"), figure->key) != 0)
             continue;
         if (rows++ == 0)
             tw_table_row(&table, figure->heading, "threads", "inputs", "geometric mean", "target",

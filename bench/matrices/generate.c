@@ -7,15 +7,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* In this order, every other one makes a half that is much like the whole. */
 const tw_generator tw_generators[] = {
     {"mesh", "diffusion on an unstructured 3-D mesh", true, tw_make_mesh},
     {"mesh-elastic", "elasticity on that mesh, 3 unknowns a node", true, tw_make_mesh_elastic},
-    {"mesh-flow", "convection and diffusion on that mesh", false, tw_make_mesh_flow},
     {"mesh-shuffled", "diffusion on that mesh, numbered at random", true, tw_make_mesh_shuffled},
+    {"mesh-flow", "convection and diffusion on that mesh", false, tw_make_mesh_flow},
     {"grid7", "7-point Laplacian", true, tw_make_grid7},
     {"grid7-varying", "7-point diffusion, varying coefficients", true, tw_make_grid7_varying},
-    {"grid27", "27-point Laplacian", true, tw_make_grid27},
     {"grid27-varying", "27-point diffusion, varying coefficients", true, tw_make_grid27_varying},
+    {"grid27", "27-point Laplacian", true, tw_make_grid27},
     {"graph", "directed power-law graph, all ones", false, tw_make_graph},
     {"graph-weighted", "the same graph with random weights", false, tw_make_graph_weighted},
     {0}};

@@ -99,7 +99,9 @@ static void create(void) {
     else
         create_csr();
     bool symmetric = peer_variant("symmetric");
-    kind = (struct matrix_descr){symmetric ? SPARSE_MATRIX_TYPE_SYMMETRIC : SPARSE_MATRIX_TYPE_GENERAL, SPARSE_FILL_MODE_UPPER, SPARSE_DIAG_NON_UNIT};
+    kind =
+        (struct matrix_descr){symmetric ? SPARSE_MATRIX_TYPE_SYMMETRIC : SPARSE_MATRIX_TYPE_GENERAL,
+                              SPARSE_FILL_MODE_UPPER, SPARSE_DIAG_NON_UNIT};
 }
 
 /* Where MKL has no optimised form it refuses the hints, and multiplies all the same. */

@@ -67,6 +67,7 @@ def serve() -> None:
         if runs := int(line):
             start = time.perf_counter()
             for _ in range(runs):
+                outcome = None  # so that the next result can take its memory
                 outcome = run()
             print(time.perf_counter() - start, flush=True)
         else:

@@ -19,24 +19,23 @@ typedef struct variant {
 
 /* Likely winners come first, so that the others can leave as soon as they are timed. MKL's
  * optimiser restores the missing triangle, so only "unoptimised" multiplies with half a matrix. */
-static const variant variants[] = {
-    {"mkl", "as-intel", .block_choice = 1, .is_favourite = true},
-    {"mkl", "csr as-intel", .is_favourite = true},
-    {"mkl", "as-intel", .block_choice = 2},
-    {"mkl", "symmetric as-intel", .is_favourite = false},
-    {"mkl", "csr unoptimised as-intel", .is_favourite = false},
-    {"mkl", "", .block_choice = 1},
-    {"mkl", "symmetric unoptimised", .block_choice = 1},
-    {"mkl", "csr", .is_favourite = false},
-    {"mkl", "csr unoptimised", .is_favourite = true},
-    {"mkl", "symmetric unoptimised", .is_favourite = false},
-    {"librsb", "symmetric lower", .is_favourite = true},
-    {"librsb", "general", .is_favourite = false},
-    {"eigen", "symmetric", .is_favourite = true, .is_serial = true},
-    {"eigen", "csr", .is_favourite = true},
-    {"scipy", "", .block_choice = 1, .is_serial = true},
-    {"scipy", "csr", .is_favourite = true, .is_serial = true},
-    {0}};
+static const variant variants[] = {{"mkl", "as-intel", .block_choice = 1, .is_favourite = true},
+                                   {"mkl", "csr as-intel", .is_favourite = true},
+                                   {"mkl", "as-intel", .block_choice = 2},
+                                   {"mkl", "symmetric as-intel", .is_favourite = false},
+                                   {"mkl", "csr unoptimised as-intel", .is_favourite = false},
+                                   {"mkl", "", .block_choice = 1},
+                                   {"mkl", "symmetric unoptimised", .block_choice = 1},
+                                   {"mkl", "csr", .is_favourite = false},
+                                   {"mkl", "csr unoptimised", .is_favourite = true},
+                                   {"mkl", "symmetric unoptimised", .is_favourite = false},
+                                   {"librsb", "symmetric lower", .is_favourite = true},
+                                   {"librsb", "general", .is_favourite = false},
+                                   {"eigen", "symmetric", .is_favourite = true, .is_serial = true},
+                                   {"eigen", "csr", .is_favourite = true},
+                                   {"scipy", "", .block_choice = 1, .is_serial = true},
+                                   {"scipy", "csr", .is_favourite = true, .is_serial = true},
+                                   {0}};
 
 typedef struct product {
     tw_problem *problem;
@@ -61,10 +60,11 @@ static tw_status check(void *context) {
 static void enter_peers(tw_contest *contest, const tw_structure *structure) {
     for (const variant *v = variants; v->peer; v++) {
         int side = v->block_choice ? structure->blocks[v->block_choice - 1] : 0;
-        if ((strstr(v->words, "symmetric") && !structure->symmetric) || (v->block_choice && !side) ||
-            (contest->settings->quick && !v->is_favourite))
+        if ((strstr(v->words, "symmetric") && !structure->symmetric) ||
+            (v->block_choice && !side) || (contest->settings->quick && !v->is_favourite))
             continue;
-        tw_text words = side ? tw_text_of("blocks=%d%s%s", side, *v->words ? " " : "", v->words) : tw_text_of("%s", v->words);
+        tw_text words = side ? tw_text_of("blocks=%d%s%s", side, *v->words ? " " : "", v->words)
+                             : tw_text_of("%s", v->words);
         tw_contest_enter(contest, v->peer, words.text, !v->is_serial);
     }
 }
@@ -74,10 +74,12 @@ static void multiply_rows_plainly(void *context, int64_t task, int thread) {
     const tw_problem *p = context;
     const tw_sparse_arrays a = p->matrix;
     const int32_t *starts = a.row_index, *columns = a.col_index;
-    for (int64_t row = task * ROWS_IN_TASK; row < tw_min((task + 1) * ROWS_IN_TASK, a.rows); row++) {
+    for (int64_t row = task * ROWS_IN_TASK; row < tw_min((task + 1) * ROWS_IN_TASK, a.rows);
+         row++) {
         double sum = 0;
         for (int32_t at = starts[row]; at < starts[row + 1]; at++)
-            sum += tw_real_at(a.values, a.precision, at) * tw_real_at(p->x, a.precision, columns[at]);
+            sum +=
+                tw_real_at(a.values, a.precision, at) * tw_real_at(p->x, a.precision, columns[at]);
         tw_set_real(p->own, a.precision, row, sum);
     }
 }
@@ -132,9 +134,11 @@ static void record_encoding(const product *p, const tw_sparse_info *info, json_t
 
 /* The ratio to the peers as their users get them: with MKL's own choice of kernels. */
 static void record_stock_ratio(const tw_contest *contest, json_t *run) {
-    const tw_rival *peer = tw_contest_fastest_without(contest, (int)tw_number_at(run, "threads"), "as-intel");
+    const tw_rival *peer =
+        tw_contest_fastest_without(contest, (int)tw_number_at(run, "threads"), "as-intel");
     if (peer)
-        tw_json_set_number(run, "stock_ratio", tw_rival_seconds(peer).median / tw_number_at(run, "seconds"));
+        tw_json_set_number(run, "stock_ratio",
+                           tw_rival_seconds(peer).median / tw_number_at(run, "seconds"));
 }
 
 static tw_status record(tw_board *board, const tw_contest *contest, const product *p) {
@@ -189,7 +193,8 @@ static tw_text format_products(double products) { return tw_text_of("%.1f", prod
 static const tw_figure figures[] = {
     {"stock_ratio", "vs stock", tw_format_ratio, .target = 2},
     {.key = "flops", .heading = "GFLOP/s", .format = format_flops},
-    {"size_share", "size", tw_text_percent, .target = 0.5, .floor = 1, .lower_is_better = true, .ignores_threads = true},
+    {"size_share", "size", tw_text_percent, .target = 0.5, .floor = 1, .lower_is_better = true,
+     .ignores_threads = true},
     {"build_products", "build", format_products, .target = 30, .lower_is_better = true},
     {.key = "idle_share", .heading = "idle", .format = tw_text_percent},
     {.key = "block_seconds", .heading = "a block", .format = tw_text_seconds},
