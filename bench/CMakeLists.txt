@@ -10,7 +10,7 @@ endif()
 target_sources(tilewright_bench PRIVATE
   harness/benchmark.c harness/contest.c harness/groups.c harness/job.c harness/print.c
   harness/record.c harness/settings.c harness/statistics.c harness/worker.c
-  sparse/inputs.c sparse/problem.c sparse/product.c sparse/reading.c
+  sparse/inputs.c sparse/problem.c sparse/product.c sparse/reading.c sparse/solvers.c
   sparse/structure.c sparse/suites.c)
 target_link_libraries(tilewright_bench
   PUBLIC tilewright_report PRIVATE tilewright_io OpenMP::OpenMP_C)
