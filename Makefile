@@ -15,9 +15,8 @@ CMAKE_FLAGS ?=
 PYTEST_FLAGS ?= -q -rs
 
 VENV := build/venv/bin
-CTEST := OMP_WAIT_POLICY=passive ctest --output-on-failure --no-tests=error --parallel $$(nproc)
-PYTEST := OMP_WAIT_POLICY=passive $(VENV)/pytest $(PYTEST_FLAGS)
-CORE_TESTS := -DTW_TESTS=ON -DTW_CORE_ONLY=ON $(CMAKE_FLAGS)
+CTEST := ctest --output-on-failure --no-tests=error --parallel $$(nproc)
+PYTEST := $(VENV)/pytest $(PYTEST_FLAGS)
 ON_X86 := $(filter x86_64,$(shell uname -m))
 HAS_AVX512 := $(shell grep -qw avx512vl /proc/cpuinfo && echo yes)
 
@@ -63,15 +62,13 @@ test-python: test-build $(VENV)/pytest
 
 test-avx512:
 	@scripts/packages install core tests simde
-	@scripts/build build/avx512 $(CORE_TESTS) -DTW_EMULATE_AVX512=ON
-	$(CTEST) --test-dir build/avx512 --label-regex avx512
+	scripts/test-isa avx512 -DTW_EMULATE_AVX512=ON $(CMAKE_FLAGS)
 
 test-neon:
-	@scripts/packages install core cross
+	@scripts/packages install core tests cross
 	@scripts/fetch-arm64-libraries build/arm64
-	@scripts/build build/neon $(CORE_TESTS) --toolchain "$(CURDIR)/cmake/Aarch64.cmake" \
-		-DTW_ARM64_ROOT="$(CURDIR)/build/arm64/root"
-	$(CTEST) --test-dir build/neon --label-regex neon
+	scripts/test-isa neon --toolchain "$(CURDIR)/cmake/Aarch64.cmake" \
+		-DTW_ARM64_ROOT="$(CURDIR)/build/arm64/root" $(CMAKE_FLAGS)
 
 test-sanitized: $(VENV)/pytest
 	@scripts/packages install core parts tests
@@ -96,3 +93,5 @@ $(VENV)/ruff: scripts/requirements-lint.txt | $(VENV)/pip
 	@touch $@
 
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
+# Tests run side by side, so a waiting thread must not spin.
+test-%: export OMP_WAIT_POLICY := passive

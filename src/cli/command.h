@@ -31,6 +31,7 @@ typedef struct cli_job {
     char **operands;
     int operand_count;
     bool json;      /* print nothing to standard output: `result` will be printed there */
+    FILE *text;     /* where the summary goes otherwise: stdout, unless an output file is there */
     json_t *result; /* an object for the command to fill, also when it fails */
 } cli_job;
 

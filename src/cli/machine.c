@@ -29,7 +29,7 @@ static void record(json_t *result, const tw_machine *machine, const tw_ceilings 
     tw_json_set_number(memory, "bytes_per_second", ceilings->memory_bytes_per_second);
 }
 
-static void print_levels(const tw_machine *machine, const tw_ceilings *ceilings) {
+static void print_levels(const tw_machine *machine, const tw_ceilings *ceilings, FILE *stream) {
     tw_table table = {.align = "lrrrrr"};
     tw_table_row(&table, "", "size", "reading", "line", "ways", "shared by");
     for (int level = 0; level < machine->cache_levels; level++) {
@@ -43,10 +43,10 @@ static void print_levels(const tw_machine *machine, const tw_ceilings *ceilings)
     }
     tw_table_row(&table, "Memory", tw_text_bytes(machine->memory_bytes).text,
                  tw_text_rate(ceilings->memory_bytes_per_second, "B").text);
-    tw_table_print(&table, stdout);
+    tw_table_print(&table, stream);
 }
 
-static void print(const tw_machine *machine, const tw_ceilings *ceilings) {
+static void print(const tw_machine *machine, const tw_ceilings *ceilings, FILE *stream) {
     tw_table table = {0};
     tw_table_row(&table, "Processor", machine->processor);
     tw_table_rowf(&table, "Cores", "%d, measured on %s", machine->cores,
@@ -55,9 +55,9 @@ static void print(const tw_machine *machine, const tw_ceilings *ceilings) {
     tw_table_rowf(&table, "FMA peak", "%s in double precision, %s in single",
                   tw_text_rate(ceilings->flops[TW_DOUBLE], "FLOP").text,
                   tw_text_rate(ceilings->flops[TW_SINGLE], "FLOP").text);
-    tw_table_print(&table, stdout);
-    putchar('\n');
-    print_levels(machine, ceilings);
+    tw_table_print(&table, stream);
+    fputc('\n', stream);
+    print_levels(machine, ceilings, stream);
 }
 
 static tw_status run(cli_job *job) {
@@ -72,7 +72,7 @@ static tw_status run(cli_job *job) {
     tw_progress_clear();
     record(job->result, &machine, &ceilings);
     if (!job->json)
-        print(&machine, &ceilings);
+        print(&machine, &ceilings, job->text);
     return TW_OK;
 }
 

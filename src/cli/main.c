@@ -113,7 +113,9 @@ int main(int count, char **arguments) {
         cli_print_overview(commands, stderr);
         return EXIT_BAD_INPUT;
     }
-    cli_job job = {.json = cli_has_argument(count, arguments, "--json"), .result = json_object()};
+    cli_job job = {.json = cli_has_argument(count, arguments, "--json"),
+                   .text = stdout,
+                   .result = json_object()};
     int exit_status = finish(run(count, arguments, &job), &job);
     json_decref(job.result);
     return exit_status;

@@ -1,0 +1,45 @@
+/* The files that commands read and write, and dense arrays in either precision. */
+#ifndef TW_CLI_FILES_H
+#define TW_CLI_FILES_H
+
+#include "cli/command.h"
+#include "tilewright/io.h"
+
+/* tw_matrix_file_read, with progress on the terminal. */
+tw_status cli_read_file(const char *path, tw_read_options options, tw_matrix_file *file);
+
+/* Refuses, before any work is done, an output that cannot be written or that is also one of the
+ * job's inputs. *path may be null. "-" becomes standard output, and the job's text then moves to
+ * standard error. */
+tw_status cli_prepare_output(const char **path, cli_job *job);
+
+/* Refuses a shape that needs more bytes than the machine has, as the system would grant them and
+ * then kill the process. `what` names the file or array, for the message. */
+tw_status cli_check_memory(const char *what, int64_t rows, int64_t cols, double bytes);
+
+typedef struct cli_dense {
+    int64_t rows, cols;
+    tw_precision precision;
+    void *values; /* column by column; release them with tw_free */
+} cli_dense;
+
+/* Filled with zeros. */
+tw_status cli_dense_create(const char *what, int64_t rows, int64_t cols, tw_precision precision,
+                           cli_dense *dense);
+
+/* Reads a dense, coordinate or vector file, which must have `rows` rows. */
+tw_status cli_dense_read(const char *path, tw_read_options options, int64_t rows, cli_dense *dense);
+
+/* Makes a copy in another precision. Refuses a finite value that would become infinite. */
+tw_status cli_dense_convert(const char *what, const cli_dense *from, tw_precision precision,
+                            cli_dense *to);
+
+tw_status cli_dense_write(const char *path, const cli_dense *dense);
+
+void *cli_dense_column(const cli_dense *dense, int64_t col);
+
+/* `at` counts through all the columns. */
+double cli_dense_get(const cli_dense *dense, int64_t at);
+void cli_dense_set(const cli_dense *dense, int64_t at, double value);
+
+#endif

@@ -1,0 +1,154 @@
+#include "report/spy.h"
+
+#include "base/arithmetic.h"
+#include "base/memory.h"
+
+#include <math.h>
+
+#ifdef TW_HAVE_PNG
+#include <png.h>
+#endif
+
+/* The matrix shrunk to a grid: each cell counts the entries that fall in it. */
+typedef struct grid {
+    int64_t height, width;
+    int64_t *counts; /* row by row */
+    int64_t fullest;
+} grid;
+
+/* A side keeps its proportion, but a very flat matrix is stretched until it can be seen. */
+static int64_t cells_along(int64_t side, int64_t longer_side, int64_t most_cells) {
+    int64_t in_proportion = side * most_cells / tw_max(longer_side, 1);
+    return tw_max(tw_min(side, tw_max(in_proportion, most_cells / 8)), 1);
+}
+
+static tw_status count_entries(const tw_csr *matrix, int64_t most_cells, grid *g) {
+    int64_t longer_side = tw_max(matrix->rows, matrix->cols);
+    *g = (grid){.height = cells_along(matrix->rows, longer_side, most_cells),
+                .width = cells_along(matrix->cols, longer_side, most_cells)};
+    g->counts = tw_allocate_zeroed(g->height * g->width, sizeof *g->counts);
+    if (!g->counts)
+        return tw_fail_memory("the spy plot");
+    for (int64_t row = 0; row < matrix->rows; row++) {
+        int64_t *line = g->counts + row * g->height / matrix->rows * g->width;
+        for (int64_t at = matrix->starts[row]; at < matrix->starts[row + 1]; at++)
+            g->fullest = tw_max(g->fullest, ++line[matrix->columns[at] * g->width / matrix->cols]);
+    }
+    return TW_OK;
+}
+
+enum { TERMINAL_DOTS = 64, DOTS_ACROSS = 2, DOTS_DOWN = 4 };
+
+/* The character U+2800 + n raises the dots whose bits are set in n. */
+static void print_braille(const grid *g, int64_t top, int64_t left, FILE *stream) {
+    static const int bit_of_dot[DOTS_DOWN][DOTS_ACROSS] = {{0, 3}, {1, 4}, {2, 5}, {6, 7}};
+    int dots = 0;
+    for (int64_t y = top; y < tw_min(top + DOTS_DOWN, g->height); y++)
+        for (int64_t x = left; x < tw_min(left + DOTS_ACROSS, g->width); x++)
+            dots |= (g->counts[y * g->width + x] > 0) << bit_of_dot[y - top][x - left];
+    if (dots)
+        fprintf(stream, "\xe2%c%c", 0xa0 + dots / 64, 0x80 + dots % 64);
+    else
+        fputc(' ', stream);
+}
+
+static void print_border(const grid *g, const char *left, const char *right, FILE *stream) {
+    fputs(left, stream);
+    for (int64_t x = 0; x < g->width; x += DOTS_ACROSS)
+        fputs("─", stream);
+    fprintf(stream, "%s\n", right);
+}
+
+tw_status tw_spy_print(const tw_csr *matrix, FILE *stream) {
+    grid g;
+    tw_status status = count_entries(matrix, TERMINAL_DOTS, &g);
+    if (status != TW_OK)
+        return status;
+    print_border(&g, "┌", "┐", stream);
+    for (int64_t top = 0; top < g.height; top += DOTS_DOWN) {
+        fputs("│", stream);
+        for (int64_t left = 0; left < g.width; left += DOTS_ACROSS)
+            print_braille(&g, top, left, stream);
+        fputs("│\n", stream);
+    }
+    print_border(&g, "└", "┘", stream);
+    tw_free(g.counts);
+    return TW_OK;
+}
+
+#ifdef TW_HAVE_PNG
+
+enum { PICTURE_PIXELS = 1024, EMPTY = 0, FRAME, LIGHTEST, DARKEST = 255, COLOURS };
+
+static void fill_palette(uint8_t palette[COLOURS][3]) {
+    static const int light[3] = {96, 160, 225}, dark[3] = {6, 22, 70};
+    for (int channel = 0; channel < 3; channel++) {
+        palette[EMPTY][channel] = 255;
+        palette[FRAME][channel] = 160;
+        for (int shade = LIGHTEST; shade <= DARKEST; shade++)
+            palette[shade][channel] = light[channel] + (dark[channel] - light[channel]) *
+                                                           (shade - LIGHTEST) /
+                                                           (DARKEST - LIGHTEST);
+    }
+}
+
+/* On a logarithmic scale, so that a lone entry shows beside a dense band. */
+static uint8_t shade_of(int64_t count, int64_t fullest) {
+    if (count == 0)
+        return EMPTY;
+    double depth = fullest > 1 ? log((double)count) / log((double)fullest) : 1;
+    return (uint8_t)(LIGHTEST + depth * (DARKEST - LIGHTEST));
+}
+
+/* Each cell becomes a square of `zoom` pixels a side, inside a frame one pixel wide. */
+static void paint(const grid *g, int64_t zoom, const png_image *image, uint8_t *pixels) {
+    for (int64_t y = 0; y < image->height; y++)
+        for (int64_t x = 0; x < image->width; x++) {
+            bool inside = y > 0 && x > 0 && y < image->height - 1 && x < image->width - 1;
+            int64_t cell = (y - 1) / zoom * g->width + (x - 1) / zoom;
+            *pixels++ = inside ? shade_of(g->counts[cell], g->fullest) : FRAME;
+        }
+}
+
+static tw_status encode(const grid *g, void **png, size_t *bytes) {
+    int64_t zoom = PICTURE_PIXELS / tw_max(g->height, g->width);
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = g->width * zoom + 2,
+                       .height = g->height * zoom + 2,
+                       .format = PNG_FORMAT_RGB_COLORMAP,
+                       .colormap_entries = COLOURS};
+    uint8_t palette[COLOURS][3];
+    fill_palette(palette);
+    uint8_t *pixels = tw_allocate(image.height, image.width);
+    *bytes = PNG_IMAGE_PNG_SIZE_MAX(image);
+    *png = tw_allocate((int64_t)*bytes, 1);
+    bool encoded = pixels && *png;
+    if (encoded) {
+        paint(g, zoom, &image, pixels);
+        encoded = png_image_write_to_memory(&image, *png, bytes, 0, pixels, 0, palette);
+    }
+    tw_free(pixels);
+    if (encoded)
+        return TW_OK;
+    tw_free(*png);
+    return tw_fail_memory("the spy plot");
+}
+
+tw_status tw_spy_encode_png(const tw_csr *matrix, void **png, size_t *bytes) {
+    grid g;
+    tw_status status = count_entries(matrix, PICTURE_PIXELS, &g);
+    if (status == TW_OK)
+        status = encode(&g, png, bytes);
+    tw_free(g.counts);
+    return status;
+}
+
+#else
+
+tw_status tw_spy_encode_png(const tw_csr *matrix, void **png, size_t *bytes) {
+    (void)matrix, (void)png, (void)bytes;
+    return tw_fail(TW_UNAVAILABLE,
+                   "this build cannot write PNG: install libpng-dev and build again");
+}
+
+#endif

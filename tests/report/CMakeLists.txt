@@ -1,0 +1,3 @@
+if(TARGET tilewright_report)
+  tw_add_test(report test_report.c LIBRARIES tilewright_report)
+endif()
