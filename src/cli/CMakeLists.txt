@@ -1,9 +1,14 @@
 if(NOT TARGET tilewright_report)
   return()
 endif()
+if(NOT TARGET tilewright_io)
+  message(WARNING "The tilewright command is left out, as it needs to read matrix files.")
+  return()
+endif()
 
-add_executable(tilewright_cli help.c main.c options.c suggest.c
-  bench.c machine.c)
+add_executable(tilewright_cli
+  files.c help.c main.c matrix.c options.c speed.c structure.c suggest.c system.c
+  bench.c inspect.c machine.c multiply.c)
 set_target_properties(tilewright_cli PROPERTIES OUTPUT_NAME tilewright)
-target_link_libraries(tilewright_cli PRIVATE tilewright tilewright_report tilewright_bench)
+target_link_libraries(tilewright_cli PRIVATE tilewright tilewright_report tilewright_io tilewright_bench)
 install(TARGETS tilewright_cli)

@@ -9,6 +9,8 @@
 #include <string.h>
 
 static const cli_command *const commands[] = {
+    &cli_multiply_command,
+    &cli_inspect_command,
     &cli_machine_command,
     &cli_bench_command,
     NULL,
