@@ -44,6 +44,9 @@ tw_status cli_speed_measure(const cli_matrix *a, const cli_dense *x, const cli_d
         spent += seconds;
         speed->seconds = fmin(speed->seconds, seconds);
     }
+    tw_sparse_balance balance;
+    tw_sparse_get_balance(a->tiled, &balance);
+    speed->threads = balance.threads;
     return tw_machine_limit(speed->bytes, speed->operations, x->precision, &speed->limit);
 }
 
@@ -62,7 +65,7 @@ void cli_speed_record(const cli_speed *speed, json_t *result) {
     tw_json_set_number(product, "limit_seconds", speed->limit.seconds);
     tw_json_set_number(product, "share_of_limit", share_of_limit(speed));
     tw_json_set_text(product, "isa", machine.isa);
-    tw_json_set_count(product, "threads", tw_threads());
+    tw_json_set_count(product, "threads", speed->threads);
 }
 
 void cli_speed_add_rows(const cli_speed *speed, tw_table *table) {
@@ -70,7 +73,7 @@ void cli_speed_add_rows(const cli_speed *speed, tw_table *table) {
     tw_machine_describe(&machine);
     tw_table_rowf(table, "Product", "%s, %s (%s, %s)", tw_text_seconds(speed->seconds).text,
                   tw_text_rate(speed->operations / speed->seconds, "FLOP").text, machine.isa,
-                  tw_text_counted(tw_threads(), "thread", "threads").text);
+                  tw_text_counted(speed->threads, "thread", "threads").text);
     const tw_limit *limit = &speed->limit;
     bool is_peak =
         speed->operations / limit->flops > (double)speed->bytes / limit->bytes_per_second;

@@ -9,6 +9,7 @@ typedef struct cli_speed {
     double seconds;    /* of the fastest product */
     double operations; /* of one product */
     int64_t bytes;     /* that one product passes over: the matrix, X and Y */
+    int threads;       /* that it ran on; a small one uses fewer than it may */
     tw_limit limit;
 } cli_speed;
 
