@@ -39,11 +39,14 @@ void tw_decimal_prepare(void);
 double tw_decimal_round_slowly(tw_decimal number);
 
 /* Both return the end of the text, which has no terminator. A double gets the first of 15, 16 and
- * 17 digits that reads back to it, less trailing zeros. */
+ * 17 digits that surely reads back to it, less trailing zeros. */
 char *tw_print_double(char *out, double value);
 char *tw_print_whole(char *out, uint64_t value);
 
 static inline bool tw_is_digit(char c) { return c >= '0' && c <= '9'; }
+
+/* D, E, d or e. */
+static inline bool tw_is_exponent_letter(char c) { return (c | 0x21) == 'e'; }
 
 /* Appends the digits at `at` to *value, modulo 2^64, and returns their end. */
 static inline const char *tw_scan_digits(const char *at, uint64_t *value) {
@@ -102,8 +105,7 @@ static inline const char *tw_scan_decimal(const char *at, tw_decimal *number) {
     number->digit_count = at - number->first - number->has_point;
     if (number->digit_count == 0 || number->digit_count > TW_MOST_DIGITS)
         return NULL;
-    bool is_d_or_e = (*at | 0x21) == 'e';
-    return is_d_or_e ? tw_scan_exponent(at + 1, number) : at;
+    return tw_is_exponent_letter(*at) ? tw_scan_exponent(at + 1, number) : at;
 }
 
 /* floor(log2(10^power)), for every power in the table. */

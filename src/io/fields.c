@@ -11,7 +11,7 @@ enum { LONGEST_FIELD = TW_MOST_DIGITS + 16 };
  * that too, and takes a blank for the sign (1.5E 03). */
 static const char *scan_fortran(char *text, bool in_format, tw_decimal *number) {
     char *blank = in_format ? strchr(text, ' ') : NULL;
-    if (blank && blank > text && strchr("dDeE", blank[-1]))
+    if (blank && blank > text && tw_is_exponent_letter(blank[-1]))
         *blank = '+';
     const char *end = tw_scan_decimal(text, number);
     if (!end || number->has_exponent || (*end != '+' && *end != '-'))

@@ -101,6 +101,16 @@ tw_status tw_fortran_parse_format(tw_span *formats, const char *what, tw_fortran
                    what, tw_span_excerpt(rest).text);
 }
 
+/* False unless blanks set the numbers apart. A blank can also be an exponent's sign. */
+static bool cut_words(tw_fortran_list *list, tw_span line) {
+    if (tw_span_split(line, list->fields, list->count) != list->count)
+        return false;
+    for (int i = 0; i < list->count; i++)
+        if (tw_is_exponent_letter(list->fields[i].end[-1]))
+            return false;
+    return true;
+}
+
 /* False if a field is blank, or if text follows the last one. */
 static bool cut_columns(tw_fortran_list *list, tw_span line) {
     int64_t length = tw_span_length(line), column = tw_min(list->format->indent, length);
@@ -129,7 +139,7 @@ static tw_status load_line(tw_fortran_list *list) {
     list->left -= list->count;
     /* Some writers, SciPy among them, do not keep to the widths that they declare. So columns
      * count only where blanks do not set the numbers apart. */
-    if (tw_span_split(line, list->fields, list->count) == list->count || cut_columns(list, line))
+    if (cut_words(list, line) || cut_columns(list, line))
         return TW_OK;
     return tw_fail(TW_BAD_INPUT, "the header calls for %d %s of width %d on this line, not '%s'",
                    list->count, list->what, list->format->width, tw_span_excerpt(line).text);

@@ -65,14 +65,6 @@ static bool names_matrix(const char *path) {
            !is_companion(path, name);
 }
 
-/* An archive ends before the gzip data around it, whose checksum comes last. */
-static tw_status drain(tw_source *source) {
-    const void *block;
-    while (supply_block(source->archive, source, &block) > 0)
-        continue;
-    return source->stream_status;
-}
-
 tw_status tw_source_next_matrix(tw_source *source, bool *found) {
     source->block_bytes = 0;
     for (*found = false; !*found;) {
@@ -80,7 +72,8 @@ tw_status tw_source_next_matrix(tw_source *source, bool *found) {
         struct archive_entry *entry;
         int result = archive_read_next_header(source->archive, &entry);
         if (result == ARCHIVE_EOF)
-            return drain(source);
+            return source->stream_status == TW_OK ? tw_stream_verify(source->stream)
+                                                  : source->stream_status;
         if (result != ARCHIVE_OK && result != ARCHIVE_WARN)
             return fail_unpacking(source);
         if (archive_format(source->archive) == ARCHIVE_FORMAT_RAW) {

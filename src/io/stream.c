@@ -114,6 +114,16 @@ tw_status tw_stream_next(tw_stream *stream, const void **block, size_t *bytes) {
     return status;
 }
 
+tw_status tw_stream_verify(tw_stream *stream) {
+    tw_status status = TW_OK;
+    while (status == TW_OK && stream->place != PLAIN && stream->place != AT_END) {
+        const void *block;
+        size_t bytes;
+        status = tw_stream_next(stream, &block, &bytes);
+    }
+    return status;
+}
+
 int64_t tw_stream_size(const tw_stream *stream) { return stream->size; }
 
 int64_t tw_stream_position(const tw_stream *stream) { return stream->position; }

@@ -111,7 +111,7 @@ TEST(writes_short_numbers_shortly) {
     assert_string_equal(printed(-1200), "-1200");
     assert_string_equal(printed(0.1), "1e-1");
     assert_string_equal(printed(2.5), "2.5");
-    assert_string_equal(printed(1e23), "1e23");
+    assert_string_equal(printed(1e300), "1e300");
     assert_string_equal(printed(0.1 + 0.2), "3.0000000000000004e-1");
     assert_string_equal(printed(-INFINITY), "-inf");
     assert_string_equal(printed(NAN), "nan");

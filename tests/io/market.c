@@ -119,7 +119,12 @@ TEST(refuses_absurd_sizes_on_their_own_line) {
     assert_text_refused(GENERAL "9 9 20000000\n1 1 1\n", 3, "ends after 1 of the 20000000");
 }
 
-TEST(refuses_an_endless_line) { assert_file_refused("/dev/zero", 1, "longer than"); }
+TEST(refuses_endless_input) {
+    assert_file_refused("/dev/zero", 0, "no matrix");
+    static char text[1 << 20];
+    memset(stpcpy(text, GENERAL "1 1 1\n\n"), '1', sizeof text / 2);
+    assert_text_refused(text, 4, "longer than 256 KiB");
+}
 
 TEST(gives_the_same_entries_on_any_number_of_threads) {
     char *text = random_market(MANY, MANY);
@@ -180,7 +185,7 @@ int main(void) {
         cmocka_unit_test(names_the_fault_in_a_header),
         cmocka_unit_test(names_the_fault_in_an_entry),
         cmocka_unit_test(refuses_absurd_sizes_on_their_own_line),
-        cmocka_unit_test(refuses_an_endless_line),
+        cmocka_unit_test(refuses_endless_input),
         cmocka_unit_test(gives_the_same_entries_on_any_number_of_threads),
         cmocka_unit_test(finds_the_first_faulty_line_among_many_chunks),
         cmocka_unit_test(reports_progress_and_can_be_cancelled),
