@@ -17,7 +17,7 @@ enum { ENTRY_BYTES = 2 * sizeof(int32_t) + sizeof(double), GROWTH = 4 };
 void tw_triplets_append(tw_triplets *to, const tw_triplets *from) {
     if (from->count == 0)
         return;
-    if (to->rows) {
+    if (to->rows && from->rows) {
         memcpy(to->rows + to->count, from->rows, from->count * sizeof *to->rows);
         memcpy(to->cols + to->count, from->cols, from->count * sizeof *to->cols);
     }

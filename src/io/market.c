@@ -86,8 +86,10 @@ static tw_status read_banner(tw_text *text, int meanings[PARTS]) {
     if (memchr(line.start, '\r', tw_span_length(line)))
         return tw_fail(TW_BAD_INPUT, "lines end in CR alone; save the file with LF or CRLF");
     if (tw_market_split(line, words, PARTS) != PARTS)
-        return tw_fail(TW_BAD_INPUT, "the banner needs four words after its name, as in "
-                                     "'%%%%MatrixMarket matrix coordinate real general'");
+        return tw_fail(TW_BAD_INPUT,
+                       "the banner needs four words after its name, such as 'matrix coordinate "
+                       "real general', but has '%s'",
+                       tw_span_excerpt(tw_span_trim(line)).text);
     for (part place = 0; place < PARTS && status == TW_OK; place++)
         status = look_up(words[place], place, &meanings[place]);
     return status;

@@ -10,7 +10,7 @@
 typedef struct tw_stream tw_stream;
 
 /* Close the stream even if this fails. */
-tw_status tw_stream_open(const char *path, tw_stream **stream);
+tw_status tw_stream_open(const char *path, tw_stream **opened);
 void tw_stream_close(tw_stream *stream);
 
 /* The next block, valid until the next call. It has no bytes only at the end. */

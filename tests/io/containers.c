@@ -6,8 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define FIVE GENERAL "1 1 1\n1 1 5\n"
-#define OTHER ARRAY "real general\n1 1\n9\n"
+#define FIVE (GENERAL "1 1 1\n1 1 5\n")
+#define OTHER (ARRAY "real general\n1 1\n9\n")
 #define MEMBERS(...) ((const char *[]){__VA_ARGS__, NULL})
 
 enum { MANY = 40000 };
@@ -48,7 +48,8 @@ TEST(finds_the_matrix_among_its_companions) {
 TEST(does_not_guess_in_an_archive) {
     assert_file_refused(put_tar(MEMBERS("m/m_b.mtx", OTHER)), 0, "no matrix in it");
     assert_file_refused(put_tar(MEMBERS("a.mtx", FIVE, "b.mtx", OTHER)), 0, "both a.mtx and b.mtx");
-    assert_file_refused(put_tar(MEMBERS("m/m.mtx", FIVE "1 1 1\n")), 0, "a.tar.gz(m/m.mtx):4: ");
+    assert_file_refused(put_tar(MEMBERS("m/m.mtx", (GENERAL "1 1 0\n\n1 1 1\n"))), 0,
+                        "a.tar.gz(m/m.mtx):4: ");
 }
 
 TEST(refuses_a_wrong_checksum_even_after_an_archive_has_ended) {

@@ -9,8 +9,8 @@
 static const char *const samples[] = {
     COORDINATE "real symmetric\n% note\n3 3 4\n1 1 1.5e3\n1 2 -.25\n3 2 1D-2\n3 3 7\n",
     ARRAY "integer skew-symmetric\n3 3\n10\n-20\n30\n",
-    "title\n 3 1 1 1 0\nRSA 3 3 3 0\n(4I2) (3I1) (1P,2(1X,D8.2))\n 1 3 4 4\n133\n"
-    " 1.00D+00 -2.5-100\n 3.00E 01\n",
+    ("title\n 3 1 1 1 0\nRSA 3 3 3 0\n(4I2) (3I1) (1P,2(1X,D8.2))\n 1 3 4 4\n133\n"
+     " 1.00D+00 -2.5-100\n 3.00E 01\n"),
 };
 enum { SAMPLES = sizeof samples / sizeof *samples };
 
