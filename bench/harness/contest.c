@@ -1,10 +1,12 @@
-/* First each rival qualifies alone: it sets up, has its result checked and gets a rough time. Peers
- * that are far behind leave, which saves time and memory. The rest then take turns, so that the
- * machine's slow spells fall on all alike. */
+/* First each rival qualifies alone: it sets up, has its result checked and gets a rough time. Then
+ * they take turns, so that the machine's slow spells fall on all alike. Peers that are clearly
+ * behind another leave on the way, which saves time and memory. */
 #include "harness/contest.h"
 
+#include "base/arithmetic.h"
 #include "base/clock.h"
 #include "report/progress.h"
+#include "tilewright/machine.h"
 
 #include <limits.h>
 #include <math.h>
@@ -16,16 +18,19 @@
 static const double turn_seconds = 0.005;
 /* A run this long is its own warm-up. */
 static const double long_run_seconds = 0.1;
-/* Well above the noise of a shared machine. */
-static const double outpacing_factor = 1.5;
-enum { QUALIFYING_TURNS = 3, STORE_COMMAND = 0 };
+/* How far behind a peer must be to leave. Qualifying times are taken at different moments, and a
+ * slow spell can double one of them. */
+static const double qualifying_margin = 2.5, turn_margin = 1.15;
+enum { QUALIFYING_TURNS = 2, ROUNDS_FOR_ALL = 2, STORE_COMMAND = 0 };
+/* A worker holds its input and a converted copy, and the workers get half of the memory. */
+enum { MEMORY_PER_INPUT_BYTE = 4, LEAST_WORKERS = 3 };
 
 /* Past the least rounds, one starts only while there is time left. */
 typedef struct schedule {
     int least_rounds, most_rounds;
     double seconds;
 } schedule;
-static const schedule full_schedule = {3, 15, 3.0}, quick_schedule = {1, 7, 0.5};
+static const schedule full_schedule = {3, 15, 2.5}, quick_schedule = {1, 7, 0.5};
 
 static void add_rival(tw_contest *contest, const char *peer, const char *variant, int threads) {
     tw_rival *rivals = reallocarray(contest->rivals, contest->rival_count + 1, sizeof *rivals);
@@ -97,8 +102,9 @@ static void add_sample(tw_rival *rival, double seconds) {
 static void take_turn(const tw_contest *contest, tw_rival *rival) {
     double seconds;
     wake(rival);
-    tw_status status =
-        rival->repeats ? time_runs(contest, rival, rival->repeats + 1, &seconds) : TW_OK;
+    /* Work of many steps passes over its data often enough in one run. */
+    int64_t warm_up = rival->repeats + (rival->repeats && !rival->steps);
+    tw_status status = warm_up ? time_runs(contest, rival, warm_up, &seconds) : TW_OK;
     if (status == TW_OK)
         status = time_runs(contest, rival, rival->repeats ? rival->repeats : 1, &seconds);
     if (status == TW_OK)
@@ -133,7 +139,9 @@ static tw_rival_state start_and_check(const tw_contest *contest, tw_rival *rival
 static void qualify(const tw_contest *contest, tw_rival *rival) {
     tw_progress_show("%s: %s %s on %d", contest->name, rival->peer ? rival->peer : "tilewright",
                      rival->variant.text, rival->threads);
+    double start = tw_seconds();
     rival->state = start_and_check(contest, rival);
+    rival->entry_seconds = tw_seconds() - start;
     if (rival->state != TW_RIVAL_TIMED)
         dismiss(rival, rival->state);
     for (int turn = 0; turn < QUALIFYING_TURNS; turn++)
@@ -148,13 +156,39 @@ static double best_sample(const tw_rival *rival) {
     return best;
 }
 
-/* Only a peer that counts in every result that this one counts in can outpace it. */
-static void dismiss_outpaced(const tw_contest *contest, tw_rival *rival) {
+/* The rival's best time over the median of the fastest peer that counts wherever it does. It is 0
+ * for those that cannot be outpaced. */
+static double lag(const tw_contest *contest, const tw_rival *rival) {
+    if (!rival->peer || rival->state != TW_RIVAL_TIMED)
+        return 0;
     const tw_rival *leader =
         tw_contest_fastest_peer(contest, rival->threads == 1 ? 1 : contest->settings->threads);
-    if (rival->peer && rival->state == TW_RIVAL_TIMED && leader &&
-        best_sample(rival) > outpacing_factor * tw_rival_seconds(leader).median)
-        dismiss(rival, TW_RIVAL_OUTPACED);
+    return rival == leader ? 0 : best_sample(rival) / tw_rival_seconds(leader).median;
+}
+
+static int64_t most_workers(const tw_contest *contest) {
+    tw_machine machine;
+    (void)tw_machine_describe(&machine);
+    int64_t bytes = 1;
+    for (int i = 0; i < contest->job.count; i++)
+        bytes += (int64_t)contest->job.items[i].bytes;
+    return tw_max(machine.memory_bytes / (MEMORY_PER_INPUT_BYTE * bytes), LEAST_WORKERS);
+}
+
+/* Dismisses the hindmost while it is beyond the margin, or memory is short. */
+static void thin_out(const tw_contest *contest, double margin) {
+    for (;;) {
+        tw_rival *hindmost = contest->rivals;
+        int workers = 0;
+        for (int i = 0; i < contest->rival_count; i++) {
+            workers += contest->rivals[i].worker.process != 0;
+            if (lag(contest, &contest->rivals[i]) > lag(contest, hindmost))
+                hindmost = &contest->rivals[i];
+        }
+        if (lag(contest, hindmost) <= (workers < most_workers(contest) ? margin : 0))
+            return;
+        dismiss(hindmost, TW_RIVAL_OUTPACED);
+    }
 }
 
 static void take_rounds(const tw_contest *contest) {
@@ -167,6 +201,8 @@ static void take_rounds(const tw_contest *contest) {
     for (int round = 0; round < plan.most_rounds; round++) {
         if (round >= plan.least_rounds && tw_seconds() > deadline)
             break;
+        if (round >= ROUNDS_FOR_ALL)
+            thin_out(contest, turn_margin);
         tw_progress_show("%s: round %d", contest->name, round + 1);
         for (int i = 0; i < contest->rival_count; i++) {
             /* Each round starts one place later, so that nobody is always first. */
@@ -185,8 +221,7 @@ tw_status tw_contest_run(tw_contest *contest) {
         return contest->job.status;
     for (int i = 0; i < contest->rival_count; i++) {
         qualify(contest, &contest->rivals[i]);
-        for (int earlier = 0; earlier <= i; earlier++)
-            dismiss_outpaced(contest, &contest->rivals[earlier]);
+        thin_out(contest, qualifying_margin);
     }
     take_rounds(contest);
     for (int i = 0; i < contest->rival_count; i++)

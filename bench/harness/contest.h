@@ -9,7 +9,7 @@
 typedef enum tw_rival_state {
     TW_RIVAL_WAITING = 0,
     TW_RIVAL_TIMED,    /* takes every turn */
-    TW_RIVAL_OUTPACED, /* correct, but so far behind another peer that it left early */
+    TW_RIVAL_OUTPACED, /* correct, but behind another peer, so that it left early */
     TW_RIVAL_WRONG,    /* its result did not pass the check */
     TW_RIVAL_FAILED,
     TW_RIVAL_MISSING
@@ -25,7 +25,8 @@ typedef struct tw_rival {
     int64_t steps;                  /* such as a solver's iterations; 0 if the work has none */
     double samples[TW_MAX_SAMPLES]; /* seconds for one run */
     int sample_count;
-    int64_t repeats; /* runs in a turn */
+    int64_t repeats;      /* runs in a turn */
+    double entry_seconds; /* to start, set up and be checked */
     tw_worker worker;
 } tw_rival;
 

@@ -20,6 +20,7 @@ static void record_rival(json_t *object, const tw_rival *rival) {
     tw_json_set_text(object, "variant", rival->variant.text);
     tw_json_set_count(object, "threads", rival->threads);
     tw_json_set_text(object, "state", states[rival->state]);
+    tw_json_set_number(object, "entry_seconds", rival->entry_seconds);
     if (rival->steps)
         tw_json_set_count(object, "steps", rival->steps);
     if (tw_rival_is_correct(rival))

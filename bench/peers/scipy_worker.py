@@ -3,6 +3,9 @@
 serve.h describes what a worker is told and what it answers.
 """
 
+# SciPy and threadpoolctl have no type information.
+# mypy: disable-error-code="import-not-found,import-untyped"
+
 import io
 import sys
 import time

@@ -17,7 +17,7 @@ typedef struct recipe {
 
 static const recipe recipes[] = {
     {TW_METHOD_CG, TW_PRECONDITIONER_JACOBI, "mesh,mesh-elastic,grid7,grid27-varying"},
-    {TW_METHOD_CG, TW_PRECONDITIONER_IC, "mesh,grid27-varying"},
+    {TW_METHOD_CG, TW_PRECONDITIONER_IC, "mesh"},
     {TW_METHOD_BICGSTAB, TW_PRECONDITIONER_JACOBI, "mesh-flow"},
     {TW_METHOD_BICGSTAB, TW_PRECONDITIONER_ILU, "mesh-flow"},
     {0}};
@@ -156,7 +156,7 @@ static tw_status visit(tw_board *board, const tw_input *input) {
 
 static tw_status run(tw_board *board) {
     tw_status status = tw_visit_files(board, visit);
-    return status == TW_OK ? tw_visit_generated(board, 2, visit) : status;
+    return status == TW_OK ? tw_visit_generated(board, 3, visit) : status;
 }
 
 const tw_suite tw_solvers_suite = {

@@ -1,5 +1,5 @@
 /* tilewright bench */
-#include "cli/command.h"
+#include "cli/matrix.h"
 #include "matrices/generate.h"
 #include "sparse/suites.h"
 
@@ -21,23 +21,16 @@ static const struct {
 
 static tw_settings settings = {.patience = PATIENCE_SECONDS};
 static int64_t seed = 1;
-static int precision, encoding, one_triangle, share_values;
+static cli_matrix_settings matrix;
+static int one_triangle, share_values;
 
 static const char *benchmark_name(int index) {
     bool exists = (size_t)index < sizeof benchmarks / sizeof *benchmarks;
     return exists ? benchmarks[index].benchmark->name : NULL;
 }
 
-static const char *precision_name(int value) {
-    return (const char *[]){"double", "single", NULL}[value];
-}
-
 static const char *choice_name(int value) {
     return (const char *[]){"auto", "never", "always", NULL}[value];
-}
-
-static const char *encoding_name(int value) {
-    return value < TW_ENCODING_COUNT ? tw_encoding_name(value) : NULL;
 }
 
 static const char *variable(const char *name, const char *otherwise) {
@@ -64,14 +57,14 @@ static tw_status run(cli_job *job) {
         if (access(settings.paths[i], R_OK) != 0)
             return tw_fail(TW_IO_ERROR, "%s: %s", settings.paths[i], strerror(errno));
     sparse_tuning = (tw_sparse_options){
-        .encoding = encoding, .one_triangle = one_triangle, .share_values = share_values};
+        .encoding = matrix.encoding, .one_triangle = one_triangle, .share_values = share_values};
     settings.tuning = benchmarks[chosen].tuning;
     settings.seed = seed;
-    settings.precision = precision;
+    settings.precision = matrix.precision;
     settings.threads = tw_threads();
     settings.peers_folder = find_peers();
     return tw_benchmark_run(benchmarks[chosen].benchmark, &settings, job->result,
-                            job->json ? NULL : stdout);
+                            job->json ? NULL : job->text);
 }
 
 static const cli_option options[] = {
@@ -88,10 +81,8 @@ static const cli_option options[] = {
      .count = &settings.size, .most = TW_MAX_GENERATED_ENTRIES},
     {"seed", .value = "N", .help = "of the generated matrices and vectors (default: 1)",
      .count = &seed},
-    {"precision", .value = "NAME", .help = "of matrices and vectors", .choice = &precision,
-     .choice_name = precision_name},
-    {"encoding", .value = "NAME", .help = "of our matrix", .choice = &encoding,
-     .choice_name = encoding_name},
+    {CLI_PRECISION_OPTION(matrix)},
+    {CLI_ENCODING_OPTION(matrix)},
     {"one-triangle", .value = "WHEN", .help = "store half of a symmetric matrix",
      .choice = &one_triangle, .choice_name = choice_name},
     {"share-values", .value = "WHEN", .help = "store repeated values once", .choice = &share_values,
