@@ -19,8 +19,12 @@ target_link_libraries(tilewright PRIVATE OpenMP::OpenMP_C PkgConfig::HWLOC m ${C
 install(TARGETS tilewright)
 install(DIRECTORY include/ TYPE INCLUDE)
 
-foreach(part src/base src/simd src/machine src/sparse src/solve src/io src/report bench src/cli
-             bindings/python examples)
+set(parts src/base src/simd src/machine src/sparse src/solve bindings/python)
+# pip builds only what the Python package holds.
+if(NOT SKBUILD)
+  list(APPEND parts src/io src/report bench src/cli examples)
+endif()
+foreach(part ${parts})
   if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})
   endif()

@@ -15,7 +15,7 @@ enum { FREE_SIDE = 50000000, SIDE_PER_ENTRY = 16 };
 enum { ENTRY_BYTES = 2 * sizeof(int32_t) + sizeof(double), GROWTH = 4 };
 
 void tw_triplets_append(tw_triplets *to, const tw_triplets *from) {
-    if (from->count == 0)
+    if (!from->values)
         return;
     if (to->rows && from->rows) {
         memcpy(to->rows + to->count, from->rows, from->count * sizeof *to->rows);
