@@ -25,7 +25,7 @@ HAS_AVX512 := $(shell grep -qw avx512vl /proc/cpuinfo && echo yes)
 .NOTPARALLEL:
 
 all:
-	@scripts/packages check core
+	@scripts/packages check core parts
 	@scripts/build build $(CMAKE_FLAGS)
 
 demo:

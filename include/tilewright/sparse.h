@@ -119,7 +119,7 @@ typedef struct tw_sparse_balance {
 
 TW_API void tw_sparse_get_balance(const tw_sparse *matrix, tw_sparse_balance *balance);
 
-/* Sizes in bytes that the matrix would have in the classic formats; docs/sparse.md defines them. */
+/* Bytes that the matrix would take in the classic formats; docs/command.md defines them. */
 typedef struct tw_format_sizes {
     int64_t coo, crs, pcrs, bcrs2x2, bcoo4x4, cbcoo;
 } tw_format_sizes;

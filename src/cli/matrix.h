@@ -17,7 +17,7 @@ cli_choice_name cli_precision_name, cli_encoding_name;
     "precision", 0, "NAME", "of the values and the arithmetic (default: double)",                  \
         .choice = &(settings).precision, .choice_name = cli_precision_name
 #define CLI_ENCODING_OPTION(settings)                                                              \
-    "encoding", 0, "NAME", "how to store the tiles (default: auto, the fastest mix)",              \
+    "encoding", 0, "NAME", "of the tiles (default: auto, the fastest mix)",                        \
         .choice = &(settings).encoding, .choice_name = cli_encoding_name
 
 /* Starts as all zeros. */

@@ -123,7 +123,7 @@ static tw_status run(cli_job *job) {
 }
 
 static const cli_option options[] = {
-    {"output", 'o', "C.mtx", "write the result as Matrix Market (gzipped for .gz)",
+    {"output", 'o', "C.mtx", "write C as Matrix Market (gzipped for .gz)",
      .text = &settings.output},
     {"transpose", 0, NULL, "multiply by the transpose of A", .flag = &settings.transpose},
     {CLI_PRECISION_OPTION(settings.matrix)},

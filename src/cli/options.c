@@ -18,8 +18,8 @@ static int64_t threads;
 static bool unused_flag;
 
 static const cli_option common_options[] = {
-    {"threads", 0, "N", "use at most N threads (default: all that are available)",
-     .count = &threads, .most = TW_MAX_THREADS},
+    {"threads", 0, "N", "use at most N threads (default: all available)", .count = &threads,
+     .most = TW_MAX_THREADS},
     {"json", 0, NULL, "print one JSON object instead of text", .flag = &unused_flag},
     {"help", 'h', NULL, "print this help", .flag = &unused_flag},
 };

@@ -227,14 +227,14 @@ static tw_status run(cli_job *job) {
 }
 
 static const cli_option options[] = {
-    {"output", 'o', "X.mtx", "write the solution as Matrix Market (gzipped for .gz)",
+    {"output", 'o', "X.mtx", "write X as Matrix Market (gzipped for .gz)",
      .text = &settings.output},
     {"tol", 0, "NUMBER", "on the residual (default: 1e-8, or 1e-5 in single)",
      .positive = &settings.tolerance},
-    {"method", 0, "NAME", "(default: auto, which moves on when progress stalls)",
-     .choice = &settings.method, .choice_name = method_name},
-    {"preconditioner", 0, "NAME", "(default: auto)", .choice = &settings.preconditioner,
-     .choice_name = preconditioner_name},
+    {"method", 0, "NAME", "default: auto, which moves on if one stalls", .choice = &settings.method,
+     .choice_name = method_name},
+    {"preconditioner", 0, "NAME", "default: auto, which suits the method",
+     .choice = &settings.preconditioner, .choice_name = preconditioner_name},
     {"max-iterations", 0, "N", "for each column of B, over all attempts",
      .count = &settings.max_iterations},
     {CLI_PRECISION_OPTION(settings.matrix)},
@@ -249,9 +249,9 @@ const cli_command cli_solve_command = {
     .operands = "A [B]",
     .most_operands = 2,
     .details = "Solves A X = B. A is a square matrix and B has one or more columns; both are\n"
-               "Matrix Market or Harwell-Boeing files, plain or compressed. B defaults to A times\n"
-               "ones. Success means that the recomputed ||b-Ax||/||b|| meets the tolerance;\n"
-               "otherwise the exit status is 1 and nothing is written.\n",
+               "Matrix Market or Harwell-Boeing files, plain or compressed. B defaults to A\n"
+               "times ones. Success means that the recomputed ||b-Ax||/||b|| meets the\n"
+               "tolerance; otherwise the exit status is 1 and nothing is written.\n",
     .examples = "  tilewright solve A.mtx.gz b.mtx -o x.mtx\n"
                 "  tilewright solve A.mtx.gz --method cg --preconditioner ic --tol 1e-10\n"
                 "  tilewright solve --demo\n",

@@ -20,8 +20,11 @@ from samples import (
     random_sparse,
 )
 
+# Files without values are left out: filled with ones, they need not be nonsingular.
 SQUARE = [
-    row["name"] for row in collection() if row["rows"] == row["cols"] and row["field"] != "complex"
+    row["name"]
+    for row in collection()
+    if row["rows"] == row["cols"] and row["field"] in ("real", "integer")
 ]
 
 
