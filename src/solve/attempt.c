@@ -58,13 +58,9 @@ static tw_status set_up_inverse(tw_system *system, const tw_monitor *monitor, tw
     if (inverse->is_diagonal || inverse->user)
         return TW_OK;
     if (kind == TW_PRECONDITIONER_JACOBI)
-        return tw_inverse_from_diagonal(space, method == TW_METHOD_CG || method == TW_METHOD_MINRES,
-                                        inverse);
-    const tw_csr *csr;
-    tw_status status = tw_system_csr(system, &csr);
-    return status == TW_OK
-               ? tw_inverse_from_factors(space, csr, kind == TW_PRECONDITIONER_IC, inverse)
-               : status;
+        return tw_inverse_from_diagonal(
+            system, method == TW_METHOD_CG || method == TW_METHOD_MINRES, inverse);
+    return tw_inverse_from_factors(system, kind == TW_PRECONDITIONER_IC, inverse);
 }
 
 static tw_status iterate(tw_system *system, tw_monitor *monitor) {
@@ -111,27 +107,39 @@ static tw_status refine(tw_system *system, tw_monitor *monitor, tw_direct *direc
     return explain_stall(system, monitor);
 }
 
+/* Starts afresh, because what an earlier method has put into x along a null vector stays there. */
+static tw_status solve_afresh(tw_system *system, tw_monitor *monitor, tw_direct *direct) {
+    tw_system fresh;
+    tw_status status = tw_system_fork(system, &fresh);
+    if (status != TW_OK)
+        return status;
+    tw_monitor_resume(monitor, fresh.residual);
+    if (monitor->outcome == TW_OUTCOME_RUNNING)
+        status = refine(&fresh, monitor, direct);
+    /* Rounding errors this large come from an x that is mostly a null vector. */
+    if (monitor->outcome == TW_OUTCOME_AT_ROUNDING_LEVEL && fresh.residual > 1e-3)
+        monitor->outcome = TW_OUTCOME_STALLED;
+    tw_system_join(system, &fresh);
+    return status;
+}
+
 static tw_status solve_directly(tw_system *system, tw_monitor *monitor) {
     const tw_csr *csr;
     tw_direct *direct = NULL;
     tw_status status = tw_system_csr(system, &csr);
     if (status == TW_OK)
         status = tw_direct_create(csr, &direct);
-    if (status == TW_OK)
-        status = tw_direct_factor(direct, false);
-    bool singular = status == TW_SINGULAR;
-    if (status == TW_OK)
-        status = refine(system, monitor, direct);
-    /* Elimination that cannot reach rounding level has met a pivot that is only rounding error.
-     * The factors of a nearby matrix still solve a singular system that has solutions. */
-    singular |= status == TW_OK && monitor->outcome == TW_OUTCOME_STALLED;
-    if (singular) {
-        tw_monitor_resume(monitor, system->residual);
-        status = tw_direct_factor(direct, true);
+    if (status != TW_OK)
+        return status;
+    monitor->outcome = TW_OUTCOME_SINGULAR;
+    for (int pivoting = tw_direct_first_pivoting(direct);
+         pivoting < TW_PIVOTING_COUNT && monitor->outcome == TW_OUTCOME_SINGULAR && status == TW_OK;
+         pivoting++) {
+        status = tw_direct_factor(direct, pivoting);
         if (status == TW_OK)
-            status = refine(system, monitor, direct);
-        if (status == TW_SINGULAR || monitor->outcome == TW_OUTCOME_STALLED ||
-            (monitor->outcome == TW_OUTCOME_AT_ROUNDING_LEVEL && system->residual > 1e-4)) {
+            status = solve_afresh(system, monitor, direct);
+        /* Partial pivoting reaches rounding level unless a pivot is itself a rounding error. */
+        if (status == TW_SINGULAR || (status == TW_OK && monitor->outcome == TW_OUTCOME_STALLED)) {
             monitor->outcome = TW_OUTCOME_SINGULAR;
             status = TW_OK;
         }

@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "base/memory.h"
+#include "base/random.h"
 #include "solve/fill.h"
 #include "solve/matching.h"
 #include "solve/space.h"
@@ -23,11 +24,13 @@
 static const int64_t MOST_ENTRIES = INT_MAX / 30, MOST_FILL = INT_MAX;
 enum { BYTES_PER_FILL = 16 };
 
-/* Against scaled entries of about 1: far above rounding, and far below most singular values. */
-static const double PERTURBATION = 0x1p-33;
+/* Against scaled entries of about 1. A few units in the last place are enough to keep pivots from
+ * cancelling exactly, which would send SuperLU off the diagonal. */
+static const double perturbations[TW_PIVOTING_COUNT] = {0x1p-50, 0x1p-24, 0, 0x1p-33};
 
 struct tw_direct {
-    tw_precision precision;
+    const tw_csr *csr;
+    bool is_ordered;
     tw_lu_matrix matrix;
     double *row_scales, *column_scales, *x;
     int32_t *column_places; /* that fill the diagonal */
@@ -88,22 +91,26 @@ static int compare_columns(const void *a, const void *b) {
     return *(const int32_t *)a - *(const int32_t *)b;
 }
 
-static bool has_entry(const tw_csr *csr, int64_t row, int32_t column) {
+static const int32_t *find_entry(const tw_csr *csr, int64_t row, int32_t column) {
     return bsearch(&column, csr->columns + csr->starts[row],
-                   csr->starts[row + 1] - csr->starts[row], sizeof column, compare_columns) != NULL;
+                   csr->starts[row + 1] - csr->starts[row], sizeof column, compare_columns);
 }
 
-/* Pivots can stay on the diagonal if it is there, and it pays if most entries have a mirror image.
- * A sample of one entry a row tells. */
-static bool favours_diagonal(const tw_csr *csr, const int32_t *column_places) {
-    int64_t moved = 0, lone = 0;
+/* Pivots on the diagonal pay if most entries have a mirror image. One entry a row is sample enough.
+ */
+tw_pivoting tw_direct_first_pivoting(const tw_direct *direct) {
+    const tw_csr *csr = direct->csr;
+    int64_t missing = 0, lone = 0;
     for (int32_t row = 0; row < csr->rows; row++) {
         int64_t start = csr->starts[row], length = csr->starts[row + 1] - start;
-        moved += column_places[row] != row;
+        const int32_t *diagonal = find_entry(csr, row, row);
+        missing += !diagonal || tw_csr_value(csr, diagonal - csr->columns) == 0;
         if (length > 0)
-            lone += !has_entry(csr, csr->columns[start + row % length], row);
+            lone += !find_entry(csr, csr->columns[start + row % length], row);
     }
-    return moved <= csr->rows / 10 && lone <= csr->rows / 3;
+    if (lone > csr->rows / 3 || missing > csr->rows / 2)
+        return TW_PIVOT_PARTIALLY;
+    return missing ? TW_PIVOT_ON_PERTURBED_DIAGONAL : TW_PIVOT_ON_DIAGONAL;
 }
 
 /* The power of two that brings `largest` near 1, so that scaling rounds nothing. */
@@ -157,7 +164,7 @@ static tw_direct *allocate(const tw_csr *csr, int64_t entries) {
         return NULL;
     double *reals = (double *)(direct + 1);
     int *integers = (int *)(reals + doubles);
-    *direct = (tw_direct){.precision = csr->precision,
+    *direct = (tw_direct){.csr = csr,
                           .matrix = {.size = (int)size,
                                      .starts = integers + 2 * size,
                                      .columns = integers + 3 * size + 1,
@@ -180,37 +187,58 @@ tw_status tw_direct_create(const tw_csr *csr, tw_direct **result) {
     tw_status status = need_module();
     if (status != TW_OK)
         return status;
-    tw_direct *direct = *result = allocate(csr, entries);
-    if (!direct)
-        return tw_fail_memory("the direct solver's copy of the matrix");
-    status = tw_match_diagonal(csr, direct->column_places);
-    if (status != TW_OK)
-        return status;
-    copy_entries(csr, direct->column_places, &direct->matrix);
-    direct->matrix.favours_diagonal = favours_diagonal(csr, direct->column_places);
-    equilibrate(direct);
-    status = superlu->order(&direct->matrix, direct->places);
-    return status == TW_OK ? check_fill(direct) : status;
+    *result = allocate(csr, entries);
+    return *result ? TW_OK : tw_fail_memory("the direct solver's copy of the matrix");
 }
 
-tw_status tw_direct_factor(tw_direct *direct, bool perturbed) {
-    const tw_lu_matrix *matrix = &direct->matrix;
-    for (int row = 0; perturbed && row < matrix->size; row++) {
+/* Zeros move down: they are most often the constraints of a saddle-point problem, which that leaves
+ * safe to factor in any order. */
+static void perturb_diagonal(const tw_lu_matrix *matrix, double size) {
+    uint64_t seed = 0;
+    for (int row = 0; row < matrix->size; row++) {
         double *diagonal = &matrix->values[matrix->starts[row]];
-        *diagonal += copysign(PERTURBATION, *diagonal);
+        double reference = size < 0x1p-40 ? fabs(*diagonal) : 1;
+        *diagonal += (*diagonal > 0 ? size : -size) * reference * (1 + tw_random_unit(&seed));
     }
+}
+
+static tw_status order_columns(tw_direct *direct) {
+    if (!direct->matrix.pivots_on_diagonal)
+        return tw_match_diagonal(direct->csr, direct->column_places);
+    for (int column = 0; column < direct->matrix.size; column++)
+        direct->column_places[column] = column;
+    return TW_OK;
+}
+
+tw_status tw_direct_factor(tw_direct *direct, tw_pivoting pivoting) {
+    tw_lu_matrix *matrix = &direct->matrix;
     superlu->release(direct->lu);
     direct->lu = NULL;
-    return superlu->factor(matrix, direct->places, &direct->lu);
+    bool on_diagonal = pivoting < TW_PIVOT_PARTIALLY;
+    bool reorders = !direct->is_ordered || matrix->pivots_on_diagonal != on_diagonal;
+    matrix->pivots_on_diagonal = on_diagonal;
+    tw_status status = reorders ? order_columns(direct) : TW_OK;
+    if (status != TW_OK)
+        return status;
+    copy_entries(direct->csr, direct->column_places, matrix);
+    equilibrate(direct);
+    perturb_diagonal(matrix, perturbations[pivoting]);
+    if (reorders)
+        status = superlu->order(matrix, direct->places);
+    if (reorders && status == TW_OK)
+        status = check_fill(direct);
+    direct->is_ordered = status == TW_OK;
+    return status == TW_OK ? superlu->factor(matrix, direct->places, &direct->lu) : status;
 }
 
 tw_status tw_direct_solve(tw_direct *direct, const void *b, void *x) {
     for (int i = 0; i < direct->matrix.size; i++)
-        direct->x[i] = direct->row_scales[i] * tw_element(b, direct->precision, i);
+        direct->x[i] = direct->row_scales[i] * tw_element(b, direct->csr->precision, i);
     tw_status status = superlu->solve(direct->lu, direct->x);
     for (int i = 0; i < direct->matrix.size; i++) {
         int place = direct->column_places[i];
-        tw_set_element(x, direct->precision, i, direct->column_scales[place] * direct->x[place]);
+        tw_set_element(x, direct->csr->precision, i,
+                       direct->column_scales[place] * direct->x[place]);
     }
     return status;
 }

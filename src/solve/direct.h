@@ -6,13 +6,26 @@
 
 typedef struct tw_direct tw_direct;
 
-/* Scales and orders the matrix. TW_UNAVAILABLE if the module is missing or the factors would be
- * too large. Release the result whatever this returns. */
+/* Ways to factor, from the fastest to the safest. Pivots that stay on the diagonal keep the factors
+ * as sparse as the order promised, but may be too small. A perturbed diagonal gives factors that
+ * still solve a singular system, if that has solutions. Refinement makes up for both. */
+typedef enum tw_pivoting {
+    TW_PIVOT_ON_DIAGONAL,
+    TW_PIVOT_ON_PERTURBED_DIAGONAL,
+    TW_PIVOT_PARTIALLY,
+    TW_PIVOT_PARTIALLY_PERTURBED,
+    TW_PIVOTING_COUNT
+} tw_pivoting;
+
+/* TW_UNAVAILABLE if the module is missing. `csr` must outlive the result. */
 tw_status tw_direct_create(const tw_csr *csr, tw_direct **direct);
 void tw_direct_free(tw_direct *direct);
 
-/* TW_SINGULAR if a pivot is zero. `perturbed` first moves the diagonal a little, for good. */
-tw_status tw_direct_factor(tw_direct *direct, bool perturbed);
+/* The fastest way that suits the matrix's pattern. */
+tw_pivoting tw_direct_first_pivoting(const tw_direct *direct);
+
+/* TW_SINGULAR if a pivot is zero, and TW_UNAVAILABLE if the factors would be too large. */
+tw_status tw_direct_factor(tw_direct *direct, tw_pivoting pivoting);
 
 /* x = A^-1 b, both in the matrix's precision. */
 tw_status tw_direct_solve(tw_direct *direct, const void *b, void *x);

@@ -5,28 +5,31 @@
 
 #include <math.h>
 
-tw_status tw_inverse_from_diagonal(const tw_space *space, bool definite, tw_inverse *inverse) {
+tw_status tw_inverse_from_diagonal(tw_system *system, bool definite, tw_inverse *inverse) {
+    const tw_space *space = &system->space;
     *inverse = (tw_inverse){.space = space, .is_diagonal = true};
-    void *diagonal = tw_space_diagonal(space);
-    if (!diagonal)
-        return tw_fail_memory("the diagonal");
+    tw_survey survey;
+    tw_status status = tw_system_survey_diagonal(system, &survey);
+    if (status != TW_OK)
+        return status;
     /* A multiple of I changes no iterate, so it is needed only to keep squares in range. */
-    double size = fabs(tw_element(diagonal, space->info.precision, 0));
-    if (size > 1e-4 && size < 1e8 &&
-        space->passes->survey(diagonal, space->info.rows).is_constant) {
-        tw_free(diagonal);
+    double size = fabs(tw_element(system->diagonal, space->info.precision, 0));
+    if (survey.is_constant && size > 1e-4 && size < 1e8)
         return TW_OK;
-    }
-    space->passes->invert(diagonal, space->info.rows, definite);
-    inverse->weights = diagonal;
+    inverse->weights = system->diagonal;
+    system->diagonal = NULL;
+    space->passes->invert(inverse->weights, space->info.rows, definite);
     return TW_OK;
 }
 
-tw_status tw_inverse_from_factors(const tw_space *space, const tw_csr *csr, bool cholesky,
-                                  tw_inverse *inverse) {
+tw_status tw_inverse_from_factors(tw_system *system, bool cholesky, tw_inverse *inverse) {
+    const tw_space *space = &system->space;
     *inverse = (tw_inverse){.space = space};
-    tw_factors factors;
-    tw_status status = tw_factors_create(csr, cholesky, space->info.symmetric, &factors);
+    const tw_csr *csr;
+    tw_factors factors = {0};
+    tw_status status = tw_system_csr(system, &csr);
+    if (status == TW_OK)
+        status = tw_factors_create(csr, cholesky, space->info.symmetric, &factors);
     if (status == TW_OK)
         status = tw_sweeps_create(space, &factors, &inverse->sweeps);
     tw_factors_free(&factors);

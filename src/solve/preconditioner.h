@@ -2,8 +2,8 @@
 #ifndef TW_SOLVE_PRECONDITIONER_H
 #define TW_SOLVE_PRECONDITIONER_H
 
-#include "solve/space.h"
 #include "solve/sweep.h"
+#include "solve/system.h"
 #include "tilewright/solve.h"
 
 typedef struct tw_inverse {
@@ -16,11 +16,10 @@ typedef struct tw_inverse {
 } tw_inverse;
 
 /* Jacobi. `definite` asks for a positive definite M. */
-tw_status tw_inverse_from_diagonal(const tw_space *space, bool definite, tw_inverse *inverse);
+tw_status tw_inverse_from_diagonal(tw_system *system, bool definite, tw_inverse *inverse);
 
 /* Incomplete Cholesky, or else incomplete LU. */
-tw_status tw_inverse_from_factors(const tw_space *space, const tw_csr *csr, bool cholesky,
-                                  tw_inverse *inverse);
+tw_status tw_inverse_from_factors(tw_system *system, bool cholesky, tw_inverse *inverse);
 
 void tw_inverse_free(tw_inverse *inverse);
 

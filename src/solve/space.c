@@ -63,13 +63,6 @@ void *tw_space_vector(const tw_space *space, void *block, int64_t index) {
     return (char *)block + index * space->stride * element_bytes(space);
 }
 
-void *tw_space_diagonal(const tw_space *space) {
-    void *diagonal = tw_space_allocate(space, 1);
-    if (diagonal)
-        tw_sparse_diagonal(space->matrix, diagonal);
-    return diagonal;
-}
-
 void tw_space_zero(const tw_space *space, void *vector) {
     memset(vector, 0, space->info.rows * element_bytes(space));
 }

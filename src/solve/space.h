@@ -25,9 +25,6 @@ void tw_space_free(tw_space *space);
 void *tw_space_allocate(const tw_space *space, int64_t count);
 void *tw_space_vector(const tw_space *space, void *block, int64_t index);
 
-/* The matrix's diagonal, in a block of one vector. */
-void *tw_space_diagonal(const tw_space *space);
-
 void tw_space_zero(const tw_space *space, void *vector);
 void tw_space_copy(const tw_space *space, const void *from, void *to);
 

@@ -3,7 +3,6 @@
 #include "solve/strategy.h"
 
 #include "base/arithmetic.h"
-#include "base/memory.h"
 #include "solve/fill.h"
 
 #include <math.h>
@@ -105,15 +104,12 @@ static tw_status set_patience(tw_strategy *strategy) {
 }
 
 static tw_status survey_diagonal(tw_strategy *strategy) {
-    const tw_space *space = &strategy->system->space;
-    void *diagonal = tw_space_diagonal(space);
-    if (!diagonal)
-        return tw_fail_memory("the diagonal");
-    tw_survey survey = space->passes->survey(diagonal, space->info.rows);
-    tw_free(diagonal);
-    strategy->may_be_definite = tw_max(survey.positive, survey.negative) == space->info.rows;
-    strategy->has_full_diagonal = survey.positive + survey.negative == space->info.rows;
-    return TW_OK;
+    int64_t rows = strategy->system->space.info.rows;
+    tw_survey survey = {0};
+    tw_status status = tw_system_survey_diagonal(strategy->system, &survey);
+    strategy->may_be_definite = tw_max(survey.positive, survey.negative) == rows;
+    strategy->has_full_diagonal = survey.positive + survey.negative == rows;
+    return status;
 }
 
 tw_status tw_strategy_start(tw_system *system, const tw_solve_options *options,

@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "base/memory.h"
+#include "sparse/fused.h"
 
 #include <float.h>
 #include <math.h>
@@ -30,20 +31,27 @@ static double unit_near(double value, tw_precision precision) {
     return ldexp(1, (int)tw_clamp(ilogb(value), -limit, limit));
 }
 
+static void start_from_zero(tw_system *system) {
+    tw_space_zero(&system->space, system->x);
+    system->residual = system->b_norm > 0;
+    system->x_is_zero = true;
+    system->r_is_current = false;
+}
+
 static void start(tw_system *system, double largest_b, bool start_from_x) {
-    system->r_is_current = true;
     if (largest_b > 0) {
         system->unit = unit_near(largest_b, system->space.info.precision);
         system->b_norm = scale_b(system);
-        system->residual = start_from_x ? find_residual(system, system->x) : 1;
     }
-    /* A guess this far off would leave nothing of the correction after rounding. */
-    if (start_from_x && largest_b > 0 && system->residual * tw_space_epsilon(&system->space) < 1)
-        return;
+    if (largest_b > 0 && start_from_x) {
+        system->residual = find_residual(system, system->x);
+        system->r_is_current = true;
+        /* A guess that is farther off would leave nothing of the correction after rounding. */
+        if (system->residual * tw_space_epsilon(&system->space) < 1)
+            return;
+    }
+    start_from_zero(system);
     system->r_is_current = !start_from_x;
-    system->residual = largest_b > 0;
-    system->x_is_zero = true;
-    tw_space_zero(&system->space, system->x);
 }
 
 tw_status tw_system_create(const tw_sparse *a, const void *b, void *x, bool start_from_x,
@@ -69,6 +77,7 @@ tw_status tw_system_create(const tw_sparse *a, const void *b, void *x, bool star
 void tw_system_free(tw_system *system) {
     if (system->csr.starts)
         tw_csr_free(&system->csr);
+    tw_free(system->diagonal);
     tw_free(system->r);
     tw_space_free(&system->space);
 }
@@ -82,6 +91,12 @@ void tw_system_begin_round(tw_system *system) {
     tw_space_zero(&system->space, system->correction);
 }
 
+static void accept(tw_system *system, const void *x, double residual) {
+    tw_space_copy(&system->space, x, system->x);
+    system->residual = residual;
+    system->x_is_zero = false;
+}
+
 void tw_system_end_round(tw_system *system) {
     const tw_space *space = &system->space;
     void *trial = system->correction;
@@ -92,11 +107,37 @@ void tw_system_end_round(tw_system *system) {
         return;
     double residual = find_residual(system, trial);
     if (residual < system->residual) {
-        tw_space_copy(space, trial, system->x);
-        system->residual = residual;
+        accept(system, trial, residual);
         system->r_is_current = true;
-        system->x_is_zero = false;
     }
+}
+
+tw_status tw_system_fork(const tw_system *system, tw_system *fork) {
+    *fork = *system;
+    fork->x = tw_space_allocate(&system->space, 1);
+    if (!fork->x)
+        return tw_fail_memory("the solver's vectors");
+    start_from_zero(fork);
+    return TW_OK;
+}
+
+void tw_system_join(tw_system *system, tw_system *fork) {
+    if (fork->residual < system->residual)
+        accept(system, fork->x, fork->residual);
+    system->r_is_current = false;
+    tw_free(fork->x);
+}
+
+tw_status tw_system_survey_diagonal(tw_system *system, tw_survey *survey) {
+    const tw_space *space = &system->space;
+    if (!system->diagonal) {
+        system->diagonal = tw_space_allocate(space, 1);
+        if (!system->diagonal)
+            return tw_fail_memory("the diagonal");
+        tw_sparse_diagonal(space->matrix, system->diagonal);
+    }
+    *survey = space->passes->survey(system->diagonal, space->info.rows);
+    return TW_OK;
 }
 
 tw_status tw_system_csr(tw_system *system, const tw_csr **csr) {

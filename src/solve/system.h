@@ -17,7 +17,9 @@ typedef struct tw_system {
     double residual; /* ||b - A x|| / ||b|| */
     void *r, *correction;
     bool r_is_current, x_is_zero;
-    tw_csr csr; /* made on first use */
+    /* Made on first use. */
+    tw_csr csr;
+    void *diagonal;
 } tw_system;
 
 /* Checks b, and x if it holds a first guess. Release the system whatever this returns. */
@@ -30,6 +32,14 @@ void tw_system_begin_round(tw_system *system);
 
 /* Adds the correction to x if that lowers the residual. */
 void tw_system_end_round(tw_system *system);
+
+/* A second line of solutions, from x = 0. It borrows from `system`, whose CSR must exist, and which
+ * rests until the join keeps the better x of the two. */
+tw_status tw_system_fork(const tw_system *system, tw_system *fork);
+void tw_system_join(tw_system *system, tw_system *fork);
+
+/* Also makes `diagonal`. */
+tw_status tw_system_survey_diagonal(tw_system *system, tw_survey *survey);
 
 tw_status tw_system_csr(tw_system *system, const tw_csr **csr);
 

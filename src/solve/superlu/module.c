@@ -31,7 +31,7 @@ static void run_order(void *context) {
     const job *j = context;
     NCformat store;
     SuperMatrix a = view(j->matrix, &store);
-    get_perm_c(j->matrix->favours_diagonal ? MMD_AT_PLUS_A : COLAMD, &a, j->places);
+    get_perm_c(j->matrix->pivots_on_diagonal ? MMD_AT_PLUS_A : COLAMD, &a, j->places);
 }
 
 static tw_status order(const tw_lu_matrix *matrix, int *places) {
@@ -43,9 +43,8 @@ static void run_factor(void *context) {
     tw_lu *lu = j->lu;
     superlu_options_t options;
     set_default_options(&options);
-    options.SymmetricMode = j->matrix->favours_diagonal ? YES : NO;
-    /* Small pivots keep the factors sparse, and refinement makes up for the digits they lose. */
-    options.DiagPivotThresh = j->matrix->favours_diagonal ? 0.001 : 1;
+    options.SymmetricMode = j->matrix->pivots_on_diagonal ? YES : NO;
+    options.DiagPivotThresh = j->matrix->pivots_on_diagonal ? 0 : 1;
     NCformat store;
     SuperMatrix a = view(j->matrix, &store), ordered;
     sp_preorder(&options, &a, lu->places, lu->tree, &ordered);

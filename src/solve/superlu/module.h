@@ -10,7 +10,7 @@ typedef struct tw_lu_matrix {
     int size;
     int *starts, *columns;
     double *values;
-    bool favours_diagonal; /* the pattern is nearly symmetric, and the diagonal has few zeros */
+    bool pivots_on_diagonal; /* wherever that is not zero; otherwise on the largest entry */
 } tw_lu_matrix;
 
 typedef struct tw_lu tw_lu;
