@@ -75,13 +75,23 @@ TEST(names_the_line_where_gzip_data_is_cut) {
     free(text);
 }
 
-TEST(joins_gzip_members_and_ignores_padding) {
+/* A stored name of growing length moves the seam of two members across the end of a read. */
+TEST(joins_gzip_members_at_any_place_and_ignores_padding) {
+    enum { READ_BYTES = 64 << 10, HEADER_BYTES = 10, FLAGS_AT = 3, HAS_NAME = 8 };
     size_t first_count, second_count;
     char *first = get_bytes(put_gzip("a.gz", GENERAL "1 1 1\n1 1 1"), &first_count);
     char *second = get_bytes(put_gzip("a.gz", "25\n"), &second_count);
-    char joined[BUFSIZ] = {0};
-    memcpy(mempcpy(joined, first, first_count), second, second_count);
-    assert_file_holds(put_bytes("a.gz", joined, sizeof joined), 1, 1, VALUES(125));
+    first[FLAGS_AT] |= HAS_NAME;
+    static char joined[2 * READ_BYTES];
+    for (size_t seam = READ_BYTES - 40; seam < READ_BYTES + 100; seam++) {
+        size_t name_bytes = seam - first_count;
+        char *at = mempcpy(joined, first, HEADER_BYTES);
+        memset(at, 'n', name_bytes);
+        at[name_bytes - 1] = 0;
+        at = mempcpy(at + name_bytes, first + HEADER_BYTES, first_count - HEADER_BYTES);
+        memcpy(at, second, second_count);
+        assert_file_holds(put_bytes("a.gz", joined, sizeof joined), 1, 1, VALUES(125));
+    }
     free(first);
     free(second);
 }
@@ -119,7 +129,7 @@ int main(void) {
         cmocka_unit_test(does_not_guess_in_an_archive),
         cmocka_unit_test(refuses_a_wrong_checksum_even_after_an_archive_has_ended),
         cmocka_unit_test(names_the_line_where_gzip_data_is_cut),
-        cmocka_unit_test(joins_gzip_members_and_ignores_padding),
+        cmocka_unit_test(joins_gzip_members_at_any_place_and_ignores_padding),
         cmocka_unit_test(reads_a_pipe),
         cmocka_unit_test(says_why_a_file_cannot_be_read),
     };
