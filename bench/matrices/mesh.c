@@ -122,12 +122,13 @@ tw_status tw_mesh_create(int64_t pairs, tw_numbering numbering, uint64_t seed, t
     b.per_length = (double)b.across / mesh->side;
     b.first = tw_allocate_zeroed(b.across * b.across * b.across + 1, sizeof(int32_t));
     int32_t *order = tw_allocate_zeroed(2 * nodes, sizeof(int32_t));
-    if (b.first && order && allocate_nodes(&by_box) && allocate_nodes(mesh)) {
+    bool made = b.first && order && allocate_nodes(&by_box) && allocate_nodes(mesh);
+    if (made) {
         scatter_points(&by_box, &b, seed);
         if (join_nodes(&by_box, &b))
             mesh->neighbours = tw_allocate(by_box.starts[nodes], sizeof(int32_t));
+        made = mesh->neighbours != NULL;
     }
-    bool made = mesh->neighbours != NULL;
     if (made) {
         if (numbering == TW_NUMBER_AT_RANDOM)
             tw_shuffled_indices(order, nodes, &seed);

@@ -24,6 +24,7 @@ static const variant variants[] = {{"mkl", "as-intel", .block_choice = 1, .is_fa
                                    {"mkl", "as-intel", .block_choice = 2},
                                    {"mkl", "symmetric as-intel", .is_favourite = false},
                                    {"mkl", "csr unoptimised as-intel", .is_favourite = false},
+                                   {"mkl", "symmetric unoptimised as-intel", .is_favourite = false},
                                    {"mkl", "", .block_choice = 1},
                                    {"mkl", "symmetric unoptimised", .block_choice = 1},
                                    {"mkl", "csr", .is_favourite = false},
@@ -132,13 +133,14 @@ static void record_encoding(const product *p, const tw_sparse_info *info, json_t
                        threads * seconds / (double)info->encodings[TW_ENCODING_AUTO].blocks);
 }
 
-/* The ratio to the peers as their users get them: with MKL's own choice of kernels. */
+/* The ratio to the peers as their users get them: with MKL's own choice of kernels. They may have
+ * left after few turns, so they get the low end of their interval. */
 static void record_stock_ratio(const tw_contest *contest, json_t *run) {
     const tw_rival *peer =
         tw_contest_fastest_without(contest, (int)tw_number_at(run, "threads"), "as-intel");
     if (peer)
         tw_json_set_number(run, "stock_ratio",
-                           tw_rival_seconds(peer).median / tw_number_at(run, "seconds"));
+                           tw_rival_seconds(peer).low / tw_number_at(run, "seconds"));
 }
 
 static tw_status record(tw_board *board, const tw_contest *contest, const product *p) {

@@ -49,7 +49,8 @@ def test_every_suite_runs_without_peers_and_names_them(tilewright, tmp_path, mon
             assert [run["threads"] for run in case["runs"]] == [1, 2]
             for run in case["runs"]:
                 assert 0 < run["seconds_low"] <= run["seconds"] <= run["seconds_high"]
-                assert run["limit_share"] > 0 and "ratio" not in run
+                assert run["limit_share"] > 0
+                assert "ratio" not in run
     case = suites["generated"]["cases"][0]
     csr_bytes = 12 * case["entries"] + 4 * (case["rows"] + 1)
     assert case["runs"][0]["size_share"] == pytest.approx(case["runs"][0]["bytes"] / csr_bytes)
@@ -81,7 +82,8 @@ def test_a_fast_but_wrong_peer_is_named_and_not_counted(tilewright, install):
     assert "ratio" not in case["runs"][0]
     text = tilewright("bench", "sparse", *arguments, *TINY).stdout
     assert "eigen csr, on 1: row 1 of the product" in text
-    assert "exit status 3: bad " in text and "\033" not in text
+    assert "exit status 3: bad " in text
+    assert "\033" not in text
 
 
 def test_a_folder_skips_what_a_named_file_is_refused_for(tilewright, save):
@@ -109,11 +111,12 @@ def test_the_halves_share_out_the_inputs(tilewright):
         )
         for half in ("half-a", "half-b")
     ]
-    assert len(halves[0]) == len(halves[1]) == 5 and not halves[0] & halves[1]
+    assert len(halves[0]) == len(halves[1]) == 5
+    assert not halves[0] & halves[1]
 
 
 @pytest.mark.parametrize(
-    "arguments, words",
+    ("arguments", "words"),
     [
         (["spars"], "sparse"),
         (["sparse", "--peers", "mkl,egien"], "no peer 'egien'"),
