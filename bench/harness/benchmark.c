@@ -47,7 +47,7 @@ static void record_settings(const tw_benchmark *benchmark, const tw_settings *se
     json_t *peers = tw_json_add_object(result, "peers");
     for (const char *const *peer = benchmark->peers; *peer; peer++)
         tw_json_set_text(peers, *peer,
-                         tw_is_selected(settings->peers, *peer) ? "not used" : "left out");
+                         tw_is_selected(settings->peers, *peer) ? "did not run" : "left out");
 }
 
 static tw_status run_suite(const tw_suite *suite, const tw_settings *settings, json_t *result,

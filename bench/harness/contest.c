@@ -27,10 +27,11 @@ enum { MEMORY_PER_INPUT_BYTE = 4, LEAST_WORKERS = 3 };
 
 /* Past the least rounds, one starts only while there is time left. */
 typedef struct schedule {
+    int least_long_rounds; /* if anyone's runs are long */
     int least_rounds, most_rounds;
     double seconds;
 } schedule;
-static const schedule full_schedule = {3, 15, 2.5}, quick_schedule = {1, 7, 0.5};
+static const schedule full_schedule = {3, 6, 15, 2.0}, quick_schedule = {1, 3, 7, 0.5};
 
 static void add_rival(tw_contest *contest, const char *peer, const char *variant, int threads) {
     tw_rival *rivals = reallocarray(contest->rivals, contest->rival_count + 1, sizeof *rivals);
@@ -193,10 +194,15 @@ static void thin_out(const tw_contest *contest, double margin) {
 
 static void take_rounds(const tw_contest *contest) {
     schedule plan = contest->settings->quick ? quick_schedule : full_schedule;
-    /* A long run is too dear to throw away, so its qualifying time stands as its first turn. */
-    for (int i = 0; i < contest->rival_count; i++)
-        if (contest->rivals[i].state == TW_RIVAL_TIMED)
-            contest->rivals[i].sample_count = contest->rivals[i].repeats ? 0 : 1;
+    for (int i = 0; i < contest->rival_count; i++) {
+        tw_rival *rival = &contest->rivals[i];
+        if (rival->state != TW_RIVAL_TIMED)
+            continue;
+        /* A long run is too dear to throw away, so its qualifying time stands as its first turn. */
+        rival->sample_count = rival->repeats ? 0 : 1;
+        if (!rival->repeats)
+            plan.least_rounds = plan.least_long_rounds;
+    }
     double deadline = tw_seconds() + plan.seconds;
     for (int round = 0; round < plan.most_rounds; round++) {
         if (round >= plan.least_rounds && tw_seconds() > deadline)

@@ -22,11 +22,13 @@ void peer_start(char **arguments) {
 }
 
 void peer_fail(const char *format, ...) {
+    char reason[256];
     va_list values;
     va_start(values, format);
-    vfprintf(stderr, format, values);
+    vsnprintf(reason, sizeof reason, format, values);
     va_end(values);
-    fputc('\n', stderr);
+    /* In one piece, as several ranks may fail at once. */
+    dprintf(STDERR_FILENO, "%s\n", reason);
     _exit(EXIT_FAILURE);
 }
 
