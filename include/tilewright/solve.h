@@ -67,6 +67,11 @@ typedef struct tw_solve_report {
 TW_API tw_status tw_sparse_solve(const tw_sparse *a, const void *b, void *x,
                                  const tw_solve_options *options, tw_solve_report *report);
 
+/* The same, straight from the caller's arrays. This is the faster way to solve once: it builds the
+ * tiled matrix only if the first iterations show that enough products will follow. */
+TW_API tw_status tw_sparse_solve_arrays(const tw_sparse_arrays *a, const void *b, void *x,
+                                        const tw_solve_options *options, tw_solve_report *report);
+
 /* "auto", "cg", "minres", "bicgstab", "gmres" or "direct". */
 TW_API const char *tw_method_name(tw_method method);
 

@@ -11,12 +11,12 @@ enum { MOST_IDLE_ROUNDS = 3 };
 
 static const struct {
     void (*run)(const tw_krylov *k);
-    int vectors;
+    int vectors, products;
 } methods[TW_METHOD_COUNT] = {
-    [TW_METHOD_CG] = {tw_cg, TW_CG_VECTORS},
-    [TW_METHOD_MINRES] = {tw_minres, TW_MINRES_VECTORS},
-    [TW_METHOD_BICGSTAB] = {tw_bicgstab, TW_BICGSTAB_VECTORS},
-    [TW_METHOD_GMRES] = {tw_gmres, TW_GMRES_VECTORS},
+    [TW_METHOD_CG] = {tw_cg, TW_CG_VECTORS, 1},
+    [TW_METHOD_MINRES] = {tw_minres, TW_MINRES_VECTORS, 1},
+    [TW_METHOD_BICGSTAB] = {tw_bicgstab, TW_BICGSTAB_VECTORS, 2},
+    [TW_METHOD_GMRES] = {tw_gmres, TW_GMRES_VECTORS, 1},
 };
 
 /* A stall where rounding alone explains the residual is no fault of the method. */
@@ -63,6 +63,21 @@ static tw_status set_up_inverse(tw_system *system, const tw_monitor *monitor, tw
     return tw_inverse_from_factors(system, kind == TW_PRECONDITIONER_IC, inverse);
 }
 
+typedef struct investor {
+    tw_space *space;
+    tw_inverse *inverse;
+    int products; /* in an iteration */
+    tw_status status;
+} investor;
+
+static bool invest(void *context, double iterations) {
+    investor *i = context;
+    i->status = tw_inverse_expect(i->inverse, iterations * i->products);
+    if (i->status == TW_OK)
+        i->status = tw_space_expect(i->space, iterations * i->products);
+    return i->status == TW_OK;
+}
+
 static tw_status iterate(tw_system *system, tw_monitor *monitor) {
     tw_method method = monitor->attempt->method;
     tw_inverse inverse;
@@ -79,11 +94,15 @@ static tw_status iterate(tw_system *system, tw_monitor *monitor) {
         if (!k.work || !k.scalars)
             status = tw_fail_memory("the solver's vectors");
     }
+    investor i = {&system->space, &inverse, methods[method].products, TW_OK};
+    monitor->forecast = invest;
+    monitor->forecast_context = &i;
     for (int idle_rounds = 0; status == TW_OK && monitor->outcome == TW_OUTCOME_RUNNING;) {
         tw_system_begin_round(system);
         methods[method].run(&k);
-        status = end_round(system, monitor, &idle_rounds);
+        status = i.status == TW_OK ? end_round(system, monitor, &idle_rounds) : i.status;
     }
+    monitor->forecast_context = NULL;
     tw_free(k.scalars);
     tw_free(k.work);
     tw_inverse_free(&inverse);
@@ -124,11 +143,10 @@ static tw_status solve_afresh(tw_system *system, tw_monitor *monitor, tw_direct 
 }
 
 static tw_status solve_directly(tw_system *system, tw_monitor *monitor) {
-    const tw_csr *csr;
     tw_direct *direct = NULL;
-    tw_status status = tw_system_csr(system, &csr);
+    tw_status status = tw_operator_need_csr(system->space.a);
     if (status == TW_OK)
-        status = tw_direct_create(csr, &direct);
+        status = tw_direct_create(&system->space.a->csr, &direct);
     if (status != TW_OK)
         return status;
     monitor->outcome = TW_OUTCOME_SINGULAR;

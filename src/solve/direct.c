@@ -5,7 +5,6 @@
 #include "base/random.h"
 #include "solve/fill.h"
 #include "solve/matching.h"
-#include "solve/space.h"
 #include "tilewright/machine.h"
 
 #include <dlfcn.h>
@@ -87,13 +86,11 @@ static void copy_entries(const tw_csr *csr, const int32_t *places, tw_lu_matrix 
     matrix->starts[matrix->size] = count;
 }
 
-static int compare_columns(const void *a, const void *b) {
-    return *(const int32_t *)a - *(const int32_t *)b;
-}
-
-static const int32_t *find_entry(const tw_csr *csr, int64_t row, int32_t column) {
-    return bsearch(&column, csr->columns + csr->starts[row],
-                   csr->starts[row + 1] - csr->starts[row], sizeof column, compare_columns);
+/* The position of the entry, or -1. */
+static int64_t find_entry(const tw_csr *csr, int64_t row, int32_t column) {
+    int64_t end = csr->starts[row + 1],
+            at = tw_find_column(csr->columns, csr->starts[row], end, column);
+    return at < end && csr->columns[at] == column ? at : -1;
 }
 
 /* Pivots on the diagonal pay if most entries have a mirror image. One entry a row is sample enough.
@@ -103,10 +100,10 @@ tw_pivoting tw_direct_first_pivoting(const tw_direct *direct) {
     int64_t missing = 0, lone = 0;
     for (int32_t row = 0; row < csr->rows; row++) {
         int64_t start = csr->starts[row], length = csr->starts[row + 1] - start;
-        const int32_t *diagonal = find_entry(csr, row, row);
-        missing += !diagonal || tw_csr_value(csr, diagonal - csr->columns) == 0;
+        int64_t diagonal = find_entry(csr, row, row);
+        missing += diagonal < 0 || tw_csr_value(csr, diagonal) == 0;
         if (length > 0)
-            lone += !find_entry(csr, csr->columns[start + row % length], row);
+            lone += find_entry(csr, csr->columns[start + row % length], row) < 0;
     }
     if (lone > csr->rows / 3 || missing > csr->rows / 2)
         return TW_PIVOT_PARTIALLY;
@@ -233,12 +230,12 @@ tw_status tw_direct_factor(tw_direct *direct, tw_pivoting pivoting) {
 
 tw_status tw_direct_solve(tw_direct *direct, const void *b, void *x) {
     for (int i = 0; i < direct->matrix.size; i++)
-        direct->x[i] = direct->row_scales[i] * tw_element(b, direct->csr->precision, i);
+        direct->x[i] = direct->row_scales[i] * tw_load_real(b, direct->csr->precision, i);
     tw_status status = superlu->solve(direct->lu, direct->x);
     for (int i = 0; i < direct->matrix.size; i++) {
         int place = direct->column_places[i];
-        tw_set_element(x, direct->csr->precision, i,
-                       direct->column_scales[place] * direct->x[place]);
+        tw_store_real(x, direct->csr->precision, i,
+                      direct->column_scales[place] * direct->x[place]);
     }
     return status;
 }

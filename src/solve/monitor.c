@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { REVIEW_GAP = 8 };
+enum { REVIEW_GAP = 8, FORECAST_GAP = 2, LAST_FORECAST = 64 };
 
 /* A residual this far above the best one has lost the digits that convergence would need. */
 static const double DIVERGENCE = 1e12;
@@ -34,7 +34,7 @@ void tw_monitor_resume(tw_monitor *monitor, double residual) {
     int64_t iteration = monitor->attempt->iterations;
     monitor->outcome =
         iteration < monitor->limit ? TW_OUTCOME_RUNNING : TW_OUTCOME_OUT_OF_ITERATIONS;
-    monitor->best = residual;
+    monitor->best = monitor->best_at_forecast = residual;
     monitor->best_iteration = iteration;
     for (size_t i = 0; i < sizeof monitor->reviews / sizeof *monitor->reviews; i++)
         monitor->reviews[i] = (struct tw_review){iteration, residual};
@@ -81,6 +81,22 @@ static tw_outcome judge(tw_monitor *monitor, double residual) {
     return is_too_slow(monitor, iteration) ? TW_OUTCOME_TOO_SLOW : TW_OUTCOME_RUNNING;
 }
 
+/* From the latest few iterations alone: the first ones are often much faster than the rest. A solve
+ * that has run for long has shown that it was worth any set-up. */
+static bool make_forecast(tw_monitor *monitor) {
+    int64_t iteration = monitor->attempt->iterations;
+    if (!monitor->forecast || iteration % FORECAST_GAP || iteration > LAST_FORECAST)
+        return true;
+    double rate = log(monitor->best_at_forecast / monitor->best) / FORECAST_GAP;
+    double remaining = log(monitor->best / monitor->target) / rate;
+    monitor->best_at_forecast = monitor->best;
+    if (iteration == LAST_FORECAST)
+        remaining = INFINITY;
+    return monitor->forecast(monitor->forecast_context,
+                             fmin(remaining, (double)(monitor->limit - iteration))) ||
+           tw_monitor_stop(monitor, TW_OUTCOME_CANCELLED);
+}
+
 bool tw_monitor_step(tw_monitor *monitor, double squared_norm) {
     const tw_solve_options *options = monitor->options;
     tw_attempt *attempt = monitor->attempt;
@@ -92,5 +108,5 @@ bool tw_monitor_step(tw_monitor *monitor, double squared_norm) {
             return tw_monitor_stop(monitor, TW_OUTCOME_CANCELLED);
     }
     monitor->outcome = judge(monitor, attempt->residual);
-    return monitor->outcome == TW_OUTCOME_RUNNING;
+    return monitor->outcome == TW_OUTCOME_RUNNING && make_forecast(monitor);
 }

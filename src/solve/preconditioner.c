@@ -1,9 +1,11 @@
 #include "solve/preconditioner.h"
 
 #include "base/memory.h"
-#include "solve/incomplete.h"
 
 #include <math.h>
+
+/* Packing takes as long as so many packed applications save. */
+enum { PACKING_APPLICATIONS = 12 };
 
 tw_status tw_inverse_from_diagonal(tw_system *system, bool definite, tw_inverse *inverse) {
     const tw_space *space = &system->space;
@@ -13,31 +15,35 @@ tw_status tw_inverse_from_diagonal(tw_system *system, bool definite, tw_inverse 
     if (status != TW_OK)
         return status;
     /* A multiple of I changes no iterate, so it is needed only to keep squares in range. */
-    double size = fabs(tw_element(system->diagonal, space->info.precision, 0));
+    double size = fabs(tw_load_real(system->diagonal, space->a->precision, 0));
     if (survey.is_constant && size > 1e-4 && size < 1e8)
         return TW_OK;
     inverse->weights = system->diagonal;
     system->diagonal = NULL;
-    space->passes->invert(inverse->weights, space->info.rows, definite);
+    space->passes->invert(inverse->weights, space->a->rows, definite);
     return TW_OK;
 }
 
 tw_status tw_inverse_from_factors(tw_system *system, bool cholesky, tw_inverse *inverse) {
     const tw_space *space = &system->space;
     *inverse = (tw_inverse){.space = space};
-    const tw_csr *csr;
-    tw_factors factors = {0};
-    tw_status status = tw_system_csr(system, &csr);
-    if (status == TW_OK)
-        status = tw_factors_create(csr, cholesky, space->info.symmetric, &factors);
-    if (status == TW_OK)
-        status = tw_sweeps_create(space, &factors, &inverse->sweeps);
-    tw_factors_free(&factors);
+    tw_status status = tw_operator_need_csr(space->a);
+    return status == TW_OK
+               ? tw_factors_create(&space->a->csr, space->isa, cholesky, &inverse->factors)
+               : status;
+}
+
+tw_status tw_inverse_expect(tw_inverse *inverse, double applications) {
+    if (!inverse->factors.values || applications < PACKING_APPLICATIONS)
+        return TW_OK;
+    tw_status status = tw_sweeps_create(inverse->space, &inverse->factors, &inverse->sweeps);
+    tw_factors_free(&inverse->factors);
     return status;
 }
 
 void tw_inverse_free(tw_inverse *inverse) {
     tw_free(inverse->weights);
+    tw_factors_free(&inverse->factors);
     tw_sweeps_free(inverse->sweeps);
     *inverse = (tw_inverse){0};
 }
@@ -53,6 +59,8 @@ bool tw_inverse_apply(const tw_inverse *inverse, const void *r, void *z, double 
     if (inverse->is_diagonal)
         tw_space_run(space, space->passes->weigh,
                      &(tw_operands){.z = z, .a = r, .w = inverse->weights});
+    else if (!inverse->user)
+        space->row_kernels->substitute(&inverse->factors, r, z);
     else if (!inverse->user->precondition(inverse->user->context, r, z))
         return false;
     if (product)

@@ -11,6 +11,8 @@ typedef struct tw_inverse {
     /* A diagonal M is applied inside the methods' own passes. No weights means M = I. */
     bool is_diagonal;
     void *weights;
+    /* Incomplete factors are applied as they lie, until they are packed into sweeps. */
+    tw_factors factors;
     tw_sweeps *sweeps;
     const tw_solve_options *user;
 } tw_inverse;
@@ -20,6 +22,10 @@ tw_status tw_inverse_from_diagonal(tw_system *system, bool definite, tw_inverse 
 
 /* Incomplete Cholesky, or else incomplete LU. */
 tw_status tw_inverse_from_factors(tw_system *system, bool cholesky, tw_inverse *inverse);
+
+/* Packs the factors, if there are any and so many more applications would repay that. After a
+ * failure the inverse can only be released. */
+tw_status tw_inverse_expect(tw_inverse *inverse, double applications);
 
 void tw_inverse_free(tw_inverse *inverse);
 

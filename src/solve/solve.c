@@ -6,7 +6,6 @@
 #include "base/memory.h"
 #include "solve/attempt.h"
 #include "solve/strategy.h"
-#include "sparse/fused.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -52,27 +51,24 @@ static tw_status check_options(const tw_solve_options *options) {
     return TW_OK;
 }
 
-static tw_status check_system(const tw_sparse *a, const tw_sparse_info *info, const void *b,
-                              const void *x) {
-    if (info->rows != info->cols)
+static tw_status check_system(const tw_operator *a, const void *b, const void *x) {
+    if (a->rows != a->cols)
         return tw_fail(TW_BAD_INPUT,
                        "the matrix is %" PRId64 " x %" PRId64 ", but solving needs a square one",
-                       info->rows, info->cols);
-    if (!tw_sparse_is_finite(a))
-        return tw_fail(TW_BAD_INPUT, "the matrix holds NaN or Inf");
-    if (info->rows > 0 && (!b || !x))
+                       a->rows, a->cols);
+    if (a->rows > 0 && (!b || !x))
         return tw_fail(TW_BAD_INPUT, "%s is null", b ? "x" : "b");
-    uintptr_t bytes = info->rows * tw_precision_bytes(info->precision);
+    uintptr_t bytes = a->rows * tw_precision_bytes(a->precision);
     if ((uintptr_t)b - (uintptr_t)x < bytes || (uintptr_t)x - (uintptr_t)b < bytes)
         return tw_fail(TW_BAD_INPUT, "b and x overlap");
     return TW_OK;
 }
 
-static void fill_in_defaults(const tw_sparse_info *info, tw_solve_options *options) {
+static void fill_in_defaults(const tw_operator *a, tw_solve_options *options) {
     if (options->tolerance == 0)
-        options->tolerance = info->precision == TW_SINGLE ? 1e-5 : 1e-8;
+        options->tolerance = a->precision == TW_SINGLE ? 1e-5 : 1e-8;
     options->restart =
-        (int)tw_clamp(info->rows, 1, options->restart ? options->restart : DEFAULT_RESTART);
+        (int)tw_clamp(a->rows, 1, options->restart ? options->restart : DEFAULT_RESTART);
     if (options->precondition && options->preconditioner == TW_PRECONDITIONER_AUTO)
         options->preconditioner = TW_PRECONDITIONER_USER;
 }
@@ -84,7 +80,7 @@ static tw_status run_step(solver *s, const tw_step *step, tw_outcome *outcome) {
     *attempt = (tw_attempt){
         .method = step->method, .preconditioner = step->preconditioner, .residual = before};
     int64_t limit = s->options.max_iterations ? s->options.max_iterations - report->iterations
-                                              : 10000 + 10 * s->system.space.info.rows;
+                                              : 10000 + 10 * s->system.space.a->rows;
     tw_monitor monitor = {.options = &s->options,
                           .attempt = attempt,
                           .started = tw_seconds(),
@@ -163,7 +159,8 @@ static tw_status explain_failure(const solver *s) {
                        "right-hand side: the best residual is %.2g",
                        residual);
     bool misfit = (last->method == TW_METHOD_CG || last->method == TW_METHOD_MINRES) &&
-                  !s->system.space.info.symmetric;
+                  tw_operator_need_symmetry(s->system.space.a) == TW_OK &&
+                  !s->system.space.a->is_symmetric;
     bool plain = last->preconditioner == TW_PRECONDITIONER_NONE;
     return tw_fail(TW_NOT_CONVERGED,
                    "not converged: the residual is %.2g after %" PRId64
@@ -175,9 +172,14 @@ static tw_status explain_failure(const solver *s) {
                    *s->set_up_error ? "; " : "", s->set_up_error);
 }
 
-static tw_status solve_checked(solver *s, const tw_sparse *a, const void *b, void *x) {
-    tw_status status =
-        tw_system_create(a, b, x, s->options.start_from_x, s->options.restart + 1, &s->system);
+static tw_status solve(solver *s, tw_operator *a, const void *b, void *x) {
+    tw_status status = check_options(&s->options);
+    if (status == TW_OK)
+        status = check_system(a, b, x);
+    if (status != TW_OK)
+        return status;
+    fill_in_defaults(a, &s->options);
+    status = tw_system_create(a, b, x, s->options.start_from_x, s->options.restart + 1, &s->system);
     if (status == TW_OK && s->system.residual > s->options.tolerance)
         status = run_steps(s);
     if (status == TW_OK && s->system.residual > s->options.tolerance)
@@ -187,25 +189,33 @@ static tw_status solve_checked(solver *s, const tw_sparse *a, const void *b, voi
     return status;
 }
 
-tw_status tw_sparse_solve(const tw_sparse *a, const void *b, void *x,
-                          const tw_solve_options *options, tw_solve_report *report) {
+/* The matrix comes from whichever of `matrix` and `arrays` is not null. */
+static tw_status solve_either(const tw_sparse *matrix, const tw_sparse_arrays *arrays,
+                              const void *b, void *x, const tw_solve_options *options,
+                              tw_solve_report *report) {
     double started = tw_seconds();
     tw_solve_report unwanted;
     solver s = {.options = options ? *options : (tw_solve_options){0},
                 .report = report ? report : &unwanted};
     *s.report =
         (tw_solve_report){.method = s.options.method, .preconditioner = s.options.preconditioner};
-    if (!a)
+    if (!matrix && !arrays)
         return tw_fail(TW_BAD_INPUT, "the matrix is null");
-    tw_sparse_info info;
-    tw_sparse_describe(a, &info);
-    tw_status status = check_options(&s.options);
+    tw_operator a = matrix ? tw_operator_from_matrix(matrix) : (tw_operator){0};
+    tw_status status = matrix ? TW_OK : tw_operator_from_arrays(arrays, &a);
     if (status == TW_OK)
-        status = check_system(a, &info, b, x);
-    if (status != TW_OK)
-        return status;
-    fill_in_defaults(&info, &s.options);
-    status = solve_checked(&s, a, b, x);
+        status = solve(&s, &a, b, x);
+    tw_operator_free(&a);
     s.report->seconds = tw_seconds() - started;
     return status;
+}
+
+tw_status tw_sparse_solve(const tw_sparse *a, const void *b, void *x,
+                          const tw_solve_options *options, tw_solve_report *report) {
+    return solve_either(a, NULL, b, x, options, report);
+}
+
+tw_status tw_sparse_solve_arrays(const tw_sparse_arrays *a, const void *b, void *x,
+                                 const tw_solve_options *options, tw_solve_report *report) {
+    return solve_either(NULL, a, b, x, options, report);
 }

@@ -9,10 +9,12 @@
 #include <string.h>
 
 TW_DEFINE_VARIANTS(tw_passes);
+TW_DEFINE_VARIANTS(tw_row_kernels);
 
 enum {
-    RANGE_ELEMENTS = 1024,
+    RANGE_ELEMENTS = 512,
     ELEMENTS_PER_THREAD = 4096,
+    ENTRIES_PER_THREAD = 10000,
     PAGE_BYTES = 4096,
     /* Vectors that a pass reads side by side start this much later in their pages, so that they
      * fall into different cache sets and no load seems to follow a store to the same address. */
@@ -24,33 +26,47 @@ typedef struct pass_job {
     tw_pass *pass;
     const tw_operands *operands;
     int width; /* sums of one range */
+    /* If set, each range of y = A x comes before the pass. */
+    const void *x;
+    void *y;
 } pass_job;
 
 static int64_t range_count(const tw_space *space) {
-    return tw_divide_up(space->info.rows, RANGE_ELEMENTS);
+    return tw_divide_up(space->a->rows, RANGE_ELEMENTS);
 }
 
 static size_t element_bytes(const tw_space *space) {
-    return tw_precision_bytes(space->info.precision);
+    return tw_precision_bytes(space->a->precision);
 }
 
-tw_status tw_space_create(const tw_sparse *matrix, int most_sums, tw_space *space) {
-    *space = (tw_space){.matrix = matrix};
-    tw_sparse_describe(matrix, &space->info);
+static tw_status allocate_sums(tw_space *space) {
+    const tw_sparse *tiled = space->a->tiled;
+    int64_t ranges = tw_max(range_count(space), tiled ? tw_sparse_panel_count(tiled) : 0);
+    tw_free(space->sums);
+    space->sums = tw_allocate((ranges + 1) * space->most_sums, sizeof(double));
+    return space->sums ? TW_OK : tw_fail_memory("the solver's sums");
+}
+
+tw_status tw_space_create(tw_operator *a, int most_sums, tw_space *space) {
+    *space = (tw_space){.a = a, .most_sums = (int)tw_max(most_sums, TW_PASS_SUMS)};
     tw_status status = tw_isa_select(&space->isa);
     if (status != TW_OK)
         return status;
-    space->passes = tw_passes_variants[space->isa][space->info.precision];
-    space->threads = tw_threads_for(space->info.rows, ELEMENTS_PER_THREAD);
+    space->passes = tw_passes_variants[space->isa][space->a->precision];
+    space->row_kernels = tw_row_kernels_variants[space->isa][a->precision];
+    space->threads = tw_threads_for(space->a->rows, ELEMENTS_PER_THREAD);
 
-    int64_t bytes = space->info.rows * (int64_t)element_bytes(space);
+    int64_t bytes = space->a->rows * (int64_t)element_bytes(space);
     bytes = bytes < PAGE_BYTES ? tw_round_up(bytes, TW_ALIGNMENT)
                                : tw_round_up(bytes, PAGE_BYTES) + STAGGER_BYTES;
     space->stride = bytes / (int64_t)element_bytes(space);
+    return allocate_sums(space);
+}
 
-    int64_t ranges = tw_max(range_count(space), tw_sparse_panel_count(matrix));
-    space->sums = tw_allocate((ranges + 1) * tw_max(most_sums, TW_PASS_SUMS), sizeof(double));
-    return space->sums ? TW_OK : tw_fail_memory("the solver's sums");
+tw_status tw_space_expect(tw_space *space, double products) {
+    const tw_sparse *before = space->a->tiled;
+    tw_status status = tw_operator_expect(space->a, products);
+    return space->a->tiled == before ? status : allocate_sums(space);
 }
 
 void tw_space_free(tw_space *space) { tw_free(space->sums); }
@@ -64,20 +80,23 @@ void *tw_space_vector(const tw_space *space, void *block, int64_t index) {
 }
 
 void tw_space_zero(const tw_space *space, void *vector) {
-    memset(vector, 0, space->info.rows * element_bytes(space));
+    memset(vector, 0, space->a->rows * element_bytes(space));
 }
 
 void tw_space_copy(const tw_space *space, const void *from, void *to) {
-    memcpy(to, from, space->info.rows * element_bytes(space));
+    memcpy(to, from, space->a->rows * element_bytes(space));
 }
 
 double tw_space_epsilon(const tw_space *space) {
-    return space->info.precision == TW_SINGLE ? FLT_EPSILON : DBL_EPSILON;
+    return space->a->precision == TW_SINGLE ? FLT_EPSILON : DBL_EPSILON;
 }
 
 static pass_job make_job(const tw_space *space, tw_pass *pass, const tw_operands *operands) {
     bool projects = pass == space->passes->project;
-    return (pass_job){space, pass, operands, projects ? operands->count + 1 : TW_PASS_SUMS};
+    return (pass_job){.space = space,
+                      .pass = pass,
+                      .operands = operands,
+                      .width = projects ? operands->count + 1 : TW_PASS_SUMS};
 }
 
 static void run_range(void *context, int64_t range, int64_t begin, int64_t end) {
@@ -88,10 +107,13 @@ static void run_range(void *context, int64_t range, int64_t begin, int64_t end) 
 /* A thread takes the same share in every pass, so that its elements stay in its cache. */
 static void run_share(void *context, int thread, int team) {
     const pass_job *job = context;
-    int64_t ranges = range_count(job->space), rows = job->space->info.rows;
-    for (int64_t range = ranges * thread / team; range < ranges * (thread + 1) / team; range++)
-        run_range(context, range, range * RANGE_ELEMENTS,
-                  tw_min((range + 1) * RANGE_ELEMENTS, rows));
+    int64_t ranges = range_count(job->space), rows = job->space->a->rows;
+    for (int64_t range = ranges * thread / team; range < ranges * (thread + 1) / team; range++) {
+        int64_t begin = range * RANGE_ELEMENTS, end = tw_min(begin + RANGE_ELEMENTS, rows);
+        if (job->y)
+            job->space->row_kernels->multiply(&job->space->a->csr, job->x, job->y, begin, end);
+        run_range(context, range, begin, end);
+    }
 }
 
 static const double *add_ranges(const pass_job *job, int64_t ranges) {
@@ -114,6 +136,13 @@ const double *tw_space_run(const tw_space *space, tw_pass *pass, const tw_operan
 const double *tw_space_multiply(const tw_space *space, const void *x, void *y, tw_pass *pass,
                                 const tw_operands *operands) {
     pass_job job = make_job(space, pass, operands);
-    tw_sparse_multiply_fused(space->matrix, 1, x, 0, y, run_range, &job);
-    return add_ranges(&job, tw_sparse_panel_count(space->matrix));
+    const tw_operator *a = space->a;
+    if (a->tiled) {
+        tw_sparse_multiply_fused(a->tiled, 1, x, 0, y, run_range, &job);
+        return add_ranges(&job, tw_sparse_panel_count(a->tiled));
+    }
+    job.x = x;
+    job.y = y;
+    tw_run_team(tw_threads_for(a->entries, ENTRIES_PER_THREAD), run_share, &job);
+    return add_ranges(&job, range_count(space));
 }

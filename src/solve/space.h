@@ -3,23 +3,26 @@
 #ifndef TW_SOLVE_SPACE_H
 #define TW_SOLVE_SPACE_H
 
-#include "simd/variants.h"
+#include "solve/operator.h"
 #include "solve/passes.h"
-#include "tilewright/sparse.h"
+#include "solve/rows.h"
 
 typedef struct tw_space {
-    const tw_sparse *matrix;
-    tw_sparse_info info;
+    tw_operator *a;
     tw_isa isa;
     const tw_passes *passes;
+    const tw_row_kernels *row_kernels;
     int64_t stride; /* elements between the vectors of one allocation */
     int threads;
-    double *sums; /* of each range, then their totals */
+    int most_sums; /* that any pass writes */
+    double *sums;  /* of each range, then their totals */
 } tw_space;
 
-/* `most_sums` is the most that any pass will write. */
-tw_status tw_space_create(const tw_sparse *matrix, int most_sums, tw_space *space);
+tw_status tw_space_create(tw_operator *a, int most_sums, tw_space *space);
 void tw_space_free(tw_space *space);
+
+/* As tw_operator_expect. After a failure the space can only be released. */
+tw_status tw_space_expect(tw_space *space, double products);
 
 /* One block of `count` vectors, to be released with tw_free. Null if memory is short. */
 void *tw_space_allocate(const tw_space *space, int64_t count);
@@ -37,16 +40,5 @@ const double *tw_space_multiply(const tw_space *space, const void *x, void *y, t
 
 /* The spacing of the space's numbers at 1. */
 double tw_space_epsilon(const tw_space *space);
-
-static inline double tw_element(const void *vector, tw_precision precision, int64_t at) {
-    return precision == TW_SINGLE ? ((const float *)vector)[at] : ((const double *)vector)[at];
-}
-
-static inline void tw_set_element(void *vector, tw_precision precision, int64_t at, double value) {
-    if (precision == TW_SINGLE)
-        ((float *)vector)[at] = (float)value;
-    else
-        ((double *)vector)[at] = value;
-}
 
 #endif

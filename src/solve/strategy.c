@@ -19,7 +19,7 @@ static bool is_free_to_choose(const tw_strategy *strategy) {
 static tw_method first_method(const tw_strategy *strategy) {
     if (strategy->options->method != TW_METHOD_AUTO)
         return strategy->options->method;
-    if (!strategy->system->space.info.symmetric ||
+    if (!strategy->system->space.a->is_symmetric ||
         strategy->options->preconditioner == TW_PRECONDITIONER_ILU)
         return TW_METHOD_BICGSTAB;
     return strategy->may_be_definite ? TW_METHOD_CG : TW_METHOD_MINRES;
@@ -45,7 +45,7 @@ static tw_preconditioner stronger_preconditioner(const tw_strategy *strategy, tw
         return TW_PRECONDITIONER_AUTO;
     if (!needs_symmetry(step.method))
         return TW_PRECONDITIONER_ILU;
-    return strategy->may_be_definite && strategy->system->space.info.symmetric
+    return strategy->may_be_definite && strategy->system->space.a->is_symmetric
                ? TW_PRECONDITIONER_IC
                : TW_PRECONDITIONER_AUTO;
 }
@@ -69,8 +69,8 @@ static tw_step following_step(const tw_strategy *strategy, tw_step step, tw_outc
 
 /* In the unit of tw_direct_work: one entry of a product. */
 static double iteration_work(const tw_strategy *strategy, tw_step step) {
-    double rows = (double)strategy->system->space.info.rows;
-    double entries = (double)strategy->system->space.info.entries;
+    double rows = (double)strategy->system->space.a->rows;
+    double entries = (double)strategy->system->space.a->entries;
     double product =
         is_factored(step.preconditioner) ? 2.5 * entries + 14 * rows : entries + 6 * rows;
     if (step.method == TW_METHOD_GMRES)
@@ -81,7 +81,7 @@ static double iteration_work(const tw_strategy *strategy, tw_step step) {
 static tw_status set_patience(tw_strategy *strategy) {
     tw_step *step = &strategy->step;
     /* A well-conditioned problem on a mesh needs a few iterations for each layer of the mesh. */
-    double side = sqrt((double)strategy->system->space.info.rows);
+    double side = sqrt((double)strategy->system->space.a->rows);
     step->budget = INFINITY;
     step->drought = strategy->options->max_iterations ? INT64_MAX : 5000 + (int64_t)(20 * side);
     if (step->method == TW_METHOD_DIRECT || strategy->fell_back)
@@ -94,29 +94,28 @@ static tw_status set_patience(tw_strategy *strategy) {
         step->budget = 300 + 3 * side;
         return TW_OK;
     }
-    const tw_csr *csr;
     double work = 0;
-    tw_status status = tw_system_csr(strategy->system, &csr);
+    tw_status status = tw_operator_need_csr(strategy->system->space.a);
     if (status == TW_OK)
-        status = tw_direct_work(csr, &work);
+        status = tw_direct_work(&strategy->system->space.a->csr, &work);
     step->budget = work / iteration_work(strategy, *step);
     return status;
 }
 
-static tw_status survey_diagonal(tw_strategy *strategy) {
-    int64_t rows = strategy->system->space.info.rows;
+static tw_status survey_matrix(tw_strategy *strategy) {
+    int64_t rows = strategy->system->space.a->rows;
     tw_survey survey = {0};
     tw_status status = tw_system_survey_diagonal(strategy->system, &survey);
     strategy->may_be_definite = tw_max(survey.positive, survey.negative) == rows;
     strategy->has_full_diagonal = survey.positive + survey.negative == rows;
-    return status;
+    return status == TW_OK ? tw_operator_need_symmetry(strategy->system->space.a) : status;
 }
 
 tw_status tw_strategy_start(tw_system *system, const tw_solve_options *options,
                             tw_strategy *strategy) {
     *strategy = (tw_strategy){.system = system, .options = options};
     if (options->method == TW_METHOD_AUTO || options->preconditioner == TW_PRECONDITIONER_AUTO) {
-        tw_status status = survey_diagonal(strategy);
+        tw_status status = survey_matrix(strategy);
         if (status != TW_OK)
             return status;
     }

@@ -35,11 +35,11 @@ tw_status tw_sweeps_create(const tw_space *space, const tw_factors *factors, tw_
     pack_job job = {.factors = factors, .threads = tw_threads()};
     *result = job.result = tw_allocate_zeroed(1, sizeof **result);
     if (job.result)
-        tw_run_tasks(tw_threads_for(space->info.entries, ENTRIES_PER_PACKER), 2, pack_one, &job);
+        tw_run_tasks(tw_threads_for(space->a->entries, ENTRIES_PER_PACKER), 2, pack_one, &job);
     if (!job.packed[FORWARD] || !job.packed[BACKWARD])
         return tw_fail_memory("the incomplete factors");
     job.result->space = space;
-    job.result->kernels = tw_sweep_kernels_variants[space->isa][space->info.precision];
+    job.result->kernels = tw_sweep_kernels_variants[space->isa][space->a->precision];
 
     /* The backward sweep reads the forward sweep's result where that lies. */
     const tw_sweep *forward = &job.result->sweeps[FORWARD],

@@ -20,9 +20,8 @@ static inline tw_triangle_row tw_triangle_row_at(const tw_triangle *triangle, in
     const tw_factors *f = triangle->factors;
     const int64_t *starts = f->csr->starts;
     if (triangle->direction > 0)
-        return (tw_triangle_row){starts[row], (int32_t)(f->lower_ends[row] - starts[row])};
-    return (tw_triangle_row){starts[row + 1] - 1,
-                             (int32_t)(starts[row + 1] - f->upper_begins[row])};
+        return (tw_triangle_row){starts[row], f->lower_lengths[row]};
+    return (tw_triangle_row){starts[row + 1] - 1, f->upper_lengths[row]};
 }
 
 /* The rows row, row + direction, ... Most nodes of a scalar problem are single rows. */

@@ -2,7 +2,6 @@
 
 #include "base/arithmetic.h"
 #include "base/memory.h"
-#include "solve/space.h"
 
 #include <string.h>
 
@@ -18,7 +17,8 @@ enum {
 typedef struct packer {
     const tw_triangle *triangle;
     const int32_t *columns;
-    const double *values;
+    const void *values;
+    tw_precision precision;
     int32_t *steps; /* of each column in the node being packed, or else anything */
     int32_t *slots; /* the indices of the group being packed */
     tw_sweep *sweep;
@@ -34,8 +34,8 @@ static void place_row(packer *p, int32_t row, int lane) {
     int64_t slot = p->at.slot + lane;
     p->sweep->sources[slot] = row;
     if (p->sweep->scales)
-        tw_set_element(p->sweep->scales, factors->csr->precision, slot,
-                       factors->inverse_pivots[row]);
+        tw_store_real(p->sweep->scales, p->precision, slot,
+                      tw_load_real(factors->inverse_pivots, p->precision, row));
 }
 
 /* Gives the group its slots, of which the first `rows` hold rows. The others repeat the first. */
@@ -77,7 +77,7 @@ static void pack_rows(packer *p, const tw_node *nodes, int count) {
         if (lane < count) {
             tw_triangle_row row = tw_triangle_row_at(p->triangle, rows[lane] = nodes[lane].row);
             for (int64_t at = row.first; step < row.length; step++, at += direction) {
-                values[step * lanes + lane] = (float)-p->values[at];
+                values[step * lanes + lane] = (float)-tw_load_real(p->values, p->precision, at);
                 slots[step * lanes + lane] = slot_of_row[p->columns[at]];
             }
         }
@@ -111,7 +111,7 @@ static void pack_node(packer *p, const tw_node *node) {
         for (int64_t i = 0, at = row.first; i < row.length; i++, at += direction) {
             int64_t inside = (int64_t)(p->columns[at] - node->row) * direction;
             int64_t step = inside >= 0 ? node->width + inside : step_of(p, p->columns[at], &steps);
-            values[step * height + lane] = (float)-p->values[at];
+            values[step * height + lane] = (float)-tw_load_real(p->values, p->precision, at);
         }
     }
     place_rows(p, rows, node->height, tw_group_slots(node->height));
@@ -136,7 +136,7 @@ static void prefetch_rows(const packer *p, const tw_node *nodes, int64_t count) 
     for (int64_t i = 0; i < count; i++) {
         tw_triangle_row row = tw_triangle_row_at(p->triangle, nodes[i].row);
         __builtin_prefetch(p->columns + row.first);
-        __builtin_prefetch(p->values + row.first);
+        __builtin_prefetch((const char *)p->values + row.first * tw_precision_bytes(p->precision));
     }
 }
 
@@ -221,6 +221,7 @@ bool tw_sweep_pack(const tw_triangle *triangle, int threads, tw_sweep *sweep) {
     packer p = {.triangle = triangle,
                 .columns = factors->csr->columns,
                 .values = factors->values,
+                .precision = factors->csr->precision,
                 .steps = tw_allocate(factors->csr->rows, sizeof(int32_t)),
                 .sweep = sweep};
     tw_levels levels = {0};

@@ -40,7 +40,7 @@ static void start_from_zero(tw_system *system) {
 
 static void start(tw_system *system, double largest_b, bool start_from_x) {
     if (largest_b > 0) {
-        system->unit = unit_near(largest_b, system->space.info.precision);
+        system->unit = unit_near(largest_b, system->space.a->precision);
         system->b_norm = scale_b(system);
     }
     if (largest_b > 0 && start_from_x) {
@@ -54,17 +54,20 @@ static void start(tw_system *system, double largest_b, bool start_from_x) {
     system->r_is_current = !start_from_x;
 }
 
-tw_status tw_system_create(const tw_sparse *a, const void *b, void *x, bool start_from_x,
-                           int most_sums, tw_system *system) {
+tw_status tw_system_create(tw_operator *a, const void *b, void *x, bool start_from_x, int most_sums,
+                           tw_system *system) {
     *system = (tw_system){.b = b, .x = x};
     const tw_space *space = &system->space;
     tw_status status = tw_space_create(a, most_sums, &system->space);
-    if (status != TW_OK || space->info.rows == 0)
+    if (status != TW_OK || space->a->rows == 0)
         return status;
-    double largest_b = space->passes->largest(b, space->info.rows);
+    if (a->tiled ? !tw_sparse_is_finite(a->tiled)
+                 : !isfinite(space->passes->largest(a->csr.values, a->entries)))
+        return tw_fail(TW_BAD_INPUT, "the matrix holds NaN or Inf");
+    double largest_b = space->passes->largest(b, space->a->rows);
     if (!isfinite(largest_b))
         return tw_fail(TW_BAD_INPUT, "the right-hand side holds NaN or Inf");
-    if (start_from_x && !isfinite(space->passes->largest(x, space->info.rows)))
+    if (start_from_x && !isfinite(space->passes->largest(x, space->a->rows)))
         return tw_fail(TW_BAD_INPUT, "the first guess holds NaN or Inf");
     system->r = tw_space_allocate(space, 2);
     if (!system->r)
@@ -75,8 +78,6 @@ tw_status tw_system_create(const tw_sparse *a, const void *b, void *x, bool star
 }
 
 void tw_system_free(tw_system *system) {
-    if (system->csr.starts)
-        tw_csr_free(&system->csr);
     tw_free(system->diagonal);
     tw_free(system->r);
     tw_space_free(&system->space);
@@ -103,7 +104,7 @@ void tw_system_end_round(tw_system *system) {
     tw_operands o = {.x = trial, .a = trial, .b = system->x, .alpha = system->unit, .beta = 1};
     double squares = tw_space_run(space, space->passes->combine, &o)[0];
     /* The residual does not show an element whose column is empty. */
-    if (!isfinite(squares) && !isfinite(space->passes->largest(trial, space->info.rows)))
+    if (!isfinite(squares) && !isfinite(space->passes->largest(trial, space->a->rows)))
         return;
     double residual = find_residual(system, trial);
     if (residual < system->residual) {
@@ -134,26 +135,15 @@ tw_status tw_system_survey_diagonal(tw_system *system, tw_survey *survey) {
         system->diagonal = tw_space_allocate(space, 1);
         if (!system->diagonal)
             return tw_fail_memory("the diagonal");
-        tw_sparse_diagonal(space->matrix, system->diagonal);
+        tw_operator_diagonal(space->a, system->diagonal);
     }
-    *survey = space->passes->survey(system->diagonal, space->info.rows);
+    *survey = space->passes->survey(system->diagonal, space->a->rows);
     return TW_OK;
 }
 
-tw_status tw_system_csr(tw_system *system, const tw_csr **csr) {
-    *csr = &system->csr;
-    if (system->csr.starts)
-        return TW_OK;
-    tw_csr made;
-    tw_status status = tw_csr_from_matrix(system->space.matrix, &made);
-    if (status == TW_OK)
-        system->csr = made;
-    return status;
-}
-
 tw_status tw_system_rounding_level(tw_system *system, double *level) {
-    const tw_csr *csr;
-    tw_status status = tw_system_csr(system, &csr);
+    const tw_csr *csr = &system->space.a->csr;
+    tw_status status = tw_operator_need_csr(system->space.a);
     if (status != TW_OK)
         return status;
     double squares = 0;
@@ -161,7 +151,7 @@ tw_status tw_system_rounding_level(tw_system *system, double *level) {
         double sum = 0;
         for (int64_t at = csr->starts[row]; at < csr->starts[row + 1]; at++)
             sum += fabs(tw_csr_value(csr, at) *
-                        tw_element(system->x, csr->precision, csr->columns[at]));
+                        tw_load_real(system->x, csr->precision, csr->columns[at]));
         squares += (sum / system->unit) * (sum / system->unit);
     }
     *level = tw_space_epsilon(&system->space) * sqrt(squares) / system->b_norm;

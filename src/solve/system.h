@@ -4,7 +4,6 @@
 #define TW_SOLVE_SYSTEM_H
 
 #include "solve/space.h"
-#include "sparse/csr.h"
 
 typedef struct tw_system {
     tw_space space;
@@ -17,14 +16,12 @@ typedef struct tw_system {
     double residual; /* ||b - A x|| / ||b|| */
     void *r, *correction;
     bool r_is_current, x_is_zero;
-    /* Made on first use. */
-    tw_csr csr;
-    void *diagonal;
+    void *diagonal; /* made on first use */
 } tw_system;
 
 /* Checks b, and x if it holds a first guess. Release the system whatever this returns. */
-tw_status tw_system_create(const tw_sparse *a, const void *b, void *x, bool start_from_x,
-                           int most_sums, tw_system *system);
+tw_status tw_system_create(tw_operator *a, const void *b, void *x, bool start_from_x, int most_sums,
+                           tw_system *system);
 void tw_system_free(tw_system *system);
 
 /* Makes r the residual of x, and the correction zero. */
@@ -33,15 +30,13 @@ void tw_system_begin_round(tw_system *system);
 /* Adds the correction to x if that lowers the residual. */
 void tw_system_end_round(tw_system *system);
 
-/* A second line of solutions, from x = 0. It borrows from `system`, whose CSR must exist, and which
- * rests until the join keeps the better x of the two. */
+/* A second line of solutions, from x = 0. It borrows from `system`, which rests until the join
+ * keeps the better x of the two. */
 tw_status tw_system_fork(const tw_system *system, tw_system *fork);
 void tw_system_join(tw_system *system, tw_system *fork);
 
 /* Also makes `diagonal`. */
 tw_status tw_system_survey_diagonal(tw_system *system, tw_survey *survey);
-
-tw_status tw_system_csr(tw_system *system, const tw_csr **csr);
 
 /* epsilon || |A| |x| || / ||b||: how far rounding x alone can move the residual. */
 tw_status tw_system_rounding_level(tw_system *system, double *level);

@@ -1,0 +1,71 @@
+#include "solve/operator.h"
+
+#include "sparse/fused.h"
+#include "sparse/matrix.h"
+#include "sparse/survey.h"
+
+/* Tiling takes as long as the products of so many tiled matrices save. A small matrix counts as
+ * if it had this many more entries to tile. */
+static const double TILING_PRODUCTS = 28, TILING_ENTRIES = 2000;
+
+tw_operator tw_operator_from_matrix(const tw_sparse *matrix) {
+    tw_sparse_info info;
+    tw_sparse_describe(matrix, &info);
+    return (tw_operator){.rows = info.rows,
+                         .cols = info.cols,
+                         .entries = info.entries,
+                         .precision = info.precision,
+                         .tiled = matrix,
+                         .symmetry_is_known = true,
+                         .is_symmetric = info.symmetric};
+}
+
+tw_status tw_operator_from_arrays(const tw_sparse_arrays *arrays, tw_operator *a) {
+    *a = (tw_operator){0};
+    tw_status status = tw_csr_from_arrays(arrays, TW_NO_TRANSPOSE, &a->csr);
+    if (status != TW_OK)
+        return status;
+    a->rows = a->csr.rows;
+    a->cols = a->csr.cols;
+    a->entries = tw_csr_entries(&a->csr);
+    a->precision = a->csr.precision;
+    return TW_OK;
+}
+
+void tw_operator_free(tw_operator *a) {
+    tw_sparse_free(a->own_tiled);
+    tw_csr_free(&a->csr);
+}
+
+tw_status tw_operator_need_csr(tw_operator *a) {
+    return a->csr.starts ? TW_OK : tw_csr_from_matrix(a->tiled, &a->csr);
+}
+
+tw_status tw_operator_need_symmetry(tw_operator *a) {
+    tw_status status = a->symmetry_is_known ? TW_OK : tw_survey_symmetry(&a->csr, &a->is_symmetric);
+    a->symmetry_is_known = status == TW_OK;
+    return status;
+}
+
+tw_status tw_operator_expect(tw_operator *a, double products) {
+    double entries = (double)a->entries;
+    if (a->tiled || !(products * entries > TILING_PRODUCTS * (entries + TILING_ENTRIES)))
+        return TW_OK;
+    tw_status status = tw_sparse_build(&a->csr, &(tw_sparse_options){0}, &a->own_tiled);
+    a->tiled = a->own_tiled;
+    return status;
+}
+
+void tw_operator_diagonal(const tw_operator *a, void *diagonal) {
+    const tw_csr *csr = &a->csr;
+    if (!csr->starts) {
+        tw_sparse_diagonal(a->tiled, diagonal);
+        return;
+    }
+    for (int64_t row = 0; row < a->rows; row++) {
+        int64_t end = csr->starts[row + 1];
+        int64_t at = tw_find_column(csr->columns, csr->starts[row], end, row);
+        bool stored = at < end && csr->columns[at] == row;
+        tw_store_real(diagonal, a->precision, row, stored ? tw_csr_value(csr, at) : 0);
+    }
+}
