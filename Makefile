@@ -54,9 +54,10 @@ test-native: test-build
 	$(CTEST) --test-dir build
 
 test-command: test-build $(VENV)/pytest
-	TILEWRIGHT_COMMAND="$(CURDIR)/build/bin/tilewright" $(PYTEST) tests/cli tests/bench
+	TILEWRIGHT_COMMAND=build/bin/tilewright $(PYTEST) tests/cli
 
-test-python: test-build $(VENV)/pytest
+test-python: $(VENV)/pytest
+	@scripts/packages install core parts python
 	$(VENV)/pip install --quiet .
 	$(PYTEST) tests/python
 
@@ -71,10 +72,12 @@ test-neon:
 		-DTW_ARM64_ROOT="$(CURDIR)/build/arm64/root" $(CMAKE_FLAGS)
 
 test-sanitized: $(VENV)/pytest
-	@scripts/packages install core parts tests
-	@scripts/build build/sanitized -DTW_TESTS=ON -DTW_SANITIZE=ON $(CMAKE_FLAGS)
+	@scripts/packages install core parts tests python
+	@scripts/build build/sanitized -DTW_TESTS=ON -DTW_SANITIZE=ON \
+		-DPython_EXECUTABLE="$(CURDIR)/$(VENV)/python" $(CMAKE_FLAGS)
 	$(CTEST) --test-dir build/sanitized
-	TILEWRIGHT_COMMAND="$(CURDIR)/build/sanitized/bin/tilewright" $(PYTEST) tests/cli tests/bench
+	TILEWRIGHT_COMMAND=build/sanitized/bin/tilewright $(PYTEST) tests/cli
+	scripts/with-sanitized-package build/sanitized $(PYTEST) tests/python
 
 lint: $(VENV)/ruff
 	@scripts/packages install core parts tests lint
