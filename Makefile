@@ -12,7 +12,7 @@
 
 PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
-PYTEST_FLAGS ?= -q -rs
+PYTEST_FLAGS ?= -q -rs --numprocesses auto
 
 VENV := build/venv/bin
 CTEST := ctest --output-on-failure --no-tests=error --parallel $$(nproc)
@@ -57,8 +57,8 @@ test-command: test-build $(VENV)/pytest
 	TILEWRIGHT_COMMAND=build/bin/tilewright $(PYTEST) tests/cli
 
 test-python: $(VENV)/pytest
-	@scripts/packages install core parts python
-	$(VENV)/pip install --quiet .
+	@scripts/packages install core parts tests python
+	CMAKE_ARGS="$(CMAKE_FLAGS)" $(VENV)/pip install --quiet .
 	$(PYTEST) tests/python
 
 test-avx512:
@@ -96,5 +96,8 @@ $(VENV)/ruff: scripts/requirements-lint.txt | $(VENV)/pip
 	@touch $@
 
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
+# These three builds have most of their objects in common.
+export CCACHE_DIR ?= $(CURDIR)/build/ccache
+test-build test-python test-avx512: export CMAKE_C_COMPILER_LAUNCHER := ccache
 # Tests run side by side, so a waiting thread must not spin.
 test-%: export OMP_WAIT_POLICY := passive

@@ -23,7 +23,7 @@ static bool show_reading(void *path, double share) {
 tw_status cli_read_file(const char *path, tw_read_options options, tw_matrix_file *file) {
     options.progress = show_reading;
     options.context = (void *)path;
-    return tw_matrix_file_read(path, &options, file);
+    return tw_matrix_file_read(strcmp(path, "-") == 0 ? "/dev/stdin" : path, &options, file);
 }
 
 static tw_status refuse_output(const char *path, int cause) {
@@ -66,7 +66,8 @@ tw_status cli_prepare_output(const char **path, cli_job *job) {
     return access(*path, W_OK) == 0 ? TW_OK : refuse_output(*path, errno);
 }
 
-tw_status cli_check_memory(const char *what, int64_t rows, int64_t cols, double bytes) {
+/* The system may grant more than it has, and then kill the process for using it. */
+static tw_status check_memory(const char *what, int64_t rows, int64_t cols, double bytes) {
     tw_machine machine;
     tw_status status = tw_machine_describe(&machine);
     if (status != TW_OK || machine.memory_bytes <= 0 || bytes <= (double)machine.memory_bytes)
@@ -81,7 +82,7 @@ tw_status cli_dense_create(const char *what, int64_t rows, int64_t cols, tw_prec
     *dense = (cli_dense){.rows = rows, .cols = cols, .precision = precision};
     size_t element_bytes = tw_precision_bytes(precision);
     tw_status status =
-        cli_check_memory(what, rows, cols, (double)rows * (double)cols * (double)element_bytes);
+        check_memory(what, rows, cols, (double)rows * (double)cols * (double)element_bytes);
     if (status != TW_OK)
         return status;
     dense->values = tw_allocate_zeroed(rows * cols, element_bytes);

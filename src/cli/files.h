@@ -5,7 +5,7 @@
 #include "cli/command.h"
 #include "tilewright/io.h"
 
-/* tw_matrix_file_read, with progress on the terminal. */
+/* tw_matrix_file_read, with progress on the terminal. "-" is standard input. */
 tw_status cli_read_file(const char *path, tw_read_options options, tw_matrix_file *file);
 
 /* Refuses, before any work is done, an output that cannot be written or that is also one of the
@@ -13,17 +13,13 @@ tw_status cli_read_file(const char *path, tw_read_options options, tw_matrix_fil
  * standard error. */
 tw_status cli_prepare_output(const char **path, cli_job *job);
 
-/* Refuses a shape that needs more bytes than the machine has, as the system would grant them and
- * then kill the process. `what` names the file or array, for the message. */
-tw_status cli_check_memory(const char *what, int64_t rows, int64_t cols, double bytes);
-
 typedef struct cli_dense {
     int64_t rows, cols;
     tw_precision precision;
     void *values; /* column by column; release them with tw_free */
 } cli_dense;
 
-/* Filled with zeros. */
+/* Filled with zeros. `what` names the file or array, for messages. */
 tw_status cli_dense_create(const char *what, int64_t rows, int64_t cols, tw_precision precision,
                            cli_dense *dense);
 

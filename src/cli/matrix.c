@@ -5,9 +5,6 @@
 #include "report/progress.h"
 #include "report/text.h"
 
-/* A row or a column costs an index and an element of a vector, even if it is empty. */
-enum { LEAST_BYTES_PER_LINE = 16 };
-
 const char *cli_precision_name(int value) {
     static const char *const names[] = {[TW_DOUBLE] = "double", [TW_SINGLE] = "single", NULL};
     return names[value];
@@ -45,9 +42,7 @@ tw_status cli_matrix_read(const char *path, tw_read_options options, cli_matrix 
     if (status != TW_OK)
         return status;
     *matrix = (cli_matrix){.name = path, .file = file, .given = file.sparse};
-    status = cli_check_memory(path, file.rows, file.cols,
-                              LEAST_BYTES_PER_LINE * (double)(file.rows + file.cols));
-    if (status == TW_OK && file.is_dense)
+    if (file.is_dense)
         status = list_dense_entries(matrix);
     matrix->read_seconds = tw_seconds() - start;
     return status;

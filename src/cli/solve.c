@@ -167,13 +167,15 @@ static void print(const cli_system *s, const outcome *o, bool solved, FILE *stre
     cli_matrix_add_rows(&s->a, &table);
     if (s->b.cols > 1)
         tw_table_rowf(&table, "Columns",
-                      "%s, with %s in all; the worst is column %s:", tw_text_count(s->b.cols).text,
+                      "%s, with %s in all; column %s %s:", tw_text_count(s->b.cols).text,
                       describe_iterations(o->iterations).text,
-                      tw_text_count(o->worst_column + 1).text);
+                      tw_text_count(o->worst_column + 1).text, solved ? "is the worst" : "failed");
     add_attempts(&o->worst, solved, &table);
     tw_table_rowf(&table, "Residual", "%.2e, recomputed as ||b-Ax||/||b|| (tolerance %g)",
                   o->worst.residual, settings.tolerance);
-    if (!isnan(o->distance_from_ones))
+    if (o->distance_from_ones > 0 && o->worst.attempt_count == 0)
+        tw_table_row(&table, "", "b is A times ones, which is zero: A is singular, and x is zero");
+    else if (!isnan(o->distance_from_ones))
         tw_table_rowf(&table, "", "b is A times ones, and x is within %.1e of ones",
                       o->distance_from_ones);
     tw_table_rowf(&table, "Time", "%s solving, after %s %s and %s building",
@@ -210,6 +212,8 @@ static tw_status run(cli_job *job) {
         return tw_fail(TW_BAD_INPUT, "--demo brings its own matrix, so it takes no files");
     if (!settings.demo && job->operand_count == 0)
         return tw_fail(TW_BAD_INPUT, "solve needs a matrix file, or --demo for a built-in problem");
+    if (settings.method == TW_METHOD_DIRECT && settings.preconditioner > TW_PRECONDITIONER_NONE)
+        return tw_fail(TW_BAD_INPUT, "--method direct takes no preconditioner");
     if (settings.tolerance >= 1)
         return tw_fail(TW_BAD_INPUT, "--tol must be below 1, which x = 0 already meets");
     if (settings.tolerance == 0)

@@ -48,6 +48,10 @@ static tw_status multiply_by_ones(const tw_sparse *a, int64_t rows, cli_dense *b
     if (status == TW_OK)
         status = tw_sparse_multiply(a, TW_NO_TRANSPOSE, 1, ones.values, 0, b->values);
     tw_free(ones.values);
+    for (int64_t row = 0; status == TW_OK && row < rows; row++)
+        if (!isfinite(cli_dense_get(b, row)))
+            return tw_fail(TW_BAD_INPUT, "A times ones overflows in row %s; give a file for B",
+                           tw_text_count(row + 1).text);
     return status;
 }
 

@@ -122,6 +122,14 @@ def test_zero_right_hand_side_gives_zero(tilewright, save):
     assert not scipy.io.mmread("x.mtx").any()
 
 
+def test_default_right_hand_side_that_is_zero_or_overflows(tilewright, save):
+    assert (
+        "A is singular" in tilewright("solve", save("A.mtx", np.array([[1, -1], [-1, 1]]))).stdout
+    )
+    save("A.mtx", np.array([[1, 0], [1e308, 1e308]]))
+    assert "overflows in row 2" in tilewright.error("solve", "A.mtx")
+
+
 def test_identity(tilewright, save):
     result = tilewright.json("solve", save("A.mtx", scipy.sparse.eye(5)))
     assert result["residual"] <= 1e-15

@@ -61,6 +61,7 @@ def test_help_fits_a_terminal_and_its_examples_run(tilewright, save, command):
         ("solve A --preconditioner user", "takes auto, none, jacobi, ic or ilu, not 'user'"),
         ("solve A --precision half", "takes double or single, not 'half'"),
         ("solve A --tol 1", "--tol must be below 1"),
+        ("solve A --method direct --preconditioner ic", "takes no preconditioner"),
         ("solve A -o", "--output needs a value"),
         ("solve A -o ''", "--output needs a value"),
         ("solve A --demo=yes", "--demo takes no value"),
@@ -92,6 +93,11 @@ def test_option_at_the_end_lacks_its_value(tilewright):
 def test_two_dashes_end_the_options(tilewright, save):
     Path(save("A.mtx", laplacian(3))).rename("--help")
     assert "9 x 9" in tilewright("inspect", "--", "--help").stdout
+
+
+def test_dash_reads_a_pipe(tilewright, save):
+    text = Path(save("A.mtx", laplacian(3))).read_text()
+    assert tilewright.json("inspect", "-", input=text)["rows"] == 9
 
 
 def test_missing_file_is_named(tilewright):
