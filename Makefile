@@ -58,7 +58,7 @@ test-command: test-build $(VENV)/pytest
 
 test-python: $(VENV)/pytest
 	@scripts/packages install core parts tests python
-	CMAKE_ARGS="$(CMAKE_FLAGS)" $(VENV)/pip install --quiet .
+	CC="$(CC)" CMAKE_ARGS="$(CMAKE_FLAGS)" $(VENV)/pip install --quiet .
 	$(PYTEST) tests/python
 
 test-avx512:
