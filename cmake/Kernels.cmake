@@ -15,6 +15,14 @@ else()
   set(TW_FLAGS_avx512 ${TW_FLAGS_avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw)
 endif()
 
+# Clang warns of each TW_UNROLL loop that a sanitizer keeps it from unrolling. GCC would work out
+# pointers anew after short inner loops, where they are at hand already.
+if(CMAKE_C_COMPILER_ID MATCHES Clang)
+  set(TW_KERNEL_FLAGS -Wno-pass-failed)
+else()
+  set(TW_KERNEL_FLAGS -fno-tree-scev-cprop -falign-loops=32)
+endif()
+
 # tw_add_kernels(NAME SOURCES... [TARGET target]) adds every build of SOURCES to the target,
 # which is the core library unless named.
 function(tw_add_kernels name)
@@ -27,7 +35,7 @@ function(tw_add_kernels name)
       set(variant ${name}_${isa}_f${bits})
       math(EXPR bytes "${bits} / 8")
       add_library(${variant} OBJECT ${arg_UNPARSED_ARGUMENTS})
-      target_compile_options(${variant} PRIVATE ${TW_FLAGS_${isa}})
+      target_compile_options(${variant} PRIVATE ${TW_FLAGS_${isa}} ${TW_KERNEL_FLAGS})
       target_compile_definitions(${variant} PRIVATE TW_REAL_BYTES=${bytes}
         TW_ISA_HEADER="simd/${isa}.h" TW_VARIANT_SUFFIX=${isa}_f${bits})
       target_link_libraries(${arg_TARGET} PRIVATE ${variant})

@@ -11,17 +11,11 @@ typedef real vec __attribute__((vector_size(VEC_BYTES)));
 #if TW_REAL_BYTES == 8
 TW_INLINE vec vec_fma(vec a, vec b, vec c) { return _mm256_fmadd_pd(a, b, c); }
 
-TW_INLINE vec vec_drop_holes(vec v, vec x) {
-    __m256i holes = _mm256_cmpeq_epi64((__m256i)v, _mm256_set1_epi64x(TW_HOLE_BITS));
-    return _mm256_andnot_pd((__m256d)holes, x);
-}
+TW_INLINE bool vec_any_nan(vec a) { return _mm256_movemask_pd(_mm256_cmp_pd(a, a, _CMP_UNORD_Q)); }
 #else
 TW_INLINE vec vec_fma(vec a, vec b, vec c) { return _mm256_fmadd_ps(a, b, c); }
 
-TW_INLINE vec vec_drop_holes(vec v, vec x) {
-    __m256i holes = _mm256_cmpeq_epi32((__m256i)v, _mm256_set1_epi32(TW_HOLE_BITS));
-    return _mm256_andnot_ps((__m256)holes, x);
-}
+TW_INLINE bool vec_any_nan(vec a) { return _mm256_movemask_ps(_mm256_cmp_ps(a, a, _CMP_UNORD_Q)); }
 #endif
 
 #define TW_QUAD_HEADER "simd/quad_x86.h"

@@ -5,12 +5,15 @@
 #define VEC_BYTES 16
 #define VEC_REGISTERS 16
 typedef real vec __attribute__((vector_size(VEC_BYTES)));
-typedef real_bits vec_bits __attribute__((vector_size(VEC_BYTES)));
 
 TW_INLINE vec vec_fma(vec a, vec b, vec c) { return a * b + c; }
 
-TW_INLINE vec vec_drop_holes(vec v, vec x) {
-    return (vec)((vec_bits)x & ((vec_bits)v != TW_HOLE_BITS));
+TW_INLINE bool vec_any_nan(vec a) {
+    bool any = false;
+    TW_UNROLL
+    for (int lane = 0; lane < VEC_LANES; lane += 2)
+        any |= __builtin_isunordered(a[lane], a[lane + 1]);
+    return any;
 }
 
 #define TW_QUAD_HEADER "simd/quad_128.h"

@@ -1,7 +1,8 @@
 /* Vectors of exactly four reals, for blocks whose shape must not depend on the register width.
  *
- *   quad_zero, quad_set, quad_add, quad_mul, quad_fma, quad_drop_holes   as for vec.
+ *   quad_zero, quad_set, quad_add, quad_mul, quad_fma, quad_any_nan   as for vec.
  *   quad_load(p, n), quad_store(p, q, n)   touch only the first n reals; a load zeroes the rest.
+ *   quad_in_register(q)     q, which the compiler will then not load again for each use.
  *   quad_keep(q, bits)      q, with zero in each lane whose bit is clear.
  *   quad_expand(p, bits)    p[0], p[1], ... in the lanes whose bit is set, and anything in the
  *                           others. It may read four reals whatever the bits.

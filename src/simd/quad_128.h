@@ -24,6 +24,8 @@ TW_INLINE quad quad_from(real a, real b, real c, real d) {
 TW_INLINE quad quad_set(real value) { return quad_from(value, value, value, value); }
 TW_INLINE quad quad_zero(void) { return quad_set(0); }
 
+TW_INLINE quad quad_in_register(quad q) { return q; }
+
 TW_INLINE quad quad_add(quad a, quad b) {
     QUAD_EACH_PART(i) { a.part[i] += b.part[i]; }
     return a;
@@ -39,9 +41,10 @@ TW_INLINE quad quad_fma(quad a, quad b, quad c) {
     return c;
 }
 
-TW_INLINE quad quad_drop_holes(quad v, quad x) {
-    QUAD_EACH_PART(i) { x.part[i] = vec_drop_holes(v.part[i], x.part[i]); }
-    return x;
+TW_INLINE bool quad_any_nan(quad q) {
+    bool any = false;
+    QUAD_EACH_PART(i) { any |= vec_any_nan(q.part[i]); }
+    return any;
 }
 
 TW_INLINE quad quad_keep(quad q, unsigned bits) {

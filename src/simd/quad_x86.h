@@ -10,6 +10,11 @@ TW_INLINE quad quad_set(real value) { return (quad){value, value, value, value};
 TW_INLINE quad quad_add(quad a, quad b) { return a + b; }
 TW_INLINE quad quad_mul(quad a, quad b) { return a * b; }
 
+TW_INLINE quad quad_in_register(quad q) {
+    __asm__("" : "+v"(q));
+    return q;
+}
+
 TW_INLINE quad quad_keep(quad q, unsigned bits) {
     const real_bits *mask = quad_masks[bits];
     return (quad)((quad_bits)q & (quad_bits){mask[0], mask[1], mask[2], mask[3]});
@@ -21,8 +26,8 @@ TW_INLINE quad quad_keep(quad q, unsigned bits) {
 
 TW_INLINE quad quad_fma(quad a, quad b, quad c) { return _mm256_fmadd_pd(a, b, c); }
 
-TW_INLINE quad quad_drop_holes(quad v, quad x) {
-    return _mm256_andnot_pd((quad)((quad_bits)v == TW_HOLE_BITS), x);
+TW_INLINE bool quad_any_nan(quad a) {
+    return _mm256_movemask_pd(_mm256_cmp_pd(a, a, _CMP_UNORD_Q));
 }
 
 TW_INLINE quad quad_load(const real *from, int count) {
@@ -60,9 +65,7 @@ TW_INLINE quad quad_sums(quad a, quad b, quad c, quad d) {
 
 TW_INLINE quad quad_fma(quad a, quad b, quad c) { return _mm_fmadd_ps(a, b, c); }
 
-TW_INLINE quad quad_drop_holes(quad v, quad x) {
-    return _mm_andnot_ps((quad)((quad_bits)v == TW_HOLE_BITS), x);
-}
+TW_INLINE bool quad_any_nan(quad a) { return _mm_movemask_ps(_mm_cmpunord_ps(a, a)); }
 
 TW_INLINE quad quad_load(const real *from, int count) {
     if (count == 4)

@@ -9,10 +9,7 @@
  * say; the rest is written once, here. No pointer needs any alignment beyond a real's.
  *
  *   vec_fma(a, b, c)        a * b + c, fused where the hardware can.
- *   vec_drop_holes(v, x)    x, with zero in each lane where v is a hole.
- *
- * A hole is the value -0. Kernels pad with it, and clear the lanes of x that meet it, so that an
- * Inf or NaN in x cannot reach a row through padding. */
+ *   vec_any_nan(a)          whether any lane is NaN. */
 #ifndef TW_SIMD_SIMD_H
 #define TW_SIMD_SIMD_H
 
@@ -22,7 +19,11 @@
 
 #define TW_INLINE static inline __attribute__((always_inline))
 /* Before a loop with a small constant count, to keep its arrays in registers. */
+#ifdef __clang__
+#define TW_UNROLL _Pragma("clang loop unroll(full)")
+#else
 #define TW_UNROLL _Pragma("GCC unroll 16")
+#endif
 
 #define TW_PASTE_(a, b) a##b
 #define TW_PASTE(a, b) TW_PASTE_(a, b)

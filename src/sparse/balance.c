@@ -19,6 +19,7 @@ typedef struct share {
 
 struct tw_balance {
     atomic_flag in_use;
+    _Atomic bool backwards;
     int32_t tasks;
     _Atomic int threads;
     _Atomic float idle_share;
@@ -30,7 +31,7 @@ struct tw_balance {
 typedef struct call {
     tw_balance *balance;
     int threads;
-    bool timed;
+    bool timed, backwards;
     tw_task_body *body;
     void *context;
 } call;
@@ -89,9 +90,12 @@ static void run_shares(void *context, int thread, int team) {
         share *from = &c->balance->shares[(thread + turn) % c->threads];
         while (atomic_load_explicit(&from->next, memory_order_relaxed) < from->end) {
             int32_t task = atomic_fetch_add_explicit(&from->next, 1, memory_order_relaxed);
-            if (task < from->end && c->timed)
+            if (task >= from->end)
+                break;
+            task = c->backwards ? from->begin + from->end - 1 - task : task;
+            if (c->timed)
                 run_timed(c, task, thread);
-            else if (task < from->end)
+            else
                 c->body(c->context, task, thread);
         }
     }
@@ -109,7 +113,15 @@ static void learn(tw_balance *balance, int threads, double seconds) {
 
 void tw_balance_run(tw_balance *balance, int threads, tw_task_body *body, void *context) {
     threads = (int)tw_min(threads, balance->tasks);
-    if (threads <= 1 || atomic_flag_test_and_set(&balance->in_use)) {
+    bool backwards = atomic_load_explicit(&balance->backwards, memory_order_relaxed);
+    if (balance->tasks > 1)
+        atomic_store_explicit(&balance->backwards, !backwards, memory_order_relaxed);
+    if (threads <= 1) {
+        for (int32_t task = 0; task < balance->tasks; task++)
+            body(context, backwards ? balance->tasks - 1 - task : task, 0);
+        return;
+    }
+    if (atomic_flag_test_and_set(&balance->in_use)) {
         tw_run_tasks(threads, balance->tasks, body, context);
         return;
     }
@@ -125,7 +137,7 @@ void tw_balance_run(tw_balance *balance, int threads, tw_task_body *body, void *
         s->busy_seconds = 0;
     }
     double start = timed ? tw_seconds() : 0;
-    tw_run_team(threads, run_shares, &(call){balance, threads, timed, body, context});
+    tw_run_team(threads, run_shares, &(call){balance, threads, timed, backwards, body, context});
     if (timed)
         learn(balance, threads, tw_seconds() - start);
     atomic_flag_clear(&balance->in_use);

@@ -2,7 +2,10 @@
  *
  * Each thread gets a consecutive range, the same one call after call, so that its data stays in its
  * own caches. The ranges are cut from the times of earlier calls. A thread that still finishes
- * early takes tasks from the others. */
+ * early takes tasks from the others.
+ *
+ * Every other call runs each range backwards, and so begins with what the call before it left in
+ * cache. Going one way only, a matrix a little larger than a cache would never hit in it. */
 #ifndef TW_SPARSE_BALANCE_H
 #define TW_SPARSE_BALANCE_H
 

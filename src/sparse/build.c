@@ -45,7 +45,7 @@ static tw_band band_of(const tw_sparse *matrix, int64_t panel, bool mirrored) {
 
 /* Encodes a few stretches of rows both ways. Mirroring saves bytes and costs cycles. */
 static bool mirroring_pays(builder *b) {
-    enum { SAMPLES = 3, LEAST_ROWS = 48, SAMPLED_SHARE = 64 };
+    enum { SAMPLES = 3, LEAST_ROWS = 96, SAMPLED_SHARE = 64 };
     const tw_sparse *matrix = b->matrix;
     int64_t rows = tw_round_up(matrix->info.rows / (SAMPLES * SAMPLED_SHARE) + 1, LEAST_ROWS);
     double costs[2] = {0, 0};
@@ -56,7 +56,7 @@ static bool mirroring_pays(builder *b) {
             band.end_row = tw_min(band.end_row, band.first_row + rows);
             costs[mirrored] += tw_encoder_run(b->first_encoder, &band);
         }
-    return costs[true] < costs[false];
+    return costs[true] < 1.0 * costs[false];
 }
 
 static void choose_pieces(builder *b) {
@@ -102,6 +102,7 @@ static bool build_panel(builder *b, tw_encoder *encoder, int64_t index) {
     double cost = tw_encoder_run(encoder, &band);
     if (encoder->writer.out_of_memory)
         return false;
+
     void *place = admit_panel(b, encoder, entries_in(b->plan.csr, panel), cost);
     if (place)
         tw_writer_copy(&encoder->writer, place, panel);
@@ -129,7 +130,7 @@ static int builder_threads(const builder *b) {
 static tw_status encode_panels(tw_sparse *matrix, const tw_csr *csr, bool scattered) {
     builder b = {.matrix = matrix,
                  .plan = {csr, matrix->options, tw_costs_for(csr->precision, csr_bytes(csr)),
-                          scattered, .most_entries = 1},
+                          scattered, tw_survey_node_size(csr), .most_entries = 1},
                  .lock = PTHREAD_MUTEX_INITIALIZER};
     for (const tw_panel *p = matrix->panels; p < matrix->panels + matrix->panel_count; p++) {
         b.plan.most_rows = tw_max(b.plan.most_rows, p->rows);

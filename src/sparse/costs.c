@@ -9,7 +9,7 @@ tw_costs tw_costs_for(tw_precision precision, int64_t bytes) {
     int real_bytes = (int)tw_precision_bytes(precision);
     bool beyond_cache = bytes > tw_last_cache_bytes(&machine);
     /* Typical bytes a cycle for one core of a busy processor. */
-    double bandwidth = beyond_cache ? 4 : bytes > machine.caches[1].bytes ? 16 : 32;
+    double bandwidth = beyond_cache ? 4 : bytes > machine.caches[1].bytes ? 20 : 32;
     return (tw_costs){.lanes = TW_LINE_BYTES / real_bytes,
                       .real_bytes = real_bytes,
                       .byte_cycles = 1 / bandwidth,

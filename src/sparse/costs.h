@@ -27,23 +27,25 @@ static inline double tw_cost(const tw_costs *costs, double cycles, double bytes)
 enum { TW_RUN_CYCLES = 20 };
 
 static inline double tw_slice_entry_cycles(bool mirrored, bool coded) {
-    return (mirrored ? 2.4 : 0.9) + (coded ? 0.6 : 0);
+    return (mirrored ? 2.4 : 0.8) + (coded ? 0.6 : 0);
 }
 
 static inline double tw_slice_row_cycles(bool mirrored, bool in_order) {
-    return in_order ? 0.6 : mirrored ? 3.0 : 2.0;
+    return in_order ? 0.6 : mirrored ? 3.0 : 1.5;
 }
 
 static inline double tw_diagonal_step_cycles(const tw_costs *costs, bool mirrored) {
-    return (mirrored ? 7.0 : 2.5) * costs->vector_cycles;
+    return (mirrored ? 34 : 3.2) * costs->vector_cycles;
 }
 
-static inline double tw_diagonal_unit_cycles(const tw_costs *costs) {
-    return 4 * costs->vector_cycles;
+static inline double tw_diagonal_unit_cycles(const tw_costs *costs, bool mirrored) {
+    return (mirrored ? 40 : 8) * costs->vector_cycles;
 }
 
-static inline double tw_block_step_cycles(const tw_costs *costs, bool mirrored, int height) {
-    return (mirrored ? 2.5 + 1.3 * height : 1.2 + 0.8 * height) * costs->vector_cycles;
+static inline double tw_block_step_cycles(const tw_costs *costs, bool mirrored, int height,
+                                          int width) {
+    double quads = width > 4 ? 1.3 : 1;
+    return (mirrored ? 2.5 + 1.3 * height : 1.0 + 0.7 * height) * quads * costs->vector_cycles;
 }
 
 static inline double tw_block_unit_cycles(bool mirrored, int height) {

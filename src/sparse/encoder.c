@@ -18,7 +18,7 @@ typedef struct attempt {
 
 /* For a scattered matrix a window of x fills part of L2, and leaves the rest to the streams. */
 static int window_shift(const tw_plan *plan) {
-    int64_t columns = tw_topology()->caches[1].bytes / 2 / plan->costs.real_bytes;
+    int64_t columns = tw_topology()->caches[1].bytes / (int)2 / plan->costs.real_bytes;
     return plan->scattered ? (int)tw_clamp(ilogb((double)columns), 12, 16) : 16;
 }
 
@@ -47,6 +47,7 @@ tw_encoder *tw_encoder_create(const tw_plan *plan) {
     tile->scratch = tile->lengths + plan->most_rows;
     tile->window_shift = window_shift(plan);
     tile->scattered = plan->scattered;
+    tile->node_size = plan->node_size;
     return encoder;
 }
 
@@ -137,7 +138,7 @@ static void price_tile(tw_encoder *encoder, const attempt *a, bool few_values) {
         tw_cost(costs, tw_slice_entry_cycles(tile->mirrored, false), 2 + costs->real_bytes);
     double coded = tw_cost(costs, tw_slice_entry_cycles(tile->mirrored, true), 3);
     bool use_codes =
-        few_values && (coded < plain || encoder->plan->options.share_values == TW_ALWAYS);
+        few_values && (coded < 1 * plain || encoder->plan->options.share_values == TW_ALWAYS);
     tile->table = use_codes ? &encoder->table : NULL;
     tile->entry_cost = use_codes ? coded : plain;
     tile->row_cost = tw_cost(costs, tw_slice_row_cycles(tile->mirrored, false), 2);
@@ -151,15 +152,17 @@ static void price_tile(tw_encoder *encoder, const attempt *a, bool few_values) {
 
 /* What an encoding would save, judged on a few stretches of rows. */
 static double sample_saving(tw_tile *tile, tw_encoding encoding) {
-    enum { STRETCHES = 2, STRETCH_MULTIPLE = 16, SAMPLED_SHARE = 16 };
-    int32_t length =
-        (int32_t)tw_round_up(tile->rows / (STRETCHES * SAMPLED_SHARE) + 1, STRETCH_MULTIPLE);
+    enum { STRETCHES = 2, SAMPLED_SHARE = 16 };
+    const int32_t multiple = encoding == TW_ENCODING_DIAGONALS
+                                 ? tw_diagonal_height(tile->costs->lanes, tile->mirrored)
+                                 : 16;
+    int32_t length = (int32_t)tw_round_up(tile->rows / (STRETCHES * SAMPLED_SHARE) + 1, multiple);
     if (tile->rows < 2 * STRETCHES * length)
         return tw_encodings[encoding]->encode(tile, 0, tile->rows, NULL);
     double saving = 0;
     for (int32_t i = 0; i < STRETCHES; i++) {
         int32_t middle = tile->rows * (2 * i + 1) / (2 * STRETCHES);
-        int32_t begin = (middle - length / 2) / STRETCH_MULTIPLE * STRETCH_MULTIPLE;
+        int32_t begin = (middle - length / 2) / multiple * multiple;
         saving += tw_encodings[encoding]->encode(tile, begin, begin + length, NULL);
     }
     return saving * tile->rows / (STRETCHES * length);
@@ -188,6 +191,25 @@ static void encode_structure(tw_tile *tile, tw_writer *writer) {
     }
 }
 
+static bool has_empty_row(const tw_tile *tile) {
+    int empty = 0;
+    for (int32_t row = 0; row < tile->rows; row++)
+        empty |= tile->lengths[row] == 0;
+    return empty;
+}
+
+static void encode_tile(tw_tile *tile, tw_encoding named, tw_writer *writer) {
+    bool may_cover = writer->runs.count == 0 && !tile->mirrored && !has_empty_row(tile);
+    if (tile->forced)
+        tw_encodings[named]->encode(tile, 0, tile->rows, writer);
+    else
+        encode_structure(tile, writer);
+    tw_slices.encode(tile, 0, tile->rows, writer);
+    /* Each row had entries and so is in some unit. With equal counts, none is in two. */
+    if (may_cover && writer->rows == tile->rows && writer->uses[TW_ENCODING_CBCOO].entries == 0)
+        writer->covering_runs = (int32_t)writer->runs.count;
+}
+
 static void encode_part(tw_encoder *encoder, const attempt *a, part which) {
     const tw_plan *plan = encoder->plan;
     const tw_encoding named = plan->options.encoding;
@@ -200,25 +222,21 @@ static void encode_part(tw_encoder *encoder, const attempt *a, part which) {
         clean_values(encoder);
         price_tile(encoder, a, few_values);
         tile->forced = named != TW_ENCODING_AUTO;
-        if (tile->forced)
-            tw_encodings[named]->encode(tile, 0, tile->rows, &encoder->writer);
-        else
-            encode_structure(tile, &encoder->writer);
-        tw_slices.encode(tile, 0, tile->rows, &encoder->writer);
+        encode_tile(tile, named, &encoder->writer);
     }
 }
 
 static double try_band(tw_encoder *encoder, const attempt *a) {
     tw_writer *writer = &encoder->writer;
     tw_writer_reset(writer, encoder->table.values, encoder->table.count);
-    if (a->band->mirrored)
-        encode_part(encoder, a, NEAR_LOWER);
     if (a->band->mirrored || (encoder->table.count > 0 && !encoder->table.has_diagonal)) {
-        encode_part(encoder, a, FAR);
         encode_part(encoder, a, DIAGONAL);
+        encode_part(encoder, a, FAR);
     } else {
         encode_part(encoder, a, WHOLE);
     }
+    if (a->band->mirrored)
+        encode_part(encoder, a, NEAR_LOWER);
     return tw_cost(&encoder->plan->costs, writer->cycles, (double)tw_writer_bytes(writer));
 }
 

@@ -11,6 +11,7 @@ typedef struct tw_plan {
     tw_sparse_options options;
     tw_costs costs;
     bool scattered;
+    int node_size;
     int64_t most_rows, most_entries; /* of a tile; a longer row is encoded in stretches */
 } tw_plan;
 

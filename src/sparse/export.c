@@ -58,12 +58,10 @@ static void pick_diagonal(void *context, const tw_panel *panel, const tw_entry *
 
 static void read_panel(void *context, const tw_panel *panel) {
     const reading *r = context;
-    tw_panel rest = *panel;
-    /* Mirrored runs come first, and never hold the diagonal. */
-    for (; r->read == pick_diagonal && rest.run_count > 0 && rest.runs->form & TW_FORM_MIRRORED;
-         rest.run_count--)
-        rest.runs++;
-    tw_visit_panel(&rest, r->precision, r->read, context);
+    tw_panel part = *panel;
+    if (r->read == pick_diagonal) /* mirrored runs never hold the diagonal */
+        part.run_count = part.own_runs;
+    tw_visit_panel(&part, r->precision, r->read, context);
 }
 
 /* The schedule keeps threads off each other's rows, but not off each other's columns. */

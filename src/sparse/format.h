@@ -5,8 +5,8 @@
  * the loops of its kernel are regular. Every run adds its share to y.
  *
  * A line is the 64 bytes of values that a slice or a diagonal holds for each step: 8 doubles or 16
- * floats, one for each of its rows. Padding is a hole, the value -0 (see simd.h); a stored -0 is
- * held as +0. The columns of holes are always inside x.
+ * floats, one for each of its rows. Padding is a hole, the value -0; a stored -0 is held as +0. The
+ * columns of holes are always inside x.
  *
  *              index words of a unit                        values of a unit
  * slices       its rows (only the first, if IN_ORDER), a    a line a step; or one value a step
@@ -26,34 +26,43 @@
 enum {
     TW_LINE_BYTES = 64,
     TW_WORD_RANGE = 1 << 16, /* of an index word: bounds a panel's rows and a tile's columns */
+    TW_MIRRORED_LINES = 4,
     TW_MAX_BLOCK_HEIGHT = 6,
     TW_MIN_BLOCK_WIDTH = 2,
-    TW_MAX_BLOCK_WIDTH = 4,
+    TW_MAX_BLOCK_WIDTH = 6,
+    TW_BLOCK_WIDTHS = TW_MAX_BLOCK_WIDTH - TW_MIN_BLOCK_WIDTH + 1,
     TW_BITMAP_SIDE = 4,
     TW_MAX_CODES = 256
 };
 
 /* The bits of a form. MIRRORED entries also stand for their images across the diagonal. */
-enum { TW_FORM_MIRRORED = 1, TW_SLICE_WIDE = 2, TW_SLICE_VALUES_SHIFT = 2, TW_SLICE_IN_ORDER = 16 };
+enum { TW_FORM_MIRRORED = 1, TW_SLICE_WIDE = 2, TW_SLICE_IN_ORDER = 4, TW_SLICE_VALUES_SHIFT = 3 };
 
 /* How a slice holds its values. Codes are bytes that pick from the table at the start of the
  * panel's values, whose first element is a hole. WIDE slices have 32-bit columns. */
 typedef enum tw_slice_values {
-    TW_VALUES_FULL,
-    TW_VALUES_PADDED,
+    TW_VALUES_PLAIN,
     TW_VALUES_STEPWISE,
     TW_VALUES_CODED
 } tw_slice_values;
 
 static inline tw_slice_values tw_slice_values_of(int form) {
-    return (tw_slice_values)(form >> TW_SLICE_VALUES_SHIFT & 3);
+    return (tw_slice_values)(form >> TW_SLICE_VALUES_SHIFT);
 }
 
 static inline int tw_block_form(int height, int width) {
-    return ((height - 1) * 3 + width - TW_MIN_BLOCK_WIDTH) << 1;
+    return ((height - 1) * TW_BLOCK_WIDTHS + width - TW_MIN_BLOCK_WIDTH) << 1;
 }
-static inline int tw_block_height(int form) { return (form >> 1) / 3 + 1; }
-static inline int tw_block_width(int form) { return (form >> 1) % 3 + TW_MIN_BLOCK_WIDTH; }
+static inline int tw_block_height(int form) { return (form >> 1) / TW_BLOCK_WIDTHS + 1; }
+static inline int tw_block_width(int form) {
+    return (form >> 1) % TW_BLOCK_WIDTHS + TW_MIN_BLOCK_WIDTH;
+}
+
+/* The rows in a unit of diagonals. Mirrored ones are taller, because the images of adjacent
+ * diagonals overlap in y, and each load that partly overlaps a recent store has to wait for it. */
+static inline int tw_diagonal_height(int lanes, int form) {
+    return form & TW_FORM_MIRRORED ? TW_MIRRORED_LINES * lanes : lanes;
+}
 
 /* A 32-bit column in the pool of 16-bit words. */
 typedef int32_t tw_wide_column __attribute__((aligned(2), may_alias));
@@ -73,7 +82,10 @@ typedef struct tw_panel {
     const uint16_t *indices;
     void *values; /* aligned to a line, and followed by room for a quad's over-read */
     int32_t first_row, rows;
-    int32_t run_count;
+    /* The first `covering_runs` hold each row in exactly one lane, so they can set y without
+     * clearing it first; 0 if no runs do. The first `own_runs` touch only the panel's rows of y.
+     * The rest are mirrored. */
+    int32_t covering_runs, own_runs, run_count;
 } tw_panel;
 
 #endif

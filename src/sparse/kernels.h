@@ -5,8 +5,11 @@
 #include "sparse/format.h"
 
 typedef struct tw_sparse_kernels {
-    /* y += alpha * (the panel's entries) * x, where x and y are the whole vectors. */
-    void (*multiply)(const tw_panel *panel, double alpha, const void *x, void *y);
+    /* Scales the panel's rows of y by beta, and adds alpha * (its own runs) * x. Here and below, x
+     * and y are the whole vectors. */
+    void (*multiply_own)(const tw_panel *panel, double alpha, const void *x, double beta, void *y);
+    /* Adds alpha * (its mirrored runs, and their images) * x. */
+    void (*multiply_mirrored)(const tw_panel *panel, double alpha, const void *x, void *y);
     /* y[begin..end) *= beta, without reading y if beta is 0. */
     void (*scale)(void *y, int64_t begin, int64_t end, double beta);
     /* to[j * to_stride + i] = from[i * from_stride + j] for i < rows and j < cols. */

@@ -35,14 +35,15 @@ static int64_t panel_end(const tw_csr *csr, int64_t first, limits most) {
         else
             high = middle - 1;
     }
-    int64_t rounded = low / ROW_MULTIPLE * ROW_MULTIPLE;
+    int64_t multiple = ROW_MULTIPLE * (low - first > 16 * ROW_MULTIPLE ? TW_MIRRORED_LINES : 1);
+    int64_t rounded = first + (low - first) / multiple * multiple;
     return low < csr->rows && rounded > first ? rounded : low;
 }
 
 tw_status tw_layout_panels(tw_sparse *matrix, const tw_csr *csr, bool scattered) {
-    limits most = {tw_clamp(weight_before(csr, csr->rows) / WANTED_PANELS, LEAST_WEIGHT,
-                            scattered ? MOST_SCATTERED_WEIGHT : MOST_WEIGHT),
-                   scattered ? MOST_SCATTERED_ROWS : MOST_ROWS};
+    limits most = {tw_clamp(weight_before(csr, csr->rows) / 32, 14000,
+                            scattered ? MOST_SCATTERED_WEIGHT : 49152),
+                   scattered ? 65520 : 4032};
     int64_t count = 0;
     for (int64_t row = 0; row < csr->rows; row = panel_end(csr, row, most))
         count++;

@@ -20,19 +20,24 @@ typedef struct product {
     void *context;
 } product;
 
-static void scale_panel(void *context, const tw_panel *panel) {
+/* After the first vector the panel comes from cache. */
+static void open_panel(void *context, const tw_panel *panel) {
     const product *p = context;
+    const tw_sparse_kernels *kernels = p->matrix->kernels;
     for (int64_t i = 0; i < p->count; i++)
-        p->matrix->kernels->scale(p->y + i * p->y_stride, panel->first_row,
-                                  panel->first_row + panel->rows, p->beta);
+        if (p->alpha == 0)
+            kernels->scale(p->y + i * p->y_stride, panel->first_row, panel->first_row + panel->rows,
+                           p->beta);
+        else
+            kernels->multiply_own(panel, p->alpha, p->x + i * p->x_stride, p->beta,
+                                  p->y + i * p->y_stride);
 }
 
-/* After the first vector the panel comes from cache. */
-static void multiply_panel(void *context, const tw_panel *panel) {
+static void mirror_panel(void *context, const tw_panel *panel) {
     const product *p = context;
     for (int64_t i = 0; i < p->count; i++)
-        p->matrix->kernels->multiply(panel, p->alpha, p->x + i * p->x_stride,
-                                     p->y + i * p->y_stride);
+        p->matrix->kernels->multiply_mirrored(panel, p->alpha, p->x + i * p->x_stride,
+                                              p->y + i * p->y_stride);
 }
 
 static void finish_panel(void *context, const tw_panel *panel) {
@@ -42,8 +47,8 @@ static void finish_panel(void *context, const tw_panel *panel) {
 }
 
 static void run_product(product *p) {
-    tw_panel_job job = {.open = scale_panel,
-                        .work = p->alpha != 0 ? multiply_panel : NULL,
+    tw_panel_job job = {.open = open_panel,
+                        .work = p->alpha != 0 && p->matrix->info.one_triangle ? mirror_panel : NULL,
                         .close = p->finish ? finish_panel : NULL,
                         .context = p,
                         .cycles = p->matrix->cycles * (double)p->count,

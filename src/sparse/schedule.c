@@ -66,10 +66,7 @@ void tw_schedule_run(const tw_sparse *matrix, const tw_panel_job *job) {
     if (matrix->info.one_triangle)
         memset(neighbours_done, 0, tasks);
     int threads = tw_threads_for((int64_t)job->cycles, THREAD_CYCLES);
-    if (threads == 1)
-        for (int64_t task = 0; task < tasks; task++)
-            body(&s, task, 0);
-    else if (job->is_product)
+    if (job->is_product)
         tw_balance_run(matrix->balance, threads, body, &s);
     else
         tw_run_tasks(threads, tasks, body, &s);

@@ -5,7 +5,9 @@
 #include "base/random.h"
 #include "base/threads.h"
 #include "machine/topology.h"
+#include "sparse/format.h"
 
+#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -96,6 +98,40 @@ bool tw_survey_is_scattered(const tw_csr *csr) {
         }
     }
     return misses > STRETCHES * STRETCH / 4;
+}
+
+/* Of the columns that either of a row and the one before it has, the share that both have. */
+static double likeness(const tw_csr *csr, int64_t row) {
+    enum { LONGEST = 256 };
+    int64_t i = csr->starts[row - 1], j = csr->starts[row], both = 0, either = 0;
+    for (; i < csr->starts[row] && j < csr->starts[row + 1] && either < LONGEST; either++) {
+        int32_t left = csr->columns[i], right = csr->columns[j];
+        both += left == right;
+        i += left <= right;
+        j += left >= right;
+    }
+    return (double)both / (double)tw_max(either, 1);
+}
+
+/* Within a node, rows are clearly more alike than across its border. */
+int tw_survey_node_size(const tw_csr *csr) {
+    enum { STRETCHES = 3, STRETCH = 60 }; /* a multiple of every size */
+    if (csr->rows < 8 * (int64_t)STRETCH || tw_csr_entries(csr) < 8 * csr->rows)
+        return 1;
+    double alike[STRETCH] = {0};
+    for (int64_t i = 1; i <= STRETCHES; i++)
+        for (int64_t j = 0; j < STRETCH; j++)
+            alike[j] += likeness(csr, csr->rows * i / (STRETCHES + 1) / STRETCH * STRETCH + j);
+    for (int size = TW_MAX_BLOCK_HEIGHT; size > 1; size--) {
+        double by_place[TW_MAX_BLOCK_HEIGHT] = {0}, least_inside = 1;
+        for (int j = 0; j < STRETCH; j++)
+            by_place[j % size] += alike[j] * size / (STRETCHES * STRETCH);
+        for (int place = 1; place < size; place++)
+            least_inside = fmin(least_inside, by_place[place]);
+        if (csr->rows % size == 0 && least_inside > 0.7 && least_inside > by_place[0] + 0.05)
+            return size;
+    }
+    return 1;
 }
 
 static int compare_distances(const void *left, const void *right) {

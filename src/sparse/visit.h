@@ -18,6 +18,10 @@ typedef void tw_entry_reader(void *context, const tw_panel *panel, const tw_entr
 void tw_visit_panel(const tw_panel *panel, tw_precision precision, tw_entry_reader *read,
                     void *context);
 
+/* One unit of any encoding but CBCOO. */
+void tw_visit_unit(const tw_panel *panel, tw_precision precision, const tw_run *run, int64_t unit,
+                   tw_entry_reader *read, void *context);
+
 /* The rest is for the encodings. */
 
 enum { TW_VISIT_BATCH = 256 };
@@ -29,6 +33,7 @@ typedef struct tw_visit {
     bool mirrored;
     tw_entry_reader *read;
     void *context;
+    int64_t next_slot;
     int64_t count;
     tw_entry batch[TW_VISIT_BATCH];
 } tw_visit;

@@ -25,6 +25,7 @@ static bool reserve(tw_pool *pool, int64_t extra, size_t size) {
 void tw_writer_reset(tw_writer *writer, const double *table, int table_count) {
     writer->runs.count = writer->words.count = writer->values.count = 0;
     writer->cycles = 0;
+    writer->rows = writer->covering_runs = writer->own_runs = 0;
     writer->may_share = writer->has_shared = false;
     memset(writer->uses, 0, sizeof writer->uses);
     if (table_count == 0)
@@ -46,7 +47,7 @@ void tw_writer_free(tw_writer *writer) {
 static bool has_lines(const tw_unit *unit) {
     return unit->encoding == TW_ENCODING_DIAGONALS ||
            (unit->encoding == TW_ENCODING_SLICES &&
-            tw_slice_values_of(unit->form) <= TW_VALUES_PADDED);
+            tw_slice_values_of(unit->form) == TW_VALUES_PLAIN);
 }
 
 bool tw_writer_begin(tw_writer *writer, tw_unit *unit) {
@@ -71,7 +72,7 @@ static bool has_words_of(const tw_writer *writer, const tw_run *run, const tw_un
 
 /* The latest run, if it has the unit's form and length. */
 static tw_run *similar_run(const tw_writer *writer, const tw_unit *unit) {
-    if (writer->runs.count == 0)
+    if (writer->runs.count == writer->covering_runs) /* those must stay as they are */
         return NULL;
     tw_run *run = (tw_run *)writer->runs.data + writer->runs.count - 1;
     bool similar =
@@ -79,11 +80,11 @@ static tw_run *similar_run(const tw_writer *writer, const tw_unit *unit) {
     return similar ? run : NULL;
 }
 
-static bool continues_indices(const tw_writer *writer, const tw_run *run, const tw_unit *unit) {
+static bool continues_indices(const tw_run *run, const tw_unit *unit) {
     if (run->units == UINT16_MAX)
         return false;
     if (unit->encoding == TW_ENCODING_DIAGONALS)
-        return run->first_row + run->units * writer->lanes == unit->first_row;
+        return run->first_row + run->units * unit->rows == unit->first_row;
     return run->first_row == unit->first_row && run->first_col == unit->first_col;
 }
 
@@ -138,6 +139,7 @@ static void count_use(tw_writer *writer, const tw_unit *unit, int64_t bytes) {
     use->blocks += unit->steps;
     use->bytes += bytes;
     writer->cycles += unit->cycles;
+    writer->rows += unit->rows;
 }
 
 static int64_t pool_bytes(const tw_writer *writer) {
@@ -151,7 +153,7 @@ void tw_writer_commit(tw_writer *writer, const tw_unit *unit) {
     bool is_diagonal = unit->encoding == TW_ENCODING_DIAGONALS;
     bool same_words = run && is_diagonal && has_words_of(writer, run, unit);
     int64_t index_at = same_words ? run->index_at : writer->words.count;
-    if (run && (is_diagonal != same_words || !continues_indices(writer, run, unit)))
+    if (run && (is_diagonal != same_words || !continues_indices(run, unit)))
         run = NULL;
     int64_t value_at = place_values(writer, &run, unit);
     bool fresh_values = unit->value_count > 0 && value_at == writer->values.count;
@@ -165,6 +167,7 @@ void tw_writer_commit(tw_writer *writer, const tw_unit *unit) {
                         .form = (uint8_t)unit->form,
                         .encoding = unit->encoding};
         writer->cycles += TW_RUN_CYCLES;
+        writer->own_runs += !(unit->form & TW_FORM_MIRRORED);
     }
     run->units++;
     writer->words.count += same_words ? 0 : unit->word_count;
@@ -184,6 +187,8 @@ static char *append(char *to, const tw_pool *pool, size_t size) {
 
 void tw_writer_copy(const tw_writer *writer, void *to, tw_panel *panel) {
     panel->run_count = (int32_t)writer->runs.count;
+    panel->covering_runs = writer->covering_runs;
+    panel->own_runs = writer->own_runs;
     if (panel->run_count == 0)
         return;
     const double *values = writer->values.data;

@@ -9,7 +9,7 @@ typedef struct tw_unit {
     int form, steps;
     int64_t first_row, first_col; /* of its run */
     int64_t word_count, value_count;
-    int64_t entries;
+    int64_t entries, rows; /* that it holds, and that it adds to */
     double cycles;
     uint16_t *words; /* set by tw_writer_begin, for the encoder to fill */
     double *values;
@@ -31,6 +31,8 @@ typedef struct tw_writer {
         uint32_t at, count;
     } known[TW_KNOWN_UNITS]; /* earlier units' values, by hash */
     double cycles;
+    int64_t rows;                    /* summed over the units */
+    int32_t covering_runs, own_runs; /* as in tw_panel */
     tw_encoding_use uses[TW_ENCODING_COUNT];
 } tw_writer;
 

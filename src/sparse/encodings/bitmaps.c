@@ -64,6 +64,7 @@ static void write_block(tw_tile *tile, block b, tw_writer *writer) {
                     .word_count = 2,
                     .value_count = __builtin_popcount(b.bitmap),
                     .entries = __builtin_popcount(b.bitmap),
+                    .rows = SIDE,
                     .cycles = tw_bitmap_cycles(tile->costs, tile->mirrored)};
     if (!tw_writer_begin(writer, &unit))
         return;
@@ -103,15 +104,16 @@ static double encode(tw_tile *tile, int32_t begin, int32_t end, tw_writer *write
     return saved;
 }
 
-static void visit_run(const tw_run *run, tw_visit *visit) {
-    const uint16_t *words = visit->panel->indices + run->index_at;
-    int64_t slot = run->value_at;
-    for (int unit = 0; unit < run->units; unit++, words += 2)
-        for (uint32_t bits = words[1]; bits; bits &= bits - 1) {
-            int bit = __builtin_ctz(bits);
-            tw_visit_slot(visit, run->first_row + (words[0] & 255) * SIDE + bit % SIDE,
-                          run->first_col + (words[0] >> 8) * SIDE + bit / SIDE, slot++);
-        }
+/* Blocks differ in size, so each starts where the one before it ended. */
+static void visit_unit(const tw_run *run, int64_t unit, tw_visit *visit) {
+    const uint16_t *words = visit->panel->indices + run->index_at + 2 * unit;
+    int64_t slot = unit == 0 ? run->value_at : visit->next_slot;
+    for (uint32_t bits = words[1]; bits; bits &= bits - 1) {
+        int bit = __builtin_ctz(bits);
+        tw_visit_slot(visit, run->first_row + (words[0] & 255) * SIDE + bit % SIDE,
+                      run->first_col + (words[0] >> 8) * SIDE + bit / SIDE, slot++);
+    }
+    visit->next_slot = slot;
 }
 
-const tw_encoding_methods tw_bitmaps = {"cbcoo", encode, visit_run};
+const tw_encoding_methods tw_bitmaps = {"cbcoo", encode, visit_unit};

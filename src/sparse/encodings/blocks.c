@@ -4,7 +4,7 @@
 #include "sparse/encodings/encoding.h"
 
 /* Groups are sorted by shape and then by length, so that the kernels' loops are predictable. */
-enum { SORTED_LENGTHS = 128, KEY_COUNT = TW_MAX_BLOCK_HEIGHT * 3 * SORTED_LENGTHS };
+enum { SORTED_LENGTHS = 64, KEY_COUNT = TW_MAX_BLOCK_HEIGHT * TW_BLOCK_WIDTHS * SORTED_LENGTHS };
 
 typedef struct group {
     uint16_t first_row, steps;
@@ -71,6 +71,10 @@ static column_set grow_group(const tw_tile *tile, const plan *p, group *g, int32
         int64_t slots = (int64_t)g->height * set.count + row.count + row.count * 3 / 10;
         /* In one triangle each row of a node is one entry longer than the row before it. */
         int32_t most = (int32_t)((slots + (tile->mirrored ? g->height : 0)) / (g->height + 1));
+        /* The rows of one node belong together, even where their zeros have been dropped. */
+        if (tile->node_size > 1 &&
+            (tile->first_row + g->first_row + g->height) % tile->node_size != 0)
+            most = set.count + row.count;
         if (row.count == 0 || row.count > most || set.count > most)
             break;
         column_set united = unite(set, row, most, p->merged[set.columns == p->merged[0]]);
@@ -83,7 +87,7 @@ static column_set grow_group(const tw_tile *tile, const plan *p, group *g, int32
 }
 
 static double step_cost(const tw_tile *tile, int height, int width) {
-    return tw_cost(tile->costs, tw_block_step_cycles(tile->costs, tile->mirrored, height),
+    return tw_cost(tile->costs, tw_block_step_cycles(tile->costs, tile->mirrored, height, width),
                    4 + height * width * tile->value_bytes);
 }
 
@@ -91,7 +95,7 @@ static double step_cost(const tw_tile *tile, int height, int width) {
 static double choose_width(const tw_tile *tile, group *g, column_set set) {
     int32_t counts[TW_MAX_BLOCK_WIDTH + 1] = {0}, ends[TW_MAX_BLOCK_WIDTH + 1] = {0};
     for (int32_t i = 0; i < set.count; i++)
-#pragma GCC unroll 3
+#pragma GCC unroll 5
         for (int width = TW_MIN_BLOCK_WIDTH; width <= TW_MAX_BLOCK_WIDTH; width++) {
             bool starts_block = set.columns[i] >= ends[width];
             counts[width] += starts_block;
@@ -147,9 +151,10 @@ static void write_group(tw_tile *tile, const plan *p, const group *g, tw_writer 
                     .word_count = 1 + 2 * (int64_t)g->steps,
                     .value_count = (int64_t)g->steps * g->height * g->width,
                     .entries = g->entries,
-                    .cycles =
-                        g->steps * tw_block_step_cycles(tile->costs, tile->mirrored, g->height) +
-                        tw_block_unit_cycles(tile->mirrored, g->height)};
+                    .rows = g->height,
+                    .cycles = g->steps * tw_block_step_cycles(tile->costs, tile->mirrored,
+                                                              g->height, g->width) +
+                              tw_block_unit_cycles(tile->mirrored, g->height)};
     if (!tw_writer_begin(writer, &unit))
         return;
     const int32_t *block_columns = p->block_columns + g->columns_at;
@@ -176,26 +181,25 @@ static double encode(tw_tile *tile, int32_t begin, int32_t end, tw_writer *write
         if (writer)
             keep_group(tile, &p, g, set);
     }
-    if (p.group_count > 0)
-        tw_sort_by_key(p.keys, p.group_count, KEY_COUNT, p.order, p.firsts);
+    if (p.group_count == 0)
+        return saved;
+    tw_sort_by_key(p.keys, p.group_count, KEY_COUNT, p.order, p.firsts);
     for (int32_t i = 0; i < p.group_count; i++)
         write_group(tile, &p, &p.groups[p.order[i]], writer);
     return saved;
 }
 
-static void visit_run(const tw_run *run, tw_visit *visit) {
+static void visit_unit(const tw_run *run, int64_t unit, tw_visit *visit) {
     const int64_t height = tw_block_height(run->form), width = tw_block_width(run->form);
-    const int64_t unit_values = run->repeats ? 0 : run->steps * height * width;
-    const uint16_t *words = visit->panel->indices + run->index_at;
-    for (int64_t unit = 0; unit < run->units; unit++, words += 1 + 2 * run->steps) {
-        const tw_wide_column *columns = (const tw_wide_column *)(words + 1);
-        for (int64_t i = 0; i < height; i++)
-            for (int64_t step = 0; step < run->steps; step++)
-                for (int64_t j = 0; j < width; j++)
-                    tw_visit_slot(visit, words[0] + i, columns[step] + j,
-                                  run->value_at + unit * unit_values + (step * height + i) * width +
-                                      j);
-    }
+    const int64_t steps = run->steps;
+    const int64_t first_slot = run->value_at + (run->repeats ? 0 : unit * steps * height * width);
+    const uint16_t *words = visit->panel->indices + run->index_at + unit * (1 + 2 * steps);
+    const tw_wide_column *columns = (const tw_wide_column *)(words + 1);
+    for (int64_t i = 0; i < height; i++)
+        for (int64_t step = 0; step < steps; step++)
+            for (int64_t j = 0; j < width; j++)
+                tw_visit_slot(visit, words[0] + i, columns[step] + j,
+                              first_slot + (step * height + i) * width + j);
 }
 
-const tw_encoding_methods tw_blocks = {"blocks", encode, visit_run};
+const tw_encoding_methods tw_blocks = {"blocks", encode, visit_unit};

@@ -4,7 +4,7 @@
 
 typedef struct chunk {
     int32_t first_row; /* in the tile */
-    int32_t steps, entries;
+    int32_t height, steps, entries;
     int32_t *columns; /* of each diagonal, in the first row */
     int32_t *counts;
 } chunk;
@@ -34,7 +34,7 @@ static void count_matches(const tw_tile *tile, const chunk *c, int32_t lane) {
 static int32_t count_candidates(const tw_tile *tile, chunk *c) {
     const int32_t *lengths = tile->lengths + c->first_row;
     int32_t longest = 0, whole_rows = 0;
-    for (int32_t lane = 1; lane < tile->costs->lanes; lane++)
+    for (int32_t lane = 1; lane < c->height; lane++)
         longest = lengths[lane] > lengths[longest] ? lane : longest;
     c->steps = lengths[longest] <= UINT16_MAX ? lengths[longest] : 0;
     const int32_t *columns = tw_tile_columns(tile, c->first_row + longest);
@@ -42,7 +42,7 @@ static int32_t count_candidates(const tw_tile *tile, chunk *c) {
         c->columns[step] = columns[step] - longest;
         c->counts[step] = 0;
     }
-    for (int32_t lane = 0; lane < tile->costs->lanes; lane++) {
+    for (int32_t lane = 0; lane < c->height; lane++) {
         if (has_all_diagonals(tile, c, lane))
             whole_rows++;
         else
@@ -53,7 +53,7 @@ static int32_t count_candidates(const tw_tile *tile, chunk *c) {
 
 /* Keeps the diagonals that pay, and returns what they save. */
 static double plan_chunk(const tw_tile *tile, chunk *c, double step_cost) {
-    const int lanes = tile->costs->lanes;
+    const int lanes = c->height;
     int32_t whole_rows = count_candidates(tile, c), kept = 0, present = 0;
     c->entries = 0;
     for (int32_t step = 0; step < c->steps; step++) {
@@ -69,11 +69,12 @@ static double plan_chunk(const tw_tile *tile, chunk *c, double step_cost) {
         present += tile->lengths[c->first_row + lane];
     /* With nothing left over, the rows need no slice at all. */
     return c->entries * tile->entry_cost + (c->entries == present ? lanes * tile->row_cost : 0) -
-           kept * step_cost - tw_diagonal_unit_cycles(tile->costs);
+           kept * step_cost - (c->entries == kept * lanes ? 0 : 12) -
+           tw_diagonal_unit_cycles(tile->costs, tile->mirrored);
 }
 
 static void move_row(tw_tile *tile, const chunk *c, int32_t lane, double *to) {
-    const int64_t lanes = tile->costs->lanes;
+    const int64_t lanes = c->height;
     const int32_t row = c->first_row + lane;
     int32_t *columns = tile->columns + tile->starts[row];
     double *values = tile->values + tile->starts[row];
@@ -93,7 +94,7 @@ static void move_row(tw_tile *tile, const chunk *c, int32_t lane, double *to) {
 
 /* The usual case on a grid: the diagonals are full and take everything. */
 static bool move_full_chunk(tw_tile *tile, const chunk *c, double *to) {
-    const int64_t lanes = tile->costs->lanes;
+    const int64_t lanes = c->height;
     bool full = c->entries == c->steps * lanes;
     for (int32_t lane = 0; lane < lanes; lane++)
         full &= tile->lengths[c->first_row + lane] == c->steps;
@@ -114,17 +115,18 @@ static void write_chunk(tw_tile *tile, const chunk *c, tw_writer *writer) {
                     .first_row = c->first_row,
                     .first_col = tile->first_row + c->first_row,
                     .word_count = 2 * (int64_t)c->steps,
-                    .value_count = (int64_t)c->steps * costs->lanes,
+                    .value_count = (int64_t)c->steps * c->height,
                     .entries = c->entries,
+                    .rows = c->height,
                     .cycles = c->steps * tw_diagonal_step_cycles(costs, tile->mirrored) +
-                              tw_diagonal_unit_cycles(costs)};
+                              tw_diagonal_unit_cycles(costs, tile->mirrored)};
     if (!tw_writer_begin(writer, &unit))
         return;
     for (int32_t step = 0; step < c->steps; step++)
         ((tw_wide_column *)unit.words)[step] = (int32_t)(c->columns[step] - unit.first_col);
     if (!move_full_chunk(tile, c, unit.values)) {
         tw_fill_holes(unit.values, unit.value_count);
-        for (int32_t lane = 0; lane < costs->lanes; lane++)
+        for (int32_t lane = 0; lane < c->height; lane++)
             move_row(tile, c, lane, unit.values);
     }
     tile->entries -= c->entries;
@@ -133,11 +135,12 @@ static void write_chunk(tw_tile *tile, const chunk *c, tw_writer *writer) {
 
 static double encode(tw_tile *tile, int32_t begin, int32_t end, tw_writer *writer) {
     const tw_costs *costs = tile->costs;
+    const int32_t height = tw_diagonal_height(costs->lanes, tile->mirrored);
     double step_cost = tw_cost(costs, tw_diagonal_step_cycles(costs, tile->mirrored),
-                               2 + costs->lanes * tile->value_bytes);
-    chunk c = {.columns = tile->scratch, .counts = tile->scratch + tile->entries};
+                               2 + height * tile->value_bytes);
+    chunk c = {.height = height, .columns = tile->scratch, .counts = tile->scratch + tile->entries};
     double saved = 0;
-    for (c.first_row = begin; c.first_row + costs->lanes <= end; c.first_row += costs->lanes) {
+    for (c.first_row = begin; c.first_row + height <= end; c.first_row += height) {
         double saving = plan_chunk(tile, &c, step_cost);
         if (c.steps == 0 || (saving <= 0 && !tile->forced))
             continue;
@@ -148,15 +151,14 @@ static double encode(tw_tile *tile, int32_t begin, int32_t end, tw_writer *write
     return saved;
 }
 
-static void visit_run(const tw_run *run, tw_visit *visit) {
+static void visit_unit(const tw_run *run, int64_t unit, tw_visit *visit) {
     const tw_wide_column *columns = (const tw_wide_column *)(visit->panel->indices + run->index_at);
-    const int64_t lanes = visit->lanes, unit_values = run->repeats ? 0 : run->steps * lanes;
-    for (int64_t row = 0; row < run->units * lanes; row++) {
-        int64_t slot = run->value_at + row / lanes * unit_values + row % lanes;
-        for (int64_t step = 0; step < run->steps; step++)
+    const int64_t lanes = tw_diagonal_height(visit->lanes, run->form), steps = run->steps;
+    const int64_t first_slot = run->value_at + (run->repeats ? 0 : unit * steps * lanes);
+    for (int64_t lane = 0, row = unit * lanes; lane < lanes; lane++, row++)
+        for (int64_t step = 0; step < steps; step++)
             tw_visit_slot(visit, run->first_row + row, run->first_col + row + columns[step],
-                          slot + step * lanes);
-    }
+                          first_slot + step * lanes + lane);
 }
 
-const tw_encoding_methods tw_diagonals = {"diagonals", encode, visit_run};
+const tw_encoding_methods tw_diagonals = {"diagonals", encode, visit_unit};

@@ -30,6 +30,7 @@ typedef struct tw_tile {
     bool forced;                 /* take entries whatever the cost */
     int window_shift;            /* log2 of the columns in one window of slices */
     bool scattered;              /* windows are needed to keep x in cache */
+    int node_size;               /* see tw_survey_node_size */
     int32_t *scratch;
 } tw_tile;
 
@@ -38,8 +39,8 @@ typedef struct tw_encoding_methods {
     /* Encodes what it can do better than slices, among rows [begin, end), and returns the cost
      * saved. Without a writer it only estimates, and leaves the tile as it is. */
     double (*encode)(tw_tile *tile, int32_t begin, int32_t end, tw_writer *writer);
-    /* Calls tw_visit_slot for each value of the run, holes included. */
-    void (*visit)(const tw_run *run, tw_visit *visit);
+    /* Calls tw_visit_slot for each value of one unit of the run, holes included. */
+    void (*visit)(const tw_run *run, int64_t unit, tw_visit *visit);
 } tw_encoding_methods;
 
 extern const tw_encoding_methods tw_slices, tw_diagonals, tw_blocks, tw_bitmaps;

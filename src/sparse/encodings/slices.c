@@ -8,7 +8,8 @@ enum { MAX_LANES = TW_LINE_BYTES / sizeof(float), KEY_COUNT = 2 * TW_MAX_SEGMENT
 typedef struct slice {
     tw_segment lanes[MAX_LANES]; /* unused ones have length 0 */
     int form, steps;
-    int64_t first_col, entries;
+    int64_t stride; /* between a lane's entries in the tile */
+    int64_t first_col, entries, rows;
 } slice;
 
 /* The segments of one window. */
@@ -26,7 +27,8 @@ static bool is_stepwise(const tw_tile *tile, const slice *s) {
         const double *other = tile->values + s->lanes[lane].start;
         uint64_t differences = 0;
         for (int step = 0; step < s->steps; step++)
-            differences |= tw_bits_of(first[step]) ^ tw_bits_of(other[step]);
+            differences |=
+                tw_bits_of(first[step * s->stride]) ^ tw_bits_of(other[step * s->stride]);
         if (differences)
             return false;
     }
@@ -37,7 +39,7 @@ static tw_slice_values choose_values(const tw_tile *tile, const slice *s, const 
     bool full = s->entries == (int64_t)s->steps * tile->costs->lanes;
     if (full && writer->may_share && is_stepwise(tile, s))
         return TW_VALUES_STEPWISE;
-    return tile->table ? TW_VALUES_CODED : full ? TW_VALUES_FULL : TW_VALUES_PADDED;
+    return tile->table ? TW_VALUES_CODED : TW_VALUES_PLAIN;
 }
 
 /* Padding repeats a column of the lane, or of the first lane, whose x is at hand anyway. */
@@ -49,11 +51,12 @@ static void fill_columns(const tw_tile *tile, const slice *s, uint16_t *words) {
         const int32_t *columns = tile->columns + segment->start, last = segment->length - 1;
         if (s->form & TW_SLICE_WIDE)
             for (int32_t step = 0; step < steps; step++)
-                ((tw_wide_column *)words)[step * lanes + lane] = columns[step < last ? step : last];
+                ((tw_wide_column *)words)[step * lanes + lane] =
+                    columns[(step < last ? step : last) * s->stride];
         else
             for (int32_t step = 0; step < steps; step++)
                 words[step * lanes + lane] =
-                    (uint16_t)(columns[step < last ? step : last] - first_col);
+                    (uint16_t)(columns[(step < last ? step : last) * s->stride] - first_col);
     }
 }
 
@@ -64,7 +67,7 @@ static void fill_values(const tw_tile *tile, const slice *s, double *to) {
     for (int64_t lane = 0; lane < lanes; lane++) {
         const double *values = tile->values + s->lanes[lane].start;
         for (int32_t step = 0; step < s->lanes[lane].length; step++)
-            to[step * lanes + lane] = values[step];
+            to[step * lanes + lane] = values[step * s->stride];
     }
 }
 
@@ -76,7 +79,8 @@ static void fill_codes(const tw_tile *tile, const slice *s, uint8_t *to) {
         const int32_t length = s->lanes[lane].length, steps = s->steps;
         for (int32_t step = 0; step < steps; step++)
             to[step * lanes + lane] =
-                step < length ? table->codes[tw_value_table_slot(table, values[step])] : 0;
+                step < length ? table->codes[tw_value_table_slot(table, values[step * s->stride])]
+                              : 0;
     }
 }
 
@@ -109,6 +113,7 @@ static void write_slice(const tw_tile *tile, const slice *s, tw_writer *writer) 
                     .word_count = parts.row_words + parts.column_words + parts.code_words,
                     .value_count = parts.values,
                     .entries = s->entries,
+                    .rows = s->rows,
                     .cycles = lanes * lane_cycles};
     if (!tw_writer_begin(writer, &unit))
         return;
@@ -118,7 +123,8 @@ static void write_slice(const tw_tile *tile, const slice *s, tw_writer *writer) 
     if (kind == TW_VALUES_CODED)
         fill_codes(tile, s, (uint8_t *)(unit.words + parts.row_words + parts.column_words));
     else if (kind == TW_VALUES_STEPWISE)
-        memcpy(unit.values, tile->values + s->lanes[0].start, s->steps * sizeof(double));
+        for (int step = 0; step < s->steps; step++)
+            unit.values[step] = tile->values[s->lanes[0].start + step * s->stride];
     else
         fill_values(tile, s, unit.values);
     tw_writer_commit(writer, &unit);
@@ -152,6 +158,19 @@ static void assign_keys(const tw_tile *tile, const window *w, int32_t padding, i
     }
 }
 
+/* If the slice is one stretch of a long row, its entries are dealt out to the lanes in turn, so
+ * that the kernel reads x in one rising stream. */
+static void deal_out_long_row(slice *s, int lanes) {
+    const tw_segment first = s->lanes[0];
+    for (int lane = 0; lane < lanes; lane++)
+        if (s->lanes[lane].row != first.row || s->lanes[lane].length != s->steps ||
+            s->lanes[lane].start != first.start + lane * s->steps)
+            return;
+    s->stride = lanes;
+    for (int lane = 0; lane < lanes; lane++)
+        s->lanes[lane].start = first.start + lane;
+}
+
 static void write_window(const tw_tile *tile, const window *w, int32_t *keys, int32_t *order,
                          tw_writer *writer) {
     const int lanes = tile->costs->lanes;
@@ -161,12 +180,16 @@ static void write_window(const tw_tile *tile, const window *w, int32_t *keys, in
     tw_sort_by_key(keys, w->count, KEY_COUNT, order, firsts);
     for (int32_t first = 0; first < w->count; first += lanes) {
         slice s = {.form = w->form | (first < firsts[TW_MAX_SEGMENT] ? TW_SLICE_IN_ORDER : 0),
-                   .first_col = w->first_col};
+                   .first_col = w->first_col,
+                   .stride = 1};
         for (int lane = 0; lane < lanes && first + lane < w->count; lane++) {
             s.lanes[lane] = w->segments[w->members[order[first + lane]]];
             s.steps = (int)tw_max(s.steps, s.lanes[lane].length);
             s.entries += s.lanes[lane].length;
+            s.rows++;
         }
+
+        deal_out_long_row(&s, lanes);
         write_slice(tile, &s, writer);
     }
 }
@@ -190,8 +213,10 @@ static double encode(tw_tile *tile, int32_t begin, int32_t end, tw_writer *write
                     .form = (wide ? TW_SLICE_WIDE : 0) | tile->mirrored,
                     .first_col =
                         wide ? 0 : tw_max(windows.origin + ((int64_t)i << windows.shift), 0)};
-        if (w.count > 0)
+        for (int32_t left = w.count; left > 0; left -= w.count, w.members += w.count) {
+            w.count = left < 1.5 * 1024 ? left : 1024;
             write_window(tile, &w, keys, order, writer);
+        }
     }
     tile->entries = 0;
     return 0;
@@ -213,15 +238,13 @@ static void visit_lane(const tw_run *run, const uint16_t *words, int64_t values_
     }
 }
 
-static void visit_run(const tw_run *run, tw_visit *visit) {
+static void visit_unit(const tw_run *run, int64_t unit, tw_visit *visit) {
     const shape parts = shape_of(run->form, run->steps, visit->lanes);
-    const uint16_t *words = visit->panel->indices + run->index_at;
-    for (int64_t unit = 0; unit < run->units; unit++) {
-        for (int64_t lane = 0; lane < visit->lanes; lane++)
-            visit_lane(run, words, run->value_at + (run->repeats ? 0 : unit * parts.values), lane,
-                       visit);
-        words += parts.row_words + parts.column_words + parts.code_words;
-    }
+    const uint16_t *words = visit->panel->indices + run->index_at +
+                            unit * (parts.row_words + parts.column_words + parts.code_words);
+    for (int64_t lane = 0; lane < visit->lanes; lane++)
+        visit_lane(run, words, run->value_at + (run->repeats ? 0 : unit * parts.values), lane,
+                   visit);
 }
 
-const tw_encoding_methods tw_slices = {"slices", encode, visit_run};
+const tw_encoding_methods tw_slices = {"slices", encode, visit_unit};

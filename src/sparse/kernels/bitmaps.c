@@ -18,7 +18,7 @@ TW_INLINE void multiply_bitmaps(const tw_run *run, const operands *in, int form)
         const unsigned bitmap = words[1];
         const quad own = mirrored ? quad_load(x + row, 4) : quad_zero();
         quad terms[TW_BITMAP_SIDE], images[TW_BITMAP_SIDE];
-        read_ahead(values);
+
         TW_UNROLL
         for (int j = 0; j < TW_BITMAP_SIDE; j++) {
             const unsigned bits = bitmap >> 4 * j & 15;

@@ -3,78 +3,116 @@
 #include "simd/quad.h"
 #include "sparse/kernels/run.h"
 
-/* Rows of values are loaded whole. Lanes past the width hold the next row and are thrown away. */
-TW_INLINE void add_block(const real *values, const real *x, real *y, const quad *own, quad *sums,
-                         int form) {
+enum { SUM_COUNT = 8 }; /* the height, rounded up to whole quads */
+
+TW_INLINE int at_most_4(int count) { return count < 4 ? count : 4; }
+
+/* Up to four of a block's columns. Rows of three values are loaded as four; the last lane then
+ * holds the next row's, and is thrown away. `own` is alpha * x of each row, for the images. */
+TW_INLINE void add_columns(const real *values, const real *x, real *y, int count, const quad *own,
+                           quad *sums, int form) {
     const int64_t height = tw_block_height(form), width = tw_block_width(form);
-    quad picked = quad_load(x, (int)width);
-    quad images = quad_zero();
-    TW_UNROLL
-    for (int64_t i = 0; i < height * width; i += LINE_LANES)
-        read_ahead(values + i);
+    const bool mirrored = form & TW_FORM_MIRRORED;
+    const quad picked = quad_load(x, count);
+    /* Tall blocks use two chains, to hide the latency of the multiply-adds. */
+    quad images = mirrored ? quad_load(y, count) : quad_zero(), others = quad_zero();
     TW_UNROLL
     for (int64_t i = 0; i < height; i++) {
-        quad v = quad_load(values + i * width, width == 2 ? 2 : 4);
-        sums[i] = quad_fma(v, quad_drop_holes(v, picked), sums[i]);
-        quad mine = quad_drop_holes(v, own[i]);
-        images = i == 0 ? quad_mul(v, mine) : quad_fma(v, mine, images);
+        quad v = quad_load(values + i * width, count == 3 ? 4 : count);
+        v = mirrored ? quad_in_register(v) : v;
+        sums[i] = quad_fma(v, picked, sums[i]);
+        if (height > 3 && i % 2)
+            others = i == 1 ? quad_mul(v, own[i]) : quad_fma(v, own[i], others);
+        else
+            images = quad_fma(v, own[i], images);
     }
-    if (form & TW_FORM_MIRRORED)
-        quad_store(y, quad_add(quad_load(y, (int)width), images), (int)width);
+    if (mirrored)
+        quad_store(y, height > 3 ? quad_add(images, others) : images, count);
 }
 
-TW_INLINE void add_sums(real *y, real alpha, quad *sums, int height, int width) {
+TW_INLINE void sum_blocks(const tw_wide_column *columns, int64_t steps, const real *values,
+                          const real *x, real *y, const quad *own, quad *sums, int form) {
+    const int height = tw_block_height(form), width = tw_block_width(form);
+    const bool mirrored = form & TW_FORM_MIRRORED;
+    const tw_wide_column *end = columns + steps;
+    /* Columns past the fourth have sums of their own, where there are registers to spare. */
+    quad tail_sums[SUM_COUNT];
+    TW_UNROLL
+    for (int i = 0; i < SUM_COUNT; i++)
+        sums[i] = tail_sums[i] = quad_zero();
+    do {
+        const int64_t col = *columns++;
+        TW_UNROLL
+        for (int64_t i = 0; i < height * width - 1; i += LINE_LANES)
+            if (mirrored)
+                read_ahead(values + i);
+        add_columns(values, x + col, y + (mirrored ? col : 0), at_most_4(width), own, sums, form);
+        if (width > 4)
+            add_columns(values + 4, x + col + 4, y + (mirrored ? col + 4 : 0), width - 4, own,
+                        mirrored ? sums : tail_sums, form);
+        values += (int64_t)height * width;
+    } while (columns < end);
     TW_UNROLL
     for (int i = 0; i < height; i++)
-        sums[i] = width == 3 ? quad_keep(sums[i], 7) : sums[i];
+        if (width == 3)
+            sums[i] = quad_keep(sums[i], 7);
+        else if (width > 4 && !mirrored)
+            sums[i] = quad_add(sums[i], tail_sums[i]);
+}
+
+TW_INLINE void add_totals(real *y, quad alpha, quad totals, int count, bool overwrite) {
+    quad_store(y, quad_fma(alpha, totals, overwrite ? quad_zero() : quad_load(y, count)), count);
+}
+
+/* Returns false, and leaves y alone, if a sum is NaN. */
+TW_INLINE bool add_sums(real *y, quad alpha, const quad *sums, int height, bool overwrite) {
+    quad low = quad_sums(sums[0], sums[1], sums[2], sums[3]);
+    quad high = quad_sums(sums[4], sums[5], sums[6], sums[7]);
+    if (quad_any_nan(height > 4 ? quad_add(low, high) : low))
+        return false;
+    add_totals(y, alpha, low, at_most_4(height), overwrite);
+    if (height > 4)
+        add_totals(y + 4, alpha, high, height - 4, overwrite);
+    return true;
+}
+
+/* Returns false if some are not finite, or very large. */
+TW_INLINE bool load_own(const real *x, quad alpha, quad *own, int height) {
+    quad some = quad_load(x, at_most_4(height));
+    some = height > 4 ? quad_add(some, quad_load(x + 4, height - 4)) : some;
     TW_UNROLL
-    for (int i = 0; i < height; i += 4) {
-        const int count = height - i < 4 ? height - i : 4;
-        quad totals = quad_sums(sums[i], sums[i + 1], sums[i + 2], sums[i + 3]);
-        quad_store(y + i, quad_fma(quad_set(alpha), totals, quad_load(y + i, count)), count);
-    }
+    for (int i = 0; i < height; i++)
+        own[i] = quad_mul(alpha, quad_set(x[i]));
+    return !quad_any_nan(quad_mul(quad_mul(alpha, some), quad_zero()));
 }
 
 TW_INLINE void multiply_blocks(const tw_run *run, const operands *in, int form) {
-    const bool mirrored = form & TW_FORM_MIRRORED;
-    const int height = tw_block_height(form), width = tw_block_width(form);
-    const int64_t steps = run->steps, block_values = (int64_t)height * width;
-    const int64_t rewind = run->repeats ? steps * block_values : 0;
+    const bool mirrored = form & TW_FORM_MIRRORED, overwrite = !mirrored && in->overwrite;
+    const int height = tw_block_height(form);
+    const int64_t steps = run->steps, units = run->units;
+    const int64_t unit_values = run->repeats ? 0 : steps * height * tw_block_width(form);
     const uint16_t *words = in->indices + run->index_at;
     const real *values = in->values + run->value_at;
-    const real *x = in->x;
-    real *y = in->y;
-    const real alpha = in->alpha;
+    const quad alpha = quad_set(in->alpha);
 
-    for (int units = run->units; units > 0; units--, values -= rewind) {
-        const int64_t row = in->first_row + *words++;
-        const uint16_t *end = words + 2 * steps;
-        quad sums[8], own[TW_MAX_BLOCK_HEIGHT];
-        TW_UNROLL
-        for (int i = 0; i < 8; i++)
-            sums[i] = quad_zero();
+    for (int64_t unit = 0; unit < units; unit++, words += 1 + 2 * steps, values += unit_values) {
+        const int64_t row = in->first_row + words[0];
+        quad sums[SUM_COUNT], own[SUM_COUNT];
         TW_UNROLL
         for (int i = 0; i < height; i++)
-            own[i] = mirrored ? quad_mul(quad_set(alpha), quad_set(x[row + i])) : quad_zero();
-        do {
-            const int64_t col = *(const tw_wide_column *)words;
-            add_block(values, x + col, y + (mirrored ? col : 0), own, sums, form);
-            values += block_values;
-            words += 2;
-        } while (words < end);
-        add_sums(y + row, alpha, sums, height, width);
+            own[i] = quad_zero();
+        if (mirrored && !load_own(in->x + row, alpha, own, height)) {
+            multiply_plainly(run, unit, in, SUMS_AND_IMAGES);
+            continue;
+        }
+        sum_blocks((const tw_wide_column *)(words + 1), steps, values, in->x, in->y, own, sums,
+                   form);
+        if (!add_sums(in->y + row, alpha, sums, height, overwrite))
+            multiply_plainly(run, unit, in, SUMS_ONLY);
     }
 }
 
-// clang-format off
-#define FORMS(apply, a, b, c, d, e, f)                                                             \
-    apply(multiply_blocks, a) apply(multiply_blocks, b) apply(multiply_blocks, c)                  \
-    apply(multiply_blocks, d) apply(multiply_blocks, e) apply(multiply_blocks, f)
-#define EACH_FORM(apply)                                                                           \
-    FORMS(apply, 0, 1, 2, 3, 4, 5) FORMS(apply, 6, 7, 8, 9, 10, 11)                                \
-    FORMS(apply, 12, 13, 14, 15, 16, 17) FORMS(apply, 18, 19, 20, 21, 22, 23)                      \
-    FORMS(apply, 24, 25, 26, 27, 28, 29) FORMS(apply, 30, 31, 32, 33, 34, 35)
-// clang-format on
+#define EACH_FORM(apply) FORMS_TO_59(apply, multiply_blocks)
 
 EACH_FORM(SPECIALISE)
 

@@ -1,57 +1,93 @@
 /* Diagonals: a lane for each row, and x loaded whole. */
 #include "sparse/kernels/run.h"
 
-TW_INLINE void add_diagonal(const real *values, const real *x, real *y, const vec *own, vec *sums,
-                            bool mirrored) {
-    read_ahead(values);
+enum { MOST_VECS = TW_MIRRORED_LINES * LINE_VECS };
+
+/* How a loop takes a run: `units` at a time, each `lines` high. Several must repeat their values.
+ */
+typedef struct stride {
+    int units, lines;
+    bool mirrored;
+} stride;
+
+/* Columns count from a unit's first row, so x and y move down together. */
+typedef struct cursor {
+    const tw_wide_column *columns, *end;
+    const real *values, *x;
+    real *y;
+    int64_t unit;
+} cursor;
+
+TW_INLINE int vecs_of(stride s) { return s.units * s.lines * LINE_VECS; }
+
+/* `own` is alpha * x of the rows, for the mirrored images. */
+TW_INLINE void sum_diagonals(cursor c, const vec *own, vec *sums, stride s) {
+    const int64_t value_vecs = (int64_t)s.lines * LINE_VECS;
+    do {
+        const real *x = opaque(c.x + *c.columns);
+        real *y = s.mirrored ? opaque(c.y + *c.columns) : NULL;
+        TW_UNROLL
+        for (int64_t i = 0; i < vecs_of(s); i++) {
+            if (s.mirrored && i % LINE_VECS == 0)
+                read_ahead(c.values + i * VEC_LANES);
+            vec v = vec_load(c.values + i % value_vecs * VEC_LANES);
+            sums[i] = vec_fma(v, vec_load(x + i * VEC_LANES), sums[i]);
+            if (s.mirrored)
+                vec_store(y + i * VEC_LANES, vec_fma(v, own[i], vec_load(y + i * VEC_LANES)));
+        }
+        c.values += value_vecs * VEC_LANES;
+    } while (++c.columns < c.end);
+}
+
+TW_INLINE void multiply_units(const tw_run *run, const operands *in, cursor c, stride s) {
+    const vec alpha = vec_set(in->alpha);
+    vec sums[MOST_VECS], own[MOST_VECS];
     TW_UNROLL
-    for (int i = 0; i < LINE_VECS; i++) {
-        const int64_t lane = (int64_t)i * VEC_LANES;
-        vec v = vec_load(values + lane);
-        sums[i] = vec_fma(v, vec_drop_holes(v, vec_load(x + lane)), sums[i]);
-        if (mirrored)
-            vec_store(y + lane, vec_fma(v, vec_drop_holes(v, own[i]), vec_load(y + lane)));
+    for (int64_t i = 0; i < vecs_of(s); i++) {
+        sums[i] = vec_zero();
+        own[i] = s.mirrored ? alpha * vec_load(c.x + i * VEC_LANES) : alpha;
     }
+    if (s.mirrored && may_be_nonfinite(sum_of(own, vecs_of(s)))) {
+        multiply_plainly(run, c.unit, in, SUMS_AND_IMAGES);
+        return;
+    }
+    sum_diagonals(c, own, sums, s);
+    if (vec_any_nan(sum_of(sums, vecs_of(s)))) {
+        for (int i = 0; i < s.units; i++)
+            multiply_plainly(run, c.unit + i, in, SUMS_ONLY);
+        return;
+    }
+    TW_UNROLL
+    for (int64_t i = 0; i < vecs_of(s); i += LINE_VECS)
+        add_line(c.y + i * VEC_LANES, alpha, sums + i, !s.mirrored && in->overwrite);
+}
+
+/* Leaves the cursor at the units that are too few for this stride. */
+TW_INLINE void multiply_from(const tw_run *run, const operands *in, cursor *c, stride s) {
+    const int64_t rows = (int64_t)vecs_of(s) * VEC_LANES, last = run->units - s.units;
+    const int64_t unit_values = run->repeats ? 0 : run->steps * rows;
+    for (; c->unit <= last;
+         c->unit += s.units, c->values += unit_values, c->x += rows, c->y += rows)
+        multiply_units(run, in, *c, s);
 }
 
 TW_INLINE void multiply_diagonals(const tw_run *run, const operands *in, int form) {
-    const bool mirrored = form & TW_FORM_MIRRORED;
-    const int64_t steps = run->steps;
-    const int64_t unit_values = run->repeats ? 0 : steps * LINE_LANES;
-    const int64_t first_row = in->first_row + run->first_row;
-    const int64_t rows = (int64_t)run->units * LINE_LANES;
     const tw_wide_column *columns = (const tw_wide_column *)(in->indices + run->index_at);
-    const real *values = in->values + run->value_at;
-    const real *x = in->x + run->first_col, *x_rows = in->x + (mirrored ? first_row : 0);
-    real *y = in->y + first_row, *y_columns = in->y + (mirrored ? run->first_col : 0);
-    const vec alpha = vec_set(in->alpha);
-
-    for (int64_t row = 0; row < rows; row += LINE_LANES, values += unit_values) {
-        /* Two sets of sums, to hide the latency of the multiply-adds. */
-        vec even[LINE_VECS], odd[LINE_VECS], own[LINE_VECS];
-        TW_UNROLL
-        for (int64_t i = 0; i < LINE_VECS; i++) {
-            even[i] = odd[i] = vec_zero();
-            own[i] = mirrored ? alpha * vec_load(x_rows + row + i * VEC_LANES) : alpha;
-        }
-        for (int64_t step = 0;;) {
-            int64_t col = row + columns[step];
-            add_diagonal(values + step * LINE_LANES, x + col, y_columns + (mirrored ? col : 0), own,
-                         even, mirrored);
-            if (++step == steps)
-                break;
-            col = row + columns[step];
-            add_diagonal(values + step * LINE_LANES, x + col, y_columns + (mirrored ? col : 0), own,
-                         odd, mirrored);
-            if (++step == steps)
-                break;
-        }
-        TW_UNROLL
-        for (int64_t i = 0; i < LINE_VECS; i++) {
-            real *to = y + row + i * VEC_LANES;
-            vec_store(to, vec_fma(alpha, even[i] + odd[i], vec_load(to)));
-        }
+    cursor c = {columns,
+                columns + run->steps,
+                in->values + run->value_at,
+                in->x + run->first_col,
+                in->y + run->first_col,
+                0};
+    if (form & TW_FORM_MIRRORED) {
+        multiply_from(run, in, &c, (stride){1, TW_MIRRORED_LINES, true});
+        return;
     }
+    if (run->repeats) {
+        multiply_from(run, in, &c, (stride){VEC_BYTES < 32 ? 2 : 4, 1, false});
+        multiply_from(run, in, &c, (stride){2, 1, false});
+    }
+    multiply_from(run, in, &c, (stride){1, 1, false});
 }
 
 #define EACH_FORM(apply) apply(multiply_diagonals, 0) apply(multiply_diagonals, 1)

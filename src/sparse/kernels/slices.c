@@ -1,100 +1,139 @@
 /* Slices: a lane for each row, and x gathered by scalar loads. */
 #include "sparse/kernels/run.h"
 
-TW_INLINE vec gather(const real *x, const uint16_t *words, int lane, bool wide) {
-    const tw_wide_column *columns = (const tw_wide_column *)words + lane;
-    return wide ? vec_gather(x, columns) : vec_gather(x, words + lane);
-}
-
-/* One lane after another, because two lanes may name the same element. */
-TW_INLINE void scatter_add(real *y, const uint16_t *words, int lane, bool wide, vec terms) {
+/* Loads are the bottleneck, so indices are loaded eight bytes at a time and taken apart by shifts.
+ */
+TW_INLINE void unpack(const void *packed, int bits, int first_lane, int64_t *offsets) {
     TW_UNROLL
-    for (int i = 0; i < VEC_LANES; i++)
-        y[wide ? ((const tw_wide_column *)words)[lane + i] : words[lane + i]] += terms[i];
-}
-
-TW_INLINE vec load_values(const real *values, const uint8_t *codes, int lane,
-                          tw_slice_values kind) {
-    if (kind == TW_VALUES_CODED)
-        return vec_gather(values, codes + lane);
-    return kind == TW_VALUES_STEPWISE ? vec_set(*values) : vec_load(values + lane);
-}
-
-TW_INLINE vec load_rows(const real *x, const uint16_t *rows, int lane, bool in_order) {
-    return in_order ? vec_load(x + rows[0] + lane) : gather(x, rows, lane, false);
-}
-
-TW_INLINE void add_to_rows(real *y, const uint16_t *rows, int lane, bool in_order, vec terms) {
-    if (in_order)
-        vec_store(y + rows[0] + lane, vec_load(y + rows[0] + lane) + terms);
-    else
-        scatter_add(y, rows, lane, false, terms);
-}
-
-TW_INLINE void multiply_slices(const tw_run *run, const operands *in, int form) {
-    const bool mirrored = form & TW_FORM_MIRRORED;
-    const bool wide = form & TW_SLICE_WIDE;
-    const bool in_order = run->form & TW_SLICE_IN_ORDER;
-    const tw_slice_values kind = tw_slice_values_of(form);
-    const bool holes = kind == TW_VALUES_PADDED || kind == TW_VALUES_CODED;
-    const int64_t step_words = wide ? 2 * LINE_LANES : LINE_LANES;
-    const int64_t step_values = kind == TW_VALUES_CODED      ? 0
-                                : kind == TW_VALUES_STEPWISE ? 1
-                                                             : LINE_LANES;
-    const int64_t unit_words = run->steps * step_words;
-    const int64_t rewind = run->repeats ? run->steps * step_values : 0;
-    const real *x = in->x + run->first_col, *x_rows = in->x + (mirrored ? in->first_row : 0);
-    real *y = in->y + in->first_row, *y_columns = in->y + (mirrored ? run->first_col : 0);
-    const uint16_t *words = in->indices + run->index_at;
-    const real *values = in->values + run->value_at;
-    const vec alpha = vec_set(in->alpha);
-
-    for (int units = run->units; units > 0; units--, values -= rewind) {
-        const uint16_t *rows = words;
-        words += in_order ? 1 : LINE_LANES;
-        const uint16_t *end = words + unit_words;
-        const uint8_t *codes = (const uint8_t *)end;
-        vec sums[LINE_VECS], own[LINE_VECS];
-        TW_UNROLL
-        for (int i = 0; i < LINE_VECS; i++) {
-            sums[i] = vec_zero();
-            own[i] = mirrored ? alpha * load_rows(x_rows, rows, i * VEC_LANES, in_order) : alpha;
-        }
-        do {
-            if (step_values == LINE_LANES)
-                read_ahead(values);
-            TW_UNROLL
-            for (int i = 0; i < LINE_VECS; i++) {
-                vec v = load_values(values, codes, i * VEC_LANES, kind);
-                vec picked = gather(x, words, i * VEC_LANES, wide);
-                sums[i] = vec_fma(v, holes ? vec_drop_holes(v, picked) : picked, sums[i]);
-                if (mirrored)
-                    scatter_add(y_columns, words, i * VEC_LANES, wide,
-                                v * (holes ? vec_drop_holes(v, own[i]) : own[i]));
-            }
-            values += step_values;
-            codes += LINE_LANES;
-            words += step_words;
-        } while (words < end);
-        if (kind == TW_VALUES_CODED)
-            words = (const uint16_t *)codes;
-        TW_UNROLL
-        for (int i = 0; i < LINE_VECS; i++)
-            add_to_rows(y, rows, i * VEC_LANES, in_order, alpha * sums[i]);
+    for (int i = 0; i < VEC_LANES; i++) {
+        const int bit = (first_lane + i) * bits;
+        uint64_t word;
+        memcpy(&word, (const char *)packed + bit / 64 * sizeof word, sizeof word);
+        offsets[i] = (int64_t)(word >> bit % 64 & ((UINT64_C(1) << bits) - 1));
     }
 }
 
-// clang-format off
-#define EACH_FORM(apply)                                                                           \
-    apply(multiply_slices, 0) apply(multiply_slices, 1) apply(multiply_slices, 2)                  \
-    apply(multiply_slices, 3) apply(multiply_slices, 4) apply(multiply_slices, 5)                  \
-    apply(multiply_slices, 6) apply(multiply_slices, 7) apply(multiply_slices, 8)                  \
-    apply(multiply_slices, 9) apply(multiply_slices, 10) apply(multiply_slices, 11)                \
-    apply(multiply_slices, 12) apply(multiply_slices, 13) apply(multiply_slices, 14)               \
-    apply(multiply_slices, 15)
-// clang-format on
+TW_INLINE vec gather(const real *base, const void *packed, int bits, int first_lane) {
+    int64_t offsets[VEC_LANES];
+    unpack(packed, bits, first_lane, offsets);
+    return vec_gather(base, offsets);
+}
+
+/* One lane after another, because two lanes may name the same element. */
+TW_INLINE void scatter_add(real *y, const int64_t *offsets, vec terms) {
+    TW_UNROLL
+    for (int i = 0; i < VEC_LANES; i++)
+        y[offsets[i]] += terms[i];
+}
+
+TW_INLINE vec load_values(const real *values, const uint8_t *codes, int lane, int form) {
+    if (tw_slice_values_of(form) == TW_VALUES_CODED)
+        return gather(values, codes, 8, lane);
+    return tw_slice_values_of(form) == TW_VALUES_STEPWISE ? vec_set(*values)
+                                                          : vec_load(values + lane);
+}
+
+/* Lanes that only pad repeat the first lane's row, so that one is stored last. */
+TW_INLINE void set_rows(real *y, const uint16_t *rows, vec alpha, const vec *sums) {
+    TW_UNROLL
+    for (int i = LINE_VECS - 1; i >= 0; i--) {
+        int64_t offsets[VEC_LANES];
+        unpack(rows, 16, i * VEC_LANES, offsets);
+        vec terms = alpha * sums[i];
+        TW_UNROLL
+        for (int lane = VEC_LANES - 1; lane >= 0; lane--)
+            y[offsets[lane]] = terms[lane];
+    }
+}
+
+TW_INLINE void add_to_rows(real *y, const uint16_t *rows, vec alpha, const vec *sums, int form,
+                           bool overwrite) {
+    if (form & TW_SLICE_IN_ORDER) {
+        add_line(y + rows[0], alpha, sums, overwrite);
+    } else if (overwrite) {
+        set_rows(y, rows, alpha, sums);
+    } else {
+        TW_UNROLL
+        for (int i = 0; i < LINE_VECS; i++) {
+            int64_t offsets[VEC_LANES];
+            unpack(rows, 16, i * VEC_LANES, offsets);
+            scatter_add(y, offsets, alpha * sums[i]);
+        }
+    }
+}
+
+TW_INLINE int64_t step_words(int form) {
+    return form & TW_SLICE_WIDE ? 2 * LINE_LANES : LINE_LANES;
+}
+
+TW_INLINE int64_t step_values(int form) {
+    tw_slice_values kind = tw_slice_values_of(form);
+    return kind == TW_VALUES_CODED ? 0 : kind == TW_VALUES_STEPWISE ? 1 : LINE_LANES;
+}
+
+/* `own` is alpha * x of the slice's rows, for the mirrored images. */
+TW_INLINE void sum_slice(const uint16_t *words, const uint16_t *end, const real *values,
+                         const real *x, real *y, const vec *own, vec *sums, int form) {
+    const uint8_t *codes = (const uint8_t *)end;
+    do {
+
+        TW_UNROLL
+        for (int i = 0; i < LINE_VECS; i++) {
+            int64_t offsets[VEC_LANES];
+            unpack(words, form & TW_SLICE_WIDE ? 32 : 16, i * VEC_LANES, offsets);
+            vec v = load_values(values, codes, i * VEC_LANES, form);
+            sums[i] = vec_fma(v, vec_gather(x, offsets), sums[i]);
+            if (form & TW_FORM_MIRRORED)
+                scatter_add(y, offsets, v * own[i]);
+        }
+
+        values += step_values(form);
+        codes += LINE_LANES;
+        words += step_words(form);
+    } while (words < end);
+}
+
+TW_INLINE void multiply_slices(const tw_run *run, const operands *in, int form) {
+    const bool mirrored = form & TW_FORM_MIRRORED, in_order = form & TW_SLICE_IN_ORDER;
+    const int64_t row_words = in_order ? 1 : LINE_LANES,
+                  column_words = run->steps * step_words(form);
+    const int64_t unit_words =
+        row_words + column_words + (step_values(form) ? 0 : run->steps * LINE_LANES / 2);
+    const int64_t unit_values = run->repeats ? 0 : run->steps * step_values(form);
+    const real *x = opaque(in->x + run->first_col),
+               *x_rows = in->x + (mirrored ? in->first_row : 0);
+    real *y = opaque(in->y + in->first_row),
+         *y_columns = opaque(in->y + (mirrored ? run->first_col : 0));
+    const uint16_t *rows = in->indices + run->index_at;
+    const real *values = in->values + run->value_at;
+    const vec alpha = vec_set(in->alpha);
+    const bool overwrite = !mirrored && in->overwrite;
+
+    for (int64_t unit = 0, units = run->units; unit < units;
+         unit++, rows += unit_words, values += unit_values) {
+        vec sums[LINE_VECS], own[LINE_VECS];
+        TW_UNROLL
+        for (int i = 0; i < LINE_VECS; i++) {
+            sums[i] = own[i] = vec_zero();
+            if (mirrored)
+                own[i] = alpha * (in_order ? vec_load(x_rows + rows[0] + (int64_t)i * VEC_LANES)
+                                           : gather(x_rows, rows, 16, i * VEC_LANES));
+        }
+        if (mirrored && may_be_nonfinite(sum_of(own, LINE_VECS))) {
+            multiply_plainly(run, unit, in, SUMS_AND_IMAGES);
+            continue;
+        }
+        sum_slice(rows + row_words, rows + row_words + column_words, values, x, y_columns, own,
+                  sums, form);
+        if (tw_slice_values_of(form) != TW_VALUES_STEPWISE && vec_any_nan(sum_of(sums, LINE_VECS)))
+            multiply_plainly(run, unit, in, SUMS_ONLY);
+        else
+            add_to_rows(y, rows, alpha, sums, form, overwrite);
+    }
+}
+
+#define EACH_FORM(apply) FORMS_TO_23(apply, multiply_slices)
 
 EACH_FORM(SPECIALISE)
 
-/* IN_ORDER is tested once a slice, too rarely to deserve copies of its own. */
-run_kernel *const TW_VARIANT(tw_slice_kernels)[] = {EACH_FORM(SPECIALISED) EACH_FORM(SPECIALISED)};
+run_kernel *const TW_VARIANT(tw_slice_kernels)[] = {EACH_FORM(SPECIALISED)};
