@@ -101,3 +101,8 @@ export CCACHE_DIR ?= $(CURDIR)/build/ccache
 test-build test-python test-avx512: export CMAKE_C_COMPILER_LAUNCHER := ccache
 # Tests run side by side, so a waiting thread must not spin.
 test-%: export OMP_WAIT_POLICY := passive
+# Tests run in folders of their own, so a relative path would miss.
+ifdef TILEWRIGHT_TEST_DATA
+override TILEWRIGHT_TEST_DATA := $(shell realpath -m "$(TILEWRIGHT_TEST_DATA)")
+export TILEWRIGHT_TEST_DATA
+endif
