@@ -56,7 +56,7 @@ static bool mirroring_pays(builder *b) {
             band.end_row = tw_min(band.end_row, band.first_row + rows);
             costs[mirrored] += tw_encoder_run(b->first_encoder, &band);
         }
-    return costs[true] < 1.0 * costs[false];
+    return costs[true] < 1.15 * costs[false];
 }
 
 static void choose_pieces(builder *b) {
@@ -127,10 +127,11 @@ static int builder_threads(const builder *b) {
                          tw_threads_for(b->matrix->info.entries, THREAD_ENTRIES));
 }
 
-static tw_status encode_panels(tw_sparse *matrix, const tw_csr *csr, bool scattered) {
+static tw_status encode_panels(tw_sparse *matrix, const tw_csr *csr, bool scattered,
+                               int node_size) {
     builder b = {.matrix = matrix,
                  .plan = {csr, matrix->options, tw_costs_for(csr->precision, csr_bytes(csr)),
-                          scattered, tw_survey_node_size(csr), .most_entries = 1},
+                          scattered, node_size, .most_entries = 1},
                  .lock = PTHREAD_MUTEX_INITIALIZER};
     for (const tw_panel *p = matrix->panels; p < matrix->panels + matrix->panel_count; p++) {
         b.plan.most_rows = tw_max(b.plan.most_rows, p->rows);
@@ -143,7 +144,7 @@ static tw_status encode_panels(tw_sparse *matrix, const tw_csr *csr, bool scatte
     tw_run_team(builder_threads(&b), build_panels, &b);
     tw_encoder_free(b.first_encoder);
     matrix->balance = tw_balance_create(tw_schedule_tasks(matrix));
-    matrix->cycles = (double)(b.cycles + csr->rows / 4);
+    matrix->cycles = (double)b.cycles + (double)csr->rows / 4;
     matrix->info.bytes = b.bytes_done + (int64_t)sizeof *matrix +
                          matrix->panel_count * (int64_t)(sizeof(tw_panel) + sizeof(int32_t)) +
                          tw_balance_bytes(tw_schedule_tasks(matrix));
@@ -167,11 +168,12 @@ tw_status tw_sparse_build(const tw_csr *csr, const tw_sparse_options *options, t
                           .finite = true,
                           .pattern_hash = tw_survey_pattern_hash(csr)};
     bool scattered = tw_survey_is_scattered(csr);
+    int node_size = tw_survey_node_size(csr);
     status = tw_survey_symmetry(csr, &matrix->info.symmetric);
     if (status == TW_OK)
-        status = tw_layout_panels(matrix, csr, scattered);
+        status = tw_layout_panels(matrix, csr, scattered, node_size);
     if (status == TW_OK)
-        status = encode_panels(matrix, csr, scattered);
+        status = encode_panels(matrix, csr, scattered, node_size);
     if (status == TW_OK)
         *result = matrix;
     else

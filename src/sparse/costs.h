@@ -45,7 +45,7 @@ static inline double tw_diagonal_unit_cycles(const tw_costs *costs, bool mirrore
 static inline double tw_block_step_cycles(const tw_costs *costs, bool mirrored, int height,
                                           int width) {
     double quads = width > 4 ? 1.3 : 1;
-    return (mirrored ? 2.5 + 1.3 * height : 1.0 + 0.7 * height) * quads * costs->vector_cycles;
+    return (mirrored ? 4.5 + 1.0 * height : 1.0 + 0.7 * height) * quads * costs->vector_cycles;
 }
 
 static inline double tw_block_unit_cycles(bool mirrored, int height) {

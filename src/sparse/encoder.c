@@ -16,15 +16,9 @@ typedef struct attempt {
     bool expects_sharing;
 } attempt;
 
-/* For a scattered matrix a window of x fills part of L2, and leaves the rest to the streams. */
-static int window_shift(const tw_plan *plan) {
-    int64_t columns = tw_topology()->caches[1].bytes / (int)2 / plan->costs.real_bytes;
-    return plan->scattered ? (int)tw_clamp(ilogb((double)columns), 12, 16) : 16;
-}
-
 static int64_t scratch_cells(const tw_plan *plan) {
     return TW_SCRATCH_CELLS * (plan->most_entries + plan->most_rows) + TW_SCRATCH_SPARE +
-           2 * (plan->csr->cols >> window_shift(plan));
+           2 * (plan->csr->cols / TW_WORD_RANGE);
 }
 
 int64_t tw_encoder_bytes(const tw_plan *plan) {
@@ -45,7 +39,7 @@ tw_encoder *tw_encoder_create(const tw_plan *plan) {
     tile->starts = tile->columns + plan->most_entries;
     tile->lengths = tile->starts + plan->most_rows;
     tile->scratch = tile->lengths + plan->most_rows;
-    tile->window_shift = window_shift(plan);
+
     tile->scattered = plan->scattered;
     tile->node_size = plan->node_size;
     return encoder;

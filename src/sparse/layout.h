@@ -6,7 +6,7 @@
 
 /* Makes the panels, with their rows but no content. A scattered matrix gets tall ones, so that each
  * window of x is used many times while it is in cache. */
-tw_status tw_layout_panels(tw_sparse *matrix, const tw_csr *csr, bool scattered);
+tw_status tw_layout_panels(tw_sparse *matrix, const tw_csr *csr, bool scattered, int node_size);
 
 /* Sets piece_starts and info.pieces, with or without mirroring. */
 void tw_layout_pieces(tw_sparse *matrix, const tw_csr *csr, bool mirrored);

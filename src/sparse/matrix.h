@@ -26,7 +26,7 @@ struct tw_sparse {
     _Atomic(tw_sparse *) transposed;
 };
 
-tw_status tw_sparse_build(const tw_csr *csr, const tw_sparse_options *options, tw_sparse **matrix);
+tw_status tw_sparse_build(const tw_csr *csr, const tw_sparse_options *options, tw_sparse **result);
 
 /* The matrix itself if it is symmetric, and otherwise its transpose, encoded at the first call. */
 tw_status tw_sparse_transposed(const tw_sparse *matrix, const tw_sparse **transposed);

@@ -7,7 +7,6 @@
 #include "machine/topology.h"
 #include "sparse/format.h"
 
-#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -100,35 +99,34 @@ bool tw_survey_is_scattered(const tw_csr *csr) {
     return misses > STRETCHES * STRETCH / 4;
 }
 
-/* Of the columns that either of a row and the one before it has, the share that both have. */
-static double likeness(const tw_csr *csr, int64_t row) {
-    enum { LONGEST = 256 };
-    int64_t i = csr->starts[row - 1], j = csr->starts[row], both = 0, either = 0;
-    for (; i < csr->starts[row] && j < csr->starts[row + 1] && either < LONGEST; either++) {
-        int32_t left = csr->columns[i], right = csr->columns[j];
-        both += left == right;
-        i += left <= right;
-        j += left >= right;
-    }
-    return (double)both / (double)tw_max(either, 1);
+/* How many aligned blocks of `size` x `size` the rows from `first` on touch. A column that collides
+ * in the small table counts twice, which only makes the blocks look emptier. */
+static inline int64_t count_blocks(const tw_csr *csr, int64_t first, int64_t rows, uint32_t size) {
+    enum { SLOTS = 256 };
+    int64_t seen[SLOTS] = {0}, blocks = 0;
+    for (int64_t row = first; row < first + rows; row += size)
+        for (int64_t at = csr->starts[row], end = csr->starts[row + size]; at < end; at++) {
+            uint32_t col = (uint32_t)csr->columns[at] / size;
+            int64_t block = row << 32 | col;
+            blocks += seen[col % SLOTS] != block;
+            seen[col % SLOTS] = block;
+        }
+    return blocks;
 }
 
-/* Within a node, rows are clearly more alike than across its border. */
 int tw_survey_node_size(const tw_csr *csr) {
-    enum { STRETCHES = 3, STRETCH = 60 }; /* a multiple of every size */
-    if (csr->rows < 8 * (int64_t)STRETCH || tw_csr_entries(csr) < 8 * csr->rows)
+    enum { STRETCHES = 3, STRETCH = 24 };
+    const int64_t entries = tw_csr_entries(csr);
+    if (csr->rows < 20 * (int64_t)STRETCH || entries < 8 * csr->rows)
         return 1;
-    double alike[STRETCH] = {0};
-    for (int64_t i = 1; i <= STRETCHES; i++)
-        for (int64_t j = 0; j < STRETCH; j++)
-            alike[j] += likeness(csr, csr->rows * i / (STRETCHES + 1) / STRETCH * STRETCH + j);
     for (int size = TW_MAX_BLOCK_HEIGHT; size > 1; size--) {
-        double by_place[TW_MAX_BLOCK_HEIGHT] = {0}, least_inside = 1;
-        for (int j = 0; j < STRETCH; j++)
-            by_place[j % size] += alike[j] * size / (STRETCHES * STRETCH);
-        for (int place = 1; place < size; place++)
-            least_inside = fmin(least_inside, by_place[place]);
-        if (csr->rows % size == 0 && least_inside > 0.7 && least_inside > by_place[0] + 0.05)
+        int64_t sampled = 0, blocks = 0, rows = (int64_t)STRETCH / size * size;
+        for (int64_t i = 1; i <= STRETCHES && csr->rows % size == 0; i++) {
+            int64_t first = csr->rows / size * i / (STRETCHES + 1) * size;
+            sampled += csr->starts[first + rows] - csr->starts[first];
+            blocks += count_blocks(csr, first, rows, size);
+        }
+        if (4 * sampled > 3 * blocks * size * size)
             return size;
     }
     return 1;

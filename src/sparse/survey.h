@@ -13,8 +13,8 @@ bool tw_survey_is_scattered(const tw_csr *csr);
 /* A distance from the diagonal that nearly all entries are within. From samples. */
 int64_t tw_survey_reach(const tw_csr *csr);
 
-/* The most rows, up to a block's height, that share most of their columns in every aligned group,
- * as the unknowns of a mesh node do; or 1. From samples. */
+/* The largest size of aligned square blocks that are mostly full, as those of a mesh with several
+ * unknowns a node are; or 1. From samples. */
 int tw_survey_node_size(const tw_csr *csr);
 
 uint64_t tw_survey_pattern_hash(const tw_csr *csr);

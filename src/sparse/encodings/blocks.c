@@ -75,6 +75,8 @@ static column_set grow_group(const tw_tile *tile, const plan *p, group *g, int32
         if (tile->node_size > 1 &&
             (tile->first_row + g->first_row + g->height) % tile->node_size != 0)
             most = set.count + row.count;
+        else if (g->height + tile->node_size > TW_MAX_BLOCK_HEIGHT)
+            break;
         if (row.count == 0 || row.count > most || set.count > most)
             break;
         column_set united = unite(set, row, most, p->merged[set.columns == p->merged[0]]);

@@ -28,7 +28,6 @@ typedef struct tw_tile {
     double value_bytes;          /* expected of a value in a unit, after sharing */
     double entry_cost, row_cost; /* in slices: what the other encodings have to beat */
     bool forced;                 /* take entries whatever the cost */
-    int window_shift;            /* log2 of the columns in one window of slices */
     bool scattered;              /* windows are needed to keep x in cache */
     int node_size;               /* see tw_survey_node_size */
     int32_t *scratch;

@@ -211,12 +211,9 @@ static double encode(tw_tile *tile, int32_t begin, int32_t end, tw_writer *write
                     .members = members + firsts[i],
                     .count = firsts[i + 1] - firsts[i],
                     .form = (wide ? TW_SLICE_WIDE : 0) | tile->mirrored,
-                    .first_col =
-                        wide ? 0 : tw_max(windows.origin + ((int64_t)i << windows.shift), 0)};
-        for (int32_t left = w.count; left > 0; left -= w.count, w.members += w.count) {
-            w.count = left < 1.5 * 1024 ? left : 1024;
+                    .first_col = wide ? 0 : tw_max(windows.origin + (int64_t)i * TW_WORD_RANGE, 0)};
+        if (w.count > 0)
             write_window(tile, &w, keys, order, writer);
-        }
     }
     tile->entries = 0;
     return 0;

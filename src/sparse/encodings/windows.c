@@ -8,13 +8,13 @@
 enum { LEAST_WINDOW_ENTRIES = 128 };
 
 static inline int32_t window_at(const tw_windows *windows, int32_t col) {
-    return (int32_t)((col - windows->origin) >> windows->shift);
+    return (int32_t)((uint64_t)(col - windows->origin) / TW_WORD_RANGE);
 }
 
 /* If one window is not enough, one is centred on the rows' typical column. */
 static tw_windows place_windows(const tw_tile *tile) {
     int64_t low = INT64_MAX, high = 0, votes = 0, centre = 0;
-    const int64_t size = (int64_t)1 << tile->window_shift;
+    const int64_t size = TW_WORD_RANGE;
     for (int32_t row = 0; row < tile->rows; row++) {
         int32_t length = tile->lengths[row];
         if (length == 0)
@@ -25,7 +25,7 @@ static tw_windows place_windows(const tw_tile *tile) {
         centre = votes == 0 ? columns[length / 2] : centre;
         votes += llabs(columns[length / 2] - centre) < size / 4 ? 1 : -1;
     }
-    tw_windows windows = {.origin = low, .shift = tile->window_shift};
+    tw_windows windows = {.origin = low};
     if (high - low >= size && !tile->scattered)
         windows.origin = centre - size / 2 - tw_round_up(tw_max(centre - size / 2 - low, 0), size);
     windows.count = window_at(&windows, (int32_t)high) + 1;

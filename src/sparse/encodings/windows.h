@@ -17,7 +17,7 @@ typedef struct tw_segment {
 
 typedef struct tw_windows {
     int64_t origin; /* the first column of window 0, which may be negative */
-    int shift;
+
     int32_t count; /* window number `count` stands for the wide segments */
 } tw_windows;
 
