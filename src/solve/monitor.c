@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { REVIEW_GAP = 8, FORECAST_GAP = 2, LAST_FORECAST = 64 };
+enum { REVIEW_GAP = 8, FIRST_FORECAST = 2, LAST_FORECAST = 64 };
 
 /* A residual this far above the best one has lost the digits that convergence would need. */
 static const double DIVERGENCE = 1e12;
@@ -81,15 +81,15 @@ static tw_outcome judge(tw_monitor *monitor, double residual) {
     return is_too_slow(monitor, iteration) ? TW_OUTCOME_TOO_SLOW : TW_OUTCOME_RUNNING;
 }
 
-/* From the latest few iterations alone: the first ones are often much faster than the rest. A solve
- * that has run for long has shown that it was worth any set-up. */
+/* From the latest iteration alone: the first ones are often much faster than the rest. A solve that
+ * has run for long has shown that it was worth any set-up. */
 static bool make_forecast(tw_monitor *monitor) {
     int64_t iteration = monitor->attempt->iterations;
-    if (!monitor->forecast || iteration % FORECAST_GAP || iteration > LAST_FORECAST)
-        return true;
-    double rate = log(monitor->best_at_forecast / monitor->best) / FORECAST_GAP;
-    double remaining = log(monitor->best / monitor->target) / rate;
+    double before = monitor->best_at_forecast;
     monitor->best_at_forecast = monitor->best;
+    if (!monitor->forecast || iteration < FIRST_FORECAST || iteration > LAST_FORECAST)
+        return true;
+    double remaining = log(monitor->best / monitor->target) / log(before / monitor->best);
     if (iteration == LAST_FORECAST)
         remaining = INFINITY;
     return monitor->forecast(monitor->forecast_context,

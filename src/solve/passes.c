@@ -90,20 +90,6 @@ TW_INLINE void weigh_step(const tw_operands *o, span s, vec *sums) {
 }
 DEFINE_PASS(weigh)
 
-TW_INLINE void gather_step(const tw_operands *o, span s, vec *sums) {
-    const real *a = o->a;
-    const int32_t *index = o->index + s.at;
-    vec z = vec_zero();
-    if (s.lanes == VEC_LANES)
-        z = vec_gather(a, index);
-    else
-        for (int lane = 0; lane < s.lanes; lane++)
-            z[lane] = a[index[lane]];
-    add_product(&sums[0], z, get(o->b, s));
-    put(o->z, s, z);
-}
-DEFINE_PASS(gather)
-
 TW_INLINE void cg_residual_step(const tw_operands *o, span s, vec *sums) {
     vec r = put(o->r, s, axpy(-o->alpha, get(o->a, s), get(o->r, s)));
     add_product(&sums[0], r, r);
@@ -232,7 +218,6 @@ const tw_passes TW_VARIANT(tw_passes) = {
     .dots = dots,
     .combine = combine,
     .weigh = weigh,
-    .gather = gather,
     .cg_residual = cg_residual,
     .cg_direction = cg_direction,
     .bicgstab_half = bicgstab_half,

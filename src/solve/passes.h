@@ -11,7 +11,6 @@ typedef struct tw_operands {
     void *x, *r, *p, *z;
     const void *a, *b, *c, *d, *w;
     double alpha, beta, gamma, delta, omega;
-    const int32_t *index;
     int count;             /* of the vectors a[0], a[1], ... */
     int64_t stride;        /* between them, in elements */
     const double *factors; /* one for each */
@@ -35,8 +34,6 @@ typedef struct tw_passes {
     tw_pass *combine;
     /* z = w*a */
     tw_pass *weigh;
-    /* z = a[index].  Sums: z.b */
-    tw_pass *gather;
     /* r -= alpha a.  Sums: r.r, r.(w*r) */
     tw_pass *cg_residual;
     /* x += alpha p;  p = w*a + beta p */

@@ -50,13 +50,9 @@ void tw_inverse_free(tw_inverse *inverse) {
 
 bool tw_inverse_apply(const tw_inverse *inverse, const void *r, void *z, double *product) {
     const tw_space *space = inverse->space;
-    if (inverse->sweeps) {
-        double rz = tw_sweeps_apply(inverse->sweeps, r, z);
-        if (product)
-            *product = rz;
-        return true;
-    }
-    if (inverse->is_diagonal)
+    if (inverse->sweeps)
+        tw_sweeps_apply(inverse->sweeps, r, z);
+    else if (inverse->is_diagonal)
         tw_space_run(space, space->passes->weigh,
                      &(tw_operands){.z = z, .a = r, .w = inverse->weights});
     else if (!inverse->user)

@@ -5,7 +5,7 @@
 TW_INLINE real dot(const real *values, const int32_t *columns, int64_t count, const real *x) {
     int64_t at = 0;
     real sum = 0;
-    if (count >= 8) {
+    if (count >= 4) {
         quad sums = quad_zero();
         for (; at + 4 <= count; at += 4) {
             const int32_t *c = columns + at;

@@ -11,10 +11,15 @@ TW_DEFINE_VARIANTS(tw_sweep_kernels);
 
 enum { FORWARD, BACKWARD, ENTRIES_PER_PACKER = 20000, SPINS_BEFORE_YIELDING = 4096 };
 
+/* The thread has done all its rows before this position. */
+typedef struct progress {
+    _Alignas(TW_ALIGNMENT) _Atomic int64_t position;
+} progress;
+
 struct tw_sweeps {
-    const tw_space *space;
     const tw_sweep_kernels *kernels;
     tw_sweep sweeps[2];
+    progress threads[];
 };
 
 typedef struct pack_job {
@@ -27,25 +32,18 @@ typedef struct pack_job {
 static void pack_one(void *context, int64_t which, int thread) {
     (void)thread;
     pack_job *job = context;
-    tw_triangle triangle = {job->factors, which == FORWARD ? 1 : -1};
+    tw_triangle triangle = tw_triangle_of(job->factors, which == FORWARD ? 1 : -1);
     job->packed[which] = tw_sweep_pack(&triangle, job->threads, &job->result->sweeps[which]);
 }
 
 tw_status tw_sweeps_create(const tw_space *space, const tw_factors *factors, tw_sweeps **result) {
     pack_job job = {.factors = factors, .threads = tw_threads()};
-    *result = job.result = tw_allocate_zeroed(1, sizeof **result);
+    *result = job.result = tw_allocate_zeroed(1, sizeof **result + job.threads * sizeof(progress));
     if (job.result)
         tw_run_tasks(tw_threads_for(space->a->entries, ENTRIES_PER_PACKER), 2, pack_one, &job);
     if (!job.packed[FORWARD] || !job.packed[BACKWARD])
         return tw_fail_memory("the incomplete factors");
-    job.result->space = space;
     job.result->kernels = tw_sweep_kernels_variants[space->isa][space->a->precision];
-
-    /* The backward sweep reads the forward sweep's result where that lies. */
-    const tw_sweep *forward = &job.result->sweeps[FORWARD],
-                   *backward = &job.result->sweeps[BACKWARD];
-    for (int64_t slot = 0; slot < backward->pieces[backward->piece_count].start.slot; slot++)
-        backward->sources[slot] = forward->slot_of_row[backward->sources[slot]];
     return TW_OK;
 }
 
@@ -59,42 +57,39 @@ typedef struct sweep_job {
     const tw_sweep_kernels *kernels;
     const tw_sweep *sweep;
     const void *in;
-    _Alignas(TW_ALIGNMENT) _Atomic int64_t pieces_done;
+    void *out;
+    progress *threads;
 } sweep_job;
 
-/* A level takes about a microsecond, which is less than an OpenMP barrier's system call. */
-static void wait_for(sweep_job *job, int64_t pieces) {
-    for (int64_t spins = 0; atomic_load_explicit(&job->pieces_done, memory_order_acquire) < pieces;
+/* The wait is a few microseconds, less than it takes to wake a sleeping thread. */
+static void wait_for(const progress *other, int64_t position) {
+    for (int64_t spins = 0; atomic_load_explicit(&other->position, memory_order_acquire) < position;
          spins++)
         if (spins >= SPINS_BEFORE_YIELDING)
             (void)sched_yield();
 }
 
-static void run_pieces(void *context, int thread, int team) {
-    sweep_job *job = context;
-    const tw_sweep_piece *piece = job->sweep->pieces, *end = piece + job->sweep->piece_count;
-    if (team == 1) {
-        job->kernels->run(job->sweep, &piece->start, end->start.group, job->in);
-        return;
-    }
-    for (; piece < end; piece++) {
-        if (piece->thread % team != thread)
+static void run_fronts(void *context, int thread, int team) {
+    const sweep_job *job = context;
+    const tw_sweep_window *window = job->sweep->windows, *end = window + job->sweep->window_count;
+    _Atomic int64_t *own = &job->threads[thread].position;
+    for (; window < end; window++) {
+        if (window->front % team != thread)
             continue;
-        wait_for(job, piece->after);
-        job->kernels->run(job->sweep, &piece->start, piece[1].start.group, job->in);
-        atomic_fetch_add_explicit(&job->pieces_done, 1, memory_order_release);
+        atomic_store_explicit(own, window->begin, memory_order_release);
+        for (int other = 0; other < team; other++)
+            wait_for(&job->threads[other], (other + 1) % team == thread ? window->needs_of_previous
+                                                                        : window->needs_of_all);
+        job->kernels->run(job->sweep, &window->start, window[1].start.group, job->in, job->out);
     }
+    atomic_store_explicit(own, end->begin, memory_order_release);
 }
 
-static void run_sweep(const tw_sweeps *sweeps, int which, const void *in) {
-    sweep_job job = {.kernels = sweeps->kernels, .sweep = &sweeps->sweeps[which], .in = in};
-    tw_run_team(job.sweep->threads, run_pieces, &job);
-}
-
-double tw_sweeps_apply(const tw_sweeps *sweeps, const void *r, void *z) {
-    const tw_sweep *backward = &sweeps->sweeps[BACKWARD];
-    run_sweep(sweeps, FORWARD, r);
-    run_sweep(sweeps, BACKWARD, sweeps->sweeps[FORWARD].out);
-    tw_operands o = {.z = z, .a = backward->out, .index = backward->slot_of_row, .b = r};
-    return tw_space_run(sweeps->space, sweeps->space->passes->gather, &o)[0];
+void tw_sweeps_apply(tw_sweeps *sweeps, const void *r, void *z) {
+    for (int which = FORWARD; which <= BACKWARD; which++) {
+        sweep_job job = {sweeps->kernels, &sweeps->sweeps[which], r, z, sweeps->threads};
+        for (int thread = 0; thread < job.sweep->threads; thread++)
+            atomic_store_explicit(&job.threads[thread].position, 0, memory_order_relaxed);
+        tw_run_team(job.sweep->threads, run_fronts, &job);
+    }
 }

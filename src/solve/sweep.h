@@ -1,8 +1,8 @@
 /* Applying incomplete factors: a forward sweep through L and a backward sweep through U.
  *
- * Each sweep takes its rows level by level, where a row's level is one more than the highest of
- * the rows that it needs. Rows of one level fill the lanes of a vector, and threads share the wide
- * levels. A row's arithmetic does not depend on who does it, so neither does the result. */
+ * A sweep takes a window of rows at a time, and those level by level: a row's level is one more
+ * than the highest of the rows in the window that it needs. Rows of one level fill the lanes of a
+ * vector. A row's arithmetic does not depend on the thread that does it, so nor does the result. */
 #ifndef TW_SOLVE_SWEEP_H
 #define TW_SOLVE_SWEEP_H
 
@@ -15,7 +15,7 @@ typedef struct tw_sweeps tw_sweeps;
 tw_status tw_sweeps_create(const tw_space *space, const tw_factors *factors, tw_sweeps **sweeps);
 void tw_sweeps_free(tw_sweeps *sweeps);
 
-/* z = (L D U)^-1 r. Returns r.z */
-double tw_sweeps_apply(const tw_sweeps *sweeps, const void *r, void *z);
+/* z = (L D U)^-1 r. */
+void tw_sweeps_apply(tw_sweeps *sweeps, const void *r, void *z);
 
 #endif

@@ -1,19 +1,20 @@
-/* Runs the groups of sweep_format.h. Values are stored negated, so that every step is a sum. */
+/* Runs the groups of sweep_format.h. */
 #include "solve/sweep_format.h"
 
 #include "simd/quad.h"
 
-enum { PREFETCH_VALUES = 384 };
+enum { PREFETCH_VALUES = 512, PREFETCH_ROWS = 48 };
 
-typedef int32_t wide_index __attribute__((aligned(2), may_alias));
+typedef int32_t wide_distance __attribute__((aligned(2), may_alias));
 
 typedef struct stream {
+    const int32_t *rows;
+    const real *scales;
     const float *values;
-    const uint16_t *indices;
-    const int32_t *sources;
-    const real *in, *scales;
+    const int16_t *distances;
+    const real *in;
     real *out;
-    int64_t slot;
+    bool is_backward, is_large;
 } stream;
 
 TW_INLINE quad quad_of(real a, real b, real c, real d) {
@@ -22,90 +23,148 @@ TW_INLINE quad quad_of(real a, real b, real c, real d) {
 
 TW_INLINE quad load_values(const float *v) { return quad_of(v[0], v[1], v[2], v[3]); }
 
-TW_INLINE real known(const real *base, const uint16_t *indices, int64_t at, bool wide) {
-    return base[wide ? ((const wide_index *)indices)[at] : indices[at]];
+/* Hides how the pointer was made, or the compiler adds its parts anew for every load. */
+TW_INLINE real *origin_of(const stream *s, int64_t row) {
+    real *origin = s->out + row;
+    __asm__("" : "+r"(origin));
+    return origin;
 }
 
-TW_INLINE const real *base_of(const stream *s, bool wide) {
-    return wide ? s->out : s->out + tw_group_base(s->slot);
+TW_INLINE real known(const real *origin, const int16_t *distances, int64_t at, bool wide) {
+    return origin[wide ? ((const wide_distance *)distances)[at] : distances[at]];
 }
 
-TW_INLINE quad load_inputs(const stream *s, int part) {
-    int64_t slot = s->slot + 4 * part;
-    const int32_t *from = s->sources + slot;
-    quad in = quad_of(s->in[from[0]], s->in[from[1]], s->in[from[2]], s->in[from[3]]);
-    return s->scales ? quad_mul(in, quad_load(s->scales + slot, 4)) : in;
+TW_INLINE quad scale(const stream *s, int part, quad in) {
+    return s->is_backward ? quad_mul(in, quad_load(s->scales + 4 * part, 4)) : in;
+}
+
+/* Levels jump about in the vectors, where the hardware does not see the next rows coming. */
+TW_INLINE void prefetch_rows(const stream *s, int count) {
+    TW_UNROLL
+    for (int i = 0; i < count; i++) {
+        int64_t row = s->rows[PREFETCH_ROWS + i];
+        __builtin_prefetch(s->out + row, 1);
+        if (!s->is_backward)
+            __builtin_prefetch(s->in + row);
+    }
+}
+
+TW_INLINE void finish_group(stream *s, int listed_rows, int64_t height) {
+    if (s->is_large)
+        prefetch_rows(s, listed_rows);
+    s->rows += listed_rows;
+    if (s->is_backward)
+        s->scales += height;
+}
+
+TW_INLINE void prefetch_steps(const stream *s) {
+    __builtin_prefetch(s->values + PREFETCH_VALUES, 0, 0);
+    __builtin_prefetch(s->distances + PREFETCH_VALUES, 0, 0);
 }
 
 TW_INLINE void run_row(stream *s, int64_t steps, bool wide) {
-    const real *base = base_of(s, wide);
-    real sum = s->in[s->sources[s->slot]] * (s->scales ? s->scales[s->slot] : 1), other = 0;
+    real *out = origin_of(s, *s->rows);
+    real sum = s->in[*s->rows] * (s->is_backward ? *s->scales : 1), other = 0;
     int64_t at = 0;
     /* The last step usually needs the row just before, so it comes after all other sums. */
     for (; at + 2 < steps; at += 2) {
-        sum += s->values[at] * known(base, s->indices, at, wide);
-        other += s->values[at + 1] * known(base, s->indices, at + 1, wide);
+        sum += s->values[at] * known(out, s->distances, at, wide);
+        other += s->values[at + 1] * known(out, s->distances, at + 1, wide);
     }
     sum += other;
     for (; at < steps; at++)
-        sum += s->values[at] * known(base, s->indices, at, wide);
-    s->out[s->slot++] = sum;
+        sum += s->values[at] * known(out, s->distances, at, wide);
+    *out = sum;
     s->values += steps;
-    s->indices += steps << wide;
+    s->distances += steps << wide;
+    finish_group(s, 1, 1);
 }
 
 TW_INLINE void run_slice(stream *s, int64_t steps, int parts, bool wide) {
-    const real *base = base_of(s, wide);
     quad sums[2];
-    for (int part = 0; part < parts; part++)
-        sums[part] = load_inputs(s, part);
+    real *out[2][4];
+    TW_UNROLL
+    for (int part = 0; part < parts; part++) {
+        const int32_t *rows = s->rows + 4 * part;
+        sums[part] =
+            scale(s, part, quad_of(s->in[rows[0]], s->in[rows[1]], s->in[rows[2]], s->in[rows[3]]));
+        TW_UNROLL
+        for (int lane = 0; lane < 4; lane++)
+            out[part][lane] = origin_of(s, rows[lane]);
+    }
     for (; steps > 0; steps--) {
-        __builtin_prefetch(s->values + PREFETCH_VALUES);
+        prefetch_steps(s);
+        TW_UNROLL
         for (int part = 0; part < parts; part++) {
-            const uint16_t *at = s->indices;
-            quad x = quad_of(known(base, at, 0, wide), known(base, at, 1, wide),
-                             known(base, at, 2, wide), known(base, at, 3, wide));
+            const int16_t *at = s->distances;
+            quad x = quad_of(known(out[part][0], at, 0, wide), known(out[part][1], at, 1, wide),
+                             known(out[part][2], at, 2, wide), known(out[part][3], at, 3, wide));
             sums[part] = quad_fma(load_values(s->values), x, sums[part]);
             s->values += 4;
-            s->indices += 4 << wide;
+            s->distances += 4 << wide;
         }
     }
-    for (int part = 0; part < parts; part++, s->slot += 4)
-        quad_store(s->out + s->slot, sums[part], 4);
+    TW_UNROLL
+    for (int part = 0; part < parts; part++) {
+        real lanes[4];
+        quad_store(lanes, sums[part], 4);
+        TW_UNROLL
+        for (int lane = 0; lane < 4; lane++)
+            *out[part][lane] = lanes[lane];
+    }
+    finish_group(s, 4 * parts, 4 * parts);
 }
 
-/* Lanes past the height read the next step's values, and end in the gap after the node's slots. */
-TW_INLINE void add_column(stream *s, real x, int64_t height, int parts, quad *sums) {
+/* Lanes past the height read the next step's values, and are dropped. */
+TW_INLINE void add_column(stream *s, real x, int height, quad *sums) {
+    const int parts = (height + 3) / 4;
+    TW_UNROLL
     for (int part = 0; part < parts; part++)
         sums[part] = quad_fma(load_values(s->values + 4 * part), quad_set(x), sums[part]);
     s->values += height;
 }
 
-TW_INLINE void run_node(stream *s, int64_t steps, int64_t height, int parts, bool wide) {
-    const real *base = base_of(s, wide);
+TW_INLINE int part_height(int height, int part) {
+    return height - 4 * part < 4 ? height - 4 * part : 4;
+}
+
+TW_INLINE void run_node(stream *s, int64_t steps, int height, bool wide) {
+    const int parts = (height + 3) / 4;
+    real *out = origin_of(s, *s->rows);
     quad sums[2], others[2] = {quad_zero(), quad_zero()};
+    TW_UNROLL
     for (int part = 0; part < parts; part++)
-        sums[part] = load_inputs(s, part);
+        sums[part] =
+            scale(s, part, quad_load(s->in + *s->rows + 4 * part, part_height(height, part)));
     int64_t at = 0;
     for (; at + 1 < steps; at += 2) {
-        __builtin_prefetch(s->values + PREFETCH_VALUES);
-        add_column(s, known(base, s->indices, at, wide), height, parts, others);
-        add_column(s, known(base, s->indices, at + 1, wide), height, parts, sums);
+        __builtin_prefetch(s->values + PREFETCH_VALUES, 0, 0);
+        add_column(s, known(out, s->distances, at, wide), height, others);
+        add_column(s, known(out, s->distances, at + 1, wide), height, sums);
     }
     if (at < steps)
-        add_column(s, known(base, s->indices, at, wide), height, parts, others);
-    s->indices += steps << wide;
+        add_column(s, known(out, s->distances, at, wide), height, others);
+    s->distances += steps << wide;
 
-    real *out = s->out + s->slot;
+    TW_UNROLL
     for (int part = 0; part < parts; part++)
-        quad_store(out + 4 * part, sums[part] = quad_add(sums[part], others[part]), 4);
-    for (int64_t column = 0; column < height - 1; column++) {
-        add_column(s, out[column], height, parts, sums);
-        for (int part = 0; part < parts; part++)
-            quad_store(out + 4 * part, sums[part], 4);
+        sums[part] = quad_add(sums[part], others[part]);
+    TW_UNROLL
+    for (int i = 0; i < height; i++) {
+        int lane = s->is_backward ? height - 1 - i : i;
+        real lanes[4];
+        quad_store(lanes, sums[lane / 4], 4);
+        out[lane] = lanes[lane % 4];
+        if (i < height - 1)
+            add_column(s, lanes[lane % 4], height, sums);
     }
-    s->slot += 4 * parts;
+    finish_group(s, 1, height);
 }
+
+#define NODE_CASE(height)                                                                          \
+    case height:                                                                                   \
+        run_node(s, group.steps, height, wide);                                                    \
+        break
 
 TW_INLINE void run_group(stream *s, tw_group group, bool wide) {
     if (group.kind == TW_GROUP_SLICE && group.height > 4)
@@ -114,27 +173,43 @@ TW_INLINE void run_group(stream *s, tw_group group, bool wide) {
         run_slice(s, group.steps, 1, wide);
     else if (group.kind == TW_GROUP_ROW)
         run_row(s, group.steps, wide);
-    else if (group.height > 4)
-        run_node(s, group.steps, group.height, 2, wide);
     else
-        run_node(s, group.steps, group.height, 1, wide);
+        switch (group.height) {
+            NODE_CASE(2);
+            NODE_CASE(3);
+            NODE_CASE(4);
+            NODE_CASE(5);
+            NODE_CASE(6);
+            NODE_CASE(7);
+            NODE_CASE(8);
+        }
+}
+
+TW_INLINE void run_groups(stream *s, const tw_group *group, const tw_group *end, bool is_backward) {
+    s->is_backward = is_backward;
+    for (; group < end; group++) {
+        if (group->is_wide)
+            run_group(s, *group, true);
+        else
+            run_group(s, *group, false);
+    }
 }
 
 static void run(const tw_sweep *sweep, const tw_sweep_cursor *from, int64_t end_group,
-                const void *in) {
-    stream s = {.values = sweep->values + from->value,
-                .indices = sweep->indices + from->index,
-                .sources = sweep->sources,
+                const void *in, void *out) {
+    stream s = {.rows = sweep->rows + from->row,
+                .values = sweep->values + from->value,
+                .distances = sweep->distances + from->distance,
+                .is_large = sweep->is_large,
                 .in = in,
-                .scales = sweep->scales,
-                .out = sweep->out,
-                .slot = from->slot};
-    const tw_group *end = sweep->groups + end_group;
-    for (const tw_group *group = sweep->groups + from->group; group < end; group++) {
-        if (group->is_wide)
-            run_group(&s, *group, true);
-        else
-            run_group(&s, *group, false);
+                .out = out};
+    const tw_group *first = sweep->groups + from->group, *end = sweep->groups + end_group;
+    if (sweep->is_backward) {
+        s.scales = (const real *)sweep->scales + from->scale;
+        s.in = out;
+        run_groups(&s, first, end, true);
+    } else {
+        run_groups(&s, first, end, false);
     }
 }
 

@@ -2,161 +2,160 @@
 
 #include "base/arithmetic.h"
 #include "base/memory.h"
-#include "solve/sweep_format.h"
+#include "solve/sweep_windows.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
-    WINDOW_ROWS = 1 << 17,
     LEAST_NODE_WIDTH = 4,
     /* A row joins a node if it brings few new columns, and lacks few of the node's. */
     MOST_NEW_PERCENT = 20,
     MOST_MISSING_PERCENT = 33,
-    SORT_NODES = 256,
-    SORT_KEYS = 128,
+    LENGTH_KEYS = 256,
 };
 
-typedef struct finder {
-    const tw_triangle *triangle;
-    const int32_t *columns;
-    int32_t *marks;  /* the first row of the latest node that has this column */
-    int32_t *levels; /* of each row */
+typedef struct grower {
+    tw_triangle triangle;
+    int32_t *marks;
+    int16_t *levels;
+    int64_t begin; /* of the window */
     tw_node node;
+    tw_triangle_row head;
+    int64_t entries; /* of the node's rows */
     bool is_marked;
-} finder;
+} grower;
 
-static int32_t level_after(const finder *f, tw_triangle_row row, int32_t level) {
-    const int32_t *columns =
-        f->columns + (f->triangle->direction > 0 ? row.first : row.first + 1 - row.length);
-    for (int32_t i = 0; i < row.length; i++)
-        level = f->levels[columns[i]] < level ? level : f->levels[columns[i]] + 1;
-    return level;
+bool tw_leveller_create(const tw_triangle *triangle, tw_leveller *l) {
+    int64_t rows = tw_min(triangle->rows, TW_WINDOW_ROWS);
+    *l = (tw_leveller){.triangle = triangle,
+                       .marks = tw_allocate_zeroed(triangle->rows, sizeof *l->marks),
+                       .levels = tw_allocate(rows, sizeof *l->levels),
+                       .nodes = tw_allocate(rows, sizeof *l->nodes),
+                       .spare = tw_allocate(rows, sizeof *l->spare)};
+    return l->marks && l->levels && l->nodes && l->spare;
 }
 
-/* Returns how many of the row's columns were marked before. */
-static int32_t mark_columns(const finder *f, tw_triangle_row row) {
-    int32_t shared = 0, mark = f->node.row;
-    const int32_t *columns =
-        f->columns + (f->triangle->direction > 0 ? row.first : row.first + 1 - row.length);
+void tw_leveller_free(tw_leveller *l) {
+    tw_free(l->marks);
+    tw_free(l->levels);
+    tw_free(l->nodes);
+    tw_free(l->spare);
+}
+
+/* Earlier windows are done, so only the row's nearest entries count. */
+static inline void raise_level(grower *g, tw_triangle_row row) {
+    int64_t level = g->node.level;
+    for (int64_t i = row.length - 1; i >= 0; i--) {
+        int64_t need = tw_triangle_need(&g->triangle, row, i) - g->begin;
+        if (need < 0)
+            break;
+        level = tw_max(level, g->levels[need] + 1);
+    }
+    g->node.level = (int16_t)level;
+}
+
+static inline const int32_t *ascending_columns(const grower *g, tw_triangle_row row) {
+    return g->triangle.columns +
+           (g->triangle.direction > 0 ? row.first : row.first + 1 - row.length);
+}
+
+/* Returns how many of the row's columns were marked before. No node with columns is at position 0,
+ * so that can stand for no mark. */
+static inline int64_t mark_columns(const grower *g, tw_triangle_row row) {
+    const int32_t *columns = ascending_columns(g, row);
+    int32_t shared = 0, mark = g->node.position;
     for (int32_t i = 0; i < row.length; i++) {
-        shared += f->marks[columns[i]] == mark;
-        f->marks[columns[i]] = mark;
+        shared += g->marks[columns[i]] == mark;
+        g->marks[columns[i]] = mark;
     }
     return shared;
 }
 
+/* A quick test that spares most rows of a scalar problem the full comparison. */
+static inline bool is_like_head_at(const grower *g, tw_triangle_row row, int64_t i) {
+    return llabs(tw_triangle_need(&g->triangle, row, i) -
+                 tw_triangle_need(&g->triangle, g->head, i)) <= TW_GROUP_ROWS;
+}
+
 /* Adds the next row to the node if it has nearly the same columns. */
-static bool try_to_join(finder *f, int64_t next) {
-    int direction = f->triangle->direction;
-    tw_node *node = &f->node;
-    tw_triangle_row row = tw_triangle_row_at(f->triangle, next);
-    tw_triangle_row head = tw_triangle_row_at(f->triangle, node->row);
-    int32_t whole = row.length;
-    while (row.length > 0 &&
-           (f->columns[row.first + (row.length - 1) * direction] - node->row) * direction >= 0)
-        row.length--;
-    if (row.length < LEAST_NODE_WIDTH || head.length == 0 ||
-        (row.length == whole && f->columns[row.first] != f->columns[head.first]))
+static inline bool try_to_join(grower *g) {
+    tw_node *node = &g->node;
+    tw_triangle_row whole = tw_triangle_row_at(&g->triangle, node->position + node->height);
+    int64_t shorter = tw_min(whole.length, g->head.length);
+    if (shorter < LEAST_NODE_WIDTH || !is_like_head_at(g, whole, 0) ||
+        !is_like_head_at(g, whole, shorter / 2))
         return false;
-
-    int64_t low = direction > 0 ? 0 : 1 - row.length;
-    if (row.length != head.length ||
-        memcmp(f->columns + row.first + low, f->columns + head.first + low,
-               row.length * sizeof *f->columns) != 0) {
-        if (!f->is_marked)
-            mark_columns(f, head);
-        f->is_marked = true;
-        int64_t shared = mark_columns(f, row);
-        if (100 * (row.length - shared) > MOST_NEW_PERCENT * (int64_t)row.length ||
-            100 * (node->width - shared) > MOST_MISSING_PERCENT * (int64_t)node->width)
-            return false;
-        node->width += row.length - shared;
-        node->level = level_after(f, row, node->level);
+    tw_triangle_row row = tw_triangle_before(&g->triangle, whole, node->position);
+    int64_t length = row.length, width = node->width, shared = length, height = node->height + 1;
+    bool same =
+        length == g->head.length && memcmp(ascending_columns(g, row), ascending_columns(g, g->head),
+                                           length * sizeof(int32_t)) == 0;
+    if (!same) {
+        if (!g->is_marked)
+            mark_columns(g, g->head);
+        g->is_marked = true;
+        shared = mark_columns(g, row);
     }
+    int64_t added = length - shared, entries = g->entries + whole.length;
+    if (100 * added > MOST_NEW_PERCENT * length ||
+        100 * (width - shared) > MOST_MISSING_PERCENT * width ||
+        (width + added + height) * height > TW_MOST_PADDING * (entries + TW_ROW_OVERHEAD * height))
+        return false;
+    if (added > 0)
+        raise_level(g, row);
+    node->width += (int32_t)added;
     node->height++;
+    g->entries = entries;
     return true;
 }
 
-/* Lists the nodes in the triangle's own order, and returns how many levels they have. Levels never
- * reach across a window's border, so that a level's rows lie close together in the vectors. */
-static int64_t find_nodes(finder *f, tw_levels *found) {
-    int64_t rows = f->triangle->factors->csr->rows, window_end = 0;
-    int direction = f->triangle->direction;
-    int32_t lowest = 0, level_count = 0;
-    for (int64_t done = 0; done < rows; done += f->node.height) {
-        if (done >= window_end) {
-            lowest = level_count;
-            window_end += WINDOW_ROWS;
-        }
-        int64_t first = direction > 0 ? done : rows - 1 - done;
-        tw_triangle_row row = tw_triangle_row_at(f->triangle, first);
-        f->node = (tw_node){(int32_t)first, 1, row.length, level_after(f, row, lowest)};
-        f->is_marked = false;
-        while (f->node.height < tw_min(TW_GROUP_ROWS, rows - done) &&
-               try_to_join(f, first + f->node.height * direction))
+static int64_t find_nodes(const tw_leveller *l, int64_t begin, int64_t end) {
+    grower g = {.triangle = *l->triangle, .marks = l->marks, .levels = l->levels, .begin = begin};
+    int64_t count = 0;
+    for (int64_t position = begin; position < end; position += g.node.height) {
+        g.head = tw_triangle_row_at(&g.triangle, position);
+        g.node = (tw_node){.position = (int32_t)position, .width = g.head.length, .height = 1};
+        g.entries = g.head.length;
+        g.is_marked = false;
+        raise_level(&g, g.head);
+        while (g.node.height < tw_min(TW_GROUP_ROWS, end - position) && try_to_join(&g))
             ;
-        for (int i = 0; i < f->node.height; i++)
-            f->levels[first + i * direction] = f->node.level;
-        level_count = (int32_t)tw_max(level_count, f->node.level + 1);
-        found->nodes[found->node_count++] = f->node;
+        g.levels[position - begin] = g.node.level;
+        for (int i = 1; i < g.node.height; i++)
+            g.levels[position - begin + i] = g.node.level;
+        l->nodes[count++] = g.node;
     }
-    return level_count;
+    return count;
 }
 
-static int length_key(const tw_node *node) {
-    return node->height > 1 ? 0 : SORT_KEYS - 1 - (int)tw_min(node->width, SORT_KEYS - 2);
+/* Nodes come first, by height, and then single rows from the longest to the shortest. */
+static inline int key_of(const tw_node *node, bool by_level) {
+    if (by_level)
+        return node->level;
+    return node->height > 1
+               ? node->height
+               : LENGTH_KEYS - 1 - (int)tw_min(node->width, LENGTH_KEYS - 2 - TW_GROUP_ROWS);
 }
 
-/* Puts taller nodes first, and then single rows from the longest to the shortest. */
-static void sort_by_length(const tw_node *from, int count, tw_node *to) {
-    if (count < 3) {
-        memcpy(to, from, count * sizeof *to);
-        return;
+static inline void sort_stably(const tw_node *from, int64_t count, bool by_level, int16_t *places,
+                               tw_node *to) {
+    int64_t keys = by_level ? count : LENGTH_KEYS;
+    memset(places, 0, keys * sizeof *places);
+    for (int64_t i = 0; i < count; i++)
+        places[key_of(&from[i], by_level)]++;
+    for (int key = 0, sum = 0; key < keys; key++) {
+        sum += places[key];
+        places[key] = (int16_t)(sum - places[key]);
     }
-    uint16_t places[SORT_KEYS + 1] = {0};
-    int least = SORT_KEYS, most = 0;
-    for (int i = 0; i < count; i++) {
-        int key = length_key(&from[i]);
-        places[key + 1]++;
-        least = key < least ? key : least;
-        most = key > most ? key : most;
-    }
-    for (int key = least; key < most; key++)
-        places[key + 1] += places[key];
-    for (int i = 0; i < count; i++)
-        to[places[length_key(&from[i])]++] = from[i];
+    for (int64_t i = 0; i < count; i++)
+        to[places[key_of(&from[i], by_level)]++] = from[i];
 }
 
-/* `ends` is scratch memory for an integer a level. */
-static bool sort_nodes(tw_levels *levels, int64_t level_count, int32_t *ends) {
-    tw_node *nodes = levels->nodes, *by_level = tw_allocate(levels->node_count, sizeof *nodes);
-    if (!by_level)
-        return false;
-    memset(ends, 0, level_count * sizeof *ends);
-    for (int64_t i = 0; i < levels->node_count; i++)
-        ends[nodes[i].level]++;
-    for (int32_t level = 0, begin = 0; level < level_count; level++) {
-        begin += ends[level];
-        ends[level] = begin - ends[level];
-    }
-    for (int64_t i = 0; i < levels->node_count; i++)
-        by_level[ends[nodes[i].level]++] = nodes[i];
-    for (int64_t at = 0, count; at < levels->node_count; at += count) {
-        count = tw_min(SORT_NODES, ends[by_level[at].level] - at);
-        sort_by_length(by_level + at, (int)count, nodes + at);
-    }
-    tw_free(by_level);
-    return true;
-}
-
-bool tw_levels_create(const tw_triangle *triangle, int32_t *marks, tw_levels *levels) {
-    const tw_csr *csr = triangle->factors->csr;
-    *levels = (tw_levels){.nodes = tw_allocate(csr->rows, sizeof(tw_node))};
-    finder f = {.triangle = triangle,
-                .columns = csr->columns,
-                .marks = memset(marks, -1, csr->rows * sizeof *marks),
-                .levels = tw_allocate(csr->rows, sizeof(int32_t))};
-    bool done = levels->nodes && f.levels && sort_nodes(levels, find_nodes(&f, levels), f.levels);
-    tw_free(f.levels);
-    return done;
+int64_t tw_leveller_run(const tw_leveller *l, int64_t begin, int64_t end) {
+    int64_t count = find_nodes(l, begin, end);
+    int16_t places[LENGTH_KEYS];
+    sort_stably(l->nodes, count, false, places, l->spare);
+    sort_stably(l->spare, count, true, l->levels, l->nodes);
+    return count;
 }

@@ -2,245 +2,204 @@
 
 #include "base/arithmetic.h"
 #include "base/memory.h"
+#include "solve/sweep_levels.h"
+#include "solve/sweep_windows.h"
 
 #include <string.h>
 
-enum {
-    /* Work is counted in entries, and a row costs as much as this many more. */
-    ROW_WORK = 3,
-    WORK_PER_THREAD = 1500,
-    /* Kernels read up to a vector past a node's last value. */
-    SPARE_VALUES = TW_GROUP_ROWS,
-    PREFETCH_NODES = 12,
-};
+enum { LARGE_ENTRIES = 1000000 };
 
 typedef struct packer {
-    const tw_triangle *triangle;
-    const int32_t *columns;
+    tw_triangle triangle;
     const void *values;
     tw_precision precision;
-    int32_t *steps; /* of each column in the node being packed, or else anything */
-    int32_t *slots; /* the indices of the group being packed */
+    int32_t *steps;     /* of each column in the node being packed, or else anything */
+    int32_t *distances; /* of the group being packed */
     tw_sweep *sweep;
     tw_sweep_cursor at;
 } packer;
 
-static int64_t node_work(const tw_node *node) {
-    return (int64_t)(node->width + ROW_WORK) * (node->height + 1) / 2;
+static inline float value_at(const packer *p, int64_t at) {
+    return (float)-tw_load_real(p->values, p->precision, at);
 }
 
-static void place_row(packer *p, int32_t row, int lane) {
-    const tw_factors *factors = p->triangle->factors;
-    int64_t slot = p->at.slot + lane;
-    p->sweep->sources[slot] = row;
-    if (p->sweep->scales)
-        tw_store_real(p->sweep->scales, p->precision, slot,
-                      tw_load_real(factors->inverse_pivots, p->precision, row));
+static inline void add_scale(packer *p, int64_t row) {
+    if (p->sweep->is_backward)
+        tw_store_real(p->sweep->scales, p->precision, p->at.scale++,
+                      tw_load_real(p->triangle.factors->inverse_pivots, p->precision, row));
 }
 
-/* Gives the group its slots, of which the first `rows` hold rows. The others repeat the first. */
-static void place_rows(packer *p, const int32_t *rows, int count, int slots) {
-    for (int lane = 0; lane < slots; lane++)
-        place_row(p, rows[lane < count ? lane : 0], lane);
-    for (int lane = 0; lane < count; lane++)
-        p->sweep->slot_of_row[rows[lane]] = (int32_t)(p->at.slot + lane);
-}
-
-/* Writes the group's indices, in 16 bits if they all fit, and moves past the group. */
-static void close_group(packer *p, tw_group group, int64_t values, int64_t indices) {
-    int32_t base = (int32_t)tw_group_base(p->at.slot), misfits = 0;
-    uint16_t *to = p->sweep->indices + p->at.index;
-    const int32_t *slots = p->slots;
-    for (int64_t i = 0; i < indices; i++) {
-        to[i] = (uint16_t)(slots[i] - base);
-        misfits |= slots[i] - base;
+/* Writes the group's distances, in 16 bits if they all fit, and moves past the group. */
+static void close_group(packer *p, tw_group group, int64_t values, int64_t count) {
+    int16_t *to = p->sweep->distances + p->at.distance;
+    const int32_t *distances = p->distances;
+    int32_t misfits = 0;
+    for (int64_t i = 0; i < count; i++) {
+        to[i] = (int16_t)distances[i];
+        misfits |= to[i] ^ distances[i];
     }
-    group.is_wide = misfits < 0;
+    group.is_wide = misfits != 0;
     if (group.is_wide)
-        memcpy(to, slots, indices * sizeof *slots);
+        memcpy(to, distances, count * sizeof *distances);
     p->sweep->groups[p->at.group++] = group;
-    p->at.slot += tw_group_slots(group.height);
     p->at.value += values;
-    p->at.index += indices << group.is_wide;
+    p->at.distance += count << group.is_wide;
 }
 
-/* Packs `count` single rows, of which the first is the longest, side by side. Short rows and empty
- * lanes are padded with zeros times what the first lane reads. */
+/* Packs `count` single rows, of which the first is the longest, side by side. A short row is padded
+ * with zeros times its last column, and spare lanes do the first row again. */
 static void pack_rows(packer *p, const tw_node *nodes, int count) {
-    int lanes = tw_group_slots(count), direction = p->triangle->direction;
-    int64_t steps = nodes[0].width;
-    float *values = p->sweep->values + p->at.value;
-    const int32_t *slot_of_row = p->sweep->slot_of_row;
-    int32_t rows[TW_GROUP_ROWS], *slots = p->slots;
+    int64_t lanes = count == 1 ? 1 : tw_round_up(count, 4), steps = nodes[0].width;
+    int64_t direction = p->triangle.direction;
+    const int32_t *columns = p->triangle.columns;
     for (int lane = 0; lane < lanes; lane++) {
-        int64_t step = 0;
-        if (lane < count) {
-            tw_triangle_row row = tw_triangle_row_at(p->triangle, rows[lane] = nodes[lane].row);
-            for (int64_t at = row.first; step < row.length; step++, at += direction) {
-                values[step * lanes + lane] = (float)-tw_load_real(p->values, p->precision, at);
-                slots[step * lanes + lane] = slot_of_row[p->columns[at]];
-            }
+        const tw_node *node = &nodes[lane < count ? lane : 0];
+        float *values = p->sweep->values + p->at.value + lane;
+        int32_t *distances = p->distances + lane,
+                row = (int32_t)tw_triangle_flip(&p->triangle, node->position);
+        int64_t first = tw_triangle_row_at(&p->triangle, node->position).first,
+                last = node->width - 1;
+        for (int64_t step = 0; step < steps; step++) {
+            int64_t at = first + tw_min(step, last) * direction;
+            values[step * lanes] = value_at(p, at) * (float)(step <= last);
+            distances[step * lanes] = columns[at] - row;
         }
-        for (; step < steps; step++) {
-            values[step * lanes + lane] = 0;
-            slots[step * lanes + lane] = slots[step * lanes];
-        }
+        p->sweep->rows[p->at.row++] = row;
+        add_scale(p, row);
     }
-    place_rows(p, rows, count, lanes);
     tw_group group = {(int32_t)steps, lanes > 1 ? TW_GROUP_SLICE : TW_GROUP_ROW, lanes, false};
     close_group(p, group, steps * lanes, steps * lanes);
 }
 
-/* The step of the column in the node being packed, which has `*steps` of them so far. */
-static int64_t step_of(packer *p, int32_t column, int32_t *steps) {
-    int32_t step = p->steps[column], slot = p->sweep->slot_of_row[column];
-    if ((uint32_t)step < (uint32_t)*steps && p->slots[step] == slot)
+/* The step of a column in the node being packed, which has `*steps` of them so far. */
+static inline int64_t step_of(const packer *p, int32_t column, int32_t lowest, int32_t *steps) {
+    int32_t step = p->steps[column];
+    if ((uint32_t)step < (uint32_t)*steps && p->distances[step] == column - lowest)
         return step;
-    p->slots[*steps] = slot;
+    p->distances[*steps] = column - lowest;
     return p->steps[column] = (*steps)++;
 }
 
 static void pack_node(packer *p, const tw_node *node) {
-    int direction = p->triangle->direction;
-    int64_t height = node->height, count = (node->width + height - 1) * height;
+    int64_t direction = p->triangle.direction, height = node->height;
+    int64_t count = (node->width + height - 1) * height;
     float *values = memset(p->sweep->values + p->at.value, 0, count * sizeof *values);
-    int32_t rows[TW_GROUP_ROWS], steps = 0;
+    int64_t head = tw_triangle_flip(&p->triangle, node->position);
+    int32_t lowest = (int32_t)(direction > 0 ? head : head + 1 - height), steps = 0;
     for (int lane = 0; lane < height; lane++) {
         tw_triangle_row row =
-            tw_triangle_row_at(p->triangle, rows[lane] = node->row + lane * direction);
+            tw_triangle_row_at(&p->triangle, tw_triangle_flip(&p->triangle, lowest + lane));
         for (int64_t i = 0, at = row.first; i < row.length; i++, at += direction) {
-            int64_t inside = (int64_t)(p->columns[at] - node->row) * direction;
-            int64_t step = inside >= 0 ? node->width + inside : step_of(p, p->columns[at], &steps);
-            values[step * height + lane] = (float)-tw_load_real(p->values, p->precision, at);
+            int32_t column = p->triangle.columns[at];
+            int64_t inside = (column - head) * direction;
+            int64_t step = inside >= 0 ? node->width + inside : step_of(p, column, lowest, &steps);
+            values[step * height + lane] = value_at(p, at);
         }
+        add_scale(p, lowest + lane);
     }
-    place_rows(p, rows, node->height, tw_group_slots(node->height));
+    p->sweep->rows[p->at.row++] = lowest;
     close_group(p, (tw_group){steps, TW_GROUP_NODE, node->height, false}, count, steps);
 }
 
 /* How many of the single rows at `nodes` to take side by side: as many as fill 5/8 of the lanes. */
 static int rows_for_slice(const tw_node *nodes, int64_t available) {
-    int64_t work = 0, longest = nodes[0].width + ROW_WORK;
+    int64_t work = 0, longest = nodes[0].width + TW_ROW_OVERHEAD;
     int count = 0, best = 1;
     for (; count < tw_min(available, TW_GROUP_ROWS) && nodes[count].height == 1 &&
-           nodes[count].width <= nodes[0].width;) {
-        work += nodes[count++].width + ROW_WORK;
+           nodes[count].level == nodes[0].level && nodes[count].width <= nodes[0].width &&
+           !nodes[count].width == !nodes[0].width;) {
+        work += nodes[count++].width + TW_ROW_OVERHEAD;
         if (8 * work >= (count > 4 ? 7 : 5) * longest * tw_round_up(count, 4))
             best = count;
     }
     return best;
 }
 
-/* Levels jump about in the matrix, where the hardware does not see the next rows coming. */
-static void prefetch_rows(const packer *p, const tw_node *nodes, int64_t count) {
-    for (int64_t i = 0; i < count; i++) {
-        tw_triangle_row row = tw_triangle_row_at(p->triangle, nodes[i].row);
-        __builtin_prefetch(p->columns + row.first);
-        __builtin_prefetch((const char *)p->values + row.first * tw_precision_bytes(p->precision));
+/* Levels jump about in the window, where the hardware does not see the next rows coming. */
+static void prefetch_values(const packer *p, int64_t begin, int64_t end) {
+    int64_t bytes = (int64_t)tw_precision_bytes(p->precision);
+    for (int64_t position = begin; position < end; position++) {
+        tw_triangle_row row = tw_triangle_row_at(&p->triangle, position);
+        for (int64_t i = 0; i < 2; i++)
+            __builtin_prefetch((const char *)p->values +
+                                   (row.first + i * row.length * p->triangle.direction) * bytes,
+                               0, 2);
     }
 }
 
-static void start_piece(packer *p, int64_t after, int thread) {
-    p->sweep->pieces[p->sweep->piece_count++] = (tw_sweep_piece){p->at, after, thread};
-}
-
-/* Packs a level in `shares` pieces. Levels of one share run on in the same piece. */
-static void pack_level(packer *p, const tw_node *nodes, int64_t count, int64_t work, int shares) {
-    const tw_sweep *sweep = p->sweep;
-    int64_t before = sweep->piece_count, done = 0;
-    if (shares > 1 || before == 0 || sweep->pieces[before - 1].thread > 0)
-        start_piece(p, before, 0);
-    int thread = 0;
+static void pack_window(packer *p, const tw_leveller *leveller, tw_sweep_window *window) {
+    window->start = p->at;
+    const tw_node *nodes = leveller->nodes;
+    int64_t count = tw_leveller_run(leveller, window->begin, window[1].begin);
+    if (p->sweep->is_large)
+        prefetch_values(p, window->begin, window[1].begin);
     for (int64_t i = 0, taken; i < count; i += taken) {
-        if (done * shares >= work * (thread + 1))
-            start_piece(p, before, ++thread);
         taken = nodes[i].height > 1 ? 1 : rows_for_slice(nodes + i, count - i);
-        prefetch_rows(p, nodes + i + PREFETCH_NODES, tw_min(taken, count - i - PREFETCH_NODES));
         if (nodes[i].height > 1)
             pack_node(p, nodes + i);
         else
             pack_rows(p, nodes + i, (int)taken);
-        for (int64_t j = i; j < i + taken; j++)
-            done += node_work(nodes + j);
     }
 }
 
-static void pack_levels(packer *p, const tw_levels *levels, int threads) {
-    const tw_node *nodes = levels->nodes;
-    int64_t all_work = 0, shared_work = 0, most_shares = 1;
-    for (int64_t begin = 0, end = 0; begin < levels->node_count; begin = end) {
-        int64_t work = 0;
-        for (; end < levels->node_count && nodes[end].level == nodes[begin].level; end++)
-            work += node_work(nodes + end);
-        int64_t shares = tw_clamp(work / WORK_PER_THREAD, 1, threads);
-        pack_level(p, nodes + begin, end - begin, work, (int)shares);
-        all_work += work;
-        shared_work += shares > 1 ? work : 0;
-        most_shares = tw_max(most_shares, shares);
-    }
-    p->sweep->pieces[p->sweep->piece_count].start = p->at;
-    memset(p->sweep->values + p->at.value, 0, SPARE_VALUES * sizeof(float));
-    bool worth_threads = 2 * shared_work > all_work && shared_work > 16 * WORK_PER_THREAD;
-    p->sweep->threads = worth_threads ? (int)most_shares : 1;
+static void pack_windows(packer *p, const tw_leveller *leveller) {
+    tw_sweep *sweep = p->sweep;
+    for (int64_t i = 0; i < sweep->window_count; i++)
+        pack_window(p, leveller, &sweep->windows[i]);
+    sweep->windows[sweep->window_count].start = p->at;
+    memset(sweep->rows + p->at.row, 0, TW_SWEEP_SPARE * sizeof *sweep->rows);
+    memset(sweep->values + p->at.value, 0, TW_SWEEP_SPARE * sizeof *sweep->values);
+    for (int i = 0; i < TW_SWEEP_SPARE; i++)
+        add_scale(p, 0);
 }
 
-/* Takes room for the most padding that rows_for_slice allows, and for wide indices throughout.
- * Pages that stay unused are never touched. */
-static bool allocate(packer *p, const tw_levels *levels) {
-    const tw_csr *csr = p->triangle->factors->csr;
-    int64_t slots = 0, values = 0, indices = 0, work = 0, widest = 0;
-    for (int64_t i = 0; i < levels->node_count; i++) {
-        const tw_node *node = &levels->nodes[i];
-        int64_t padded = 8 * (int64_t)(node->width + ROW_WORK) / 5 + 1;
-        bool single = node->height == 1;
-        slots += single ? 2 : tw_group_slots(node->height);
-        values += single ? padded : (int64_t)(node->width + node->height) * node->height;
-        indices += single ? padded : node->width;
-        work += node_work(node);
-        widest = tw_max(widest, node->width);
+/* Takes room for the most padding, and for wide distances throughout. Pages that stay unused are
+ * never touched. */
+static bool allocate(packer *p) {
+    int64_t rows = p->triangle.rows, entries = 0, longest = 0;
+    for (int64_t position = 0; position < rows; position++) {
+        int64_t length = tw_triangle_row_at(&p->triangle, position).length;
+        entries += length;
+        longest = tw_max(longest, length);
     }
-    size_t real_bytes = tw_precision_bytes(csr->precision);
-    bool scaled = p->triangle->direction < 0;
+    int64_t values = TW_MOST_PADDING * (entries + TW_ROW_OVERHEAD * rows) + TW_SWEEP_SPARE;
+    int64_t lanes = TW_MOST_PADDING * rows + TW_SWEEP_SPARE;
     tw_sweep *s = p->sweep;
-    s->groups = tw_allocate(levels->node_count, sizeof *s->groups);
-    s->values = tw_allocate(values + SPARE_VALUES, sizeof *s->values);
-    s->indices = tw_allocate(indices, sizeof(int32_t));
-    s->sources = tw_allocate(slots, sizeof *s->sources);
-    s->scales = scaled ? tw_allocate(slots, real_bytes) : NULL;
-    s->out = tw_allocate(slots, real_bytes);
-    s->slot_of_row = tw_allocate(csr->rows, sizeof *s->slot_of_row);
-    s->pieces = tw_allocate(2 * work / WORK_PER_THREAD + 2, sizeof *s->pieces);
-    p->slots = tw_allocate(widest * TW_GROUP_ROWS, sizeof *p->slots);
-    return slots <= INT32_MAX && s->groups && s->values && s->indices && s->sources &&
-           (s->scales || !scaled) && s->out && s->slot_of_row && s->pieces && p->slots;
+    s->groups = tw_allocate(rows, sizeof *s->groups);
+    s->rows = tw_allocate(lanes, sizeof *s->rows);
+    s->scales = tw_allocate(s->is_backward ? lanes : 0, tw_precision_bytes(p->precision));
+    s->values = tw_allocate(values, sizeof *s->values);
+    s->distances = tw_allocate(values, sizeof(int32_t));
+    p->steps = tw_allocate_zeroed(rows, sizeof *p->steps);
+    p->distances = tw_allocate(longest * TW_GROUP_ROWS, sizeof *p->distances);
+    return s->groups && s->rows && s->scales && s->values && s->distances && p->steps &&
+           p->distances;
 }
 
 bool tw_sweep_pack(const tw_triangle *triangle, int threads, tw_sweep *sweep) {
-    const tw_factors *factors = triangle->factors;
-    *sweep = (tw_sweep){0};
-    packer p = {.triangle = triangle,
-                .columns = factors->csr->columns,
-                .values = factors->values,
-                .precision = factors->csr->precision,
-                .steps = tw_allocate(factors->csr->rows, sizeof(int32_t)),
+    const tw_csr *csr = triangle->factors->csr;
+    *sweep = (tw_sweep){.is_backward =
+                            triangle->direction<0, .is_large = tw_csr_entries(csr)> LARGE_ENTRIES};
+    packer p = {.triangle = *triangle,
+                .values = triangle->factors->values,
+                .precision = csr->precision,
                 .sweep = sweep};
-    tw_levels levels = {0};
-    bool ready = p.steps && tw_levels_create(triangle, p.steps, &levels) && allocate(&p, &levels);
+    tw_leveller leveller;
+    bool ready = tw_leveller_create(triangle, &leveller) &&
+                 tw_sweep_cut(triangle, threads, sweep) && allocate(&p);
     if (ready)
-        pack_levels(&p, &levels, threads);
-    tw_free(levels.nodes);
+        pack_windows(&p, &leveller);
+    tw_leveller_free(&leveller);
     tw_free(p.steps);
-    tw_free(p.slots);
+    tw_free(p.distances);
     return ready;
 }
 
 void tw_sweep_free(tw_sweep *sweep) {
     tw_free(sweep->groups);
     tw_free(sweep->values);
-    tw_free(sweep->indices);
-    tw_free(sweep->sources);
+    tw_free(sweep->rows);
     tw_free(sweep->scales);
-    tw_free(sweep->out);
-    tw_free(sweep->slot_of_row);
-    tw_free(sweep->pieces);
+    tw_free(sweep->distances);
+    tw_free(sweep->windows);
 }

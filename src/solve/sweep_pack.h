@@ -3,9 +3,9 @@
 #define TW_SOLVE_SWEEP_PACK_H
 
 #include "solve/sweep_format.h"
-#include "solve/sweep_levels.h"
+#include "solve/triangle.h"
 
-/* The sources are rows, and U is scaled by the inverse pivots. False if memory is short. Release
+/* U takes the inverse pivots as its scales. False if memory is short. Release
  * the sweep whatever this returns. */
 bool tw_sweep_pack(const tw_triangle *triangle, int threads, tw_sweep *sweep);
 void tw_sweep_free(tw_sweep *sweep);

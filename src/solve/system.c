@@ -25,6 +25,13 @@ static double scale_b(const tw_system *system) {
     return sqrt(tw_space_run(&system->space, system->space.passes->combine, &o)[0]);
 }
 
+/* A sum of squares is the quickest test, but it can overflow. */
+static bool is_finite(const tw_space *space, const void *numbers, int64_t count) {
+    double sums[TW_PASS_SUMS];
+    space->passes->dots(&(tw_operands){.a = numbers, .b = numbers}, 0, count, sums);
+    return isfinite(sums[0]) || isfinite(space->passes->largest(numbers, count));
+}
+
 /* Both the unit and its inverse must be normal numbers. */
 static double unit_near(double value, tw_precision precision) {
     int limit = (precision == TW_SINGLE ? FLT_MAX_EXP : DBL_MAX_EXP) - 2;
@@ -61,13 +68,12 @@ tw_status tw_system_create(tw_operator *a, const void *b, void *x, bool start_fr
     tw_status status = tw_space_create(a, most_sums, &system->space);
     if (status != TW_OK || space->a->rows == 0)
         return status;
-    if (a->tiled ? !tw_sparse_is_finite(a->tiled)
-                 : !isfinite(space->passes->largest(a->csr.values, a->entries)))
+    if (a->tiled ? !tw_sparse_is_finite(a->tiled) : !is_finite(space, a->csr.values, a->entries))
         return tw_fail(TW_BAD_INPUT, "the matrix holds NaN or Inf");
     double largest_b = space->passes->largest(b, space->a->rows);
     if (!isfinite(largest_b))
         return tw_fail(TW_BAD_INPUT, "the right-hand side holds NaN or Inf");
-    if (start_from_x && !isfinite(space->passes->largest(x, space->a->rows)))
+    if (start_from_x && !is_finite(space, x, a->rows))
         return tw_fail(TW_BAD_INPUT, "the first guess holds NaN or Inf");
     system->r = tw_space_allocate(space, 2);
     if (!system->r)
