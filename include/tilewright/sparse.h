@@ -97,8 +97,9 @@ typedef struct tw_sparse_info {
     int64_t rows, cols;
     int64_t entries; /* after duplicates are summed */
     tw_precision precision;
-    int64_t bytes;           /* all that the matrix holds, but for its transpose */
+    int64_t bytes;           /* all that a product reads of the matrix */
     int64_t transpose_bytes; /* 0 until a transposed product needs one */
+    int64_t update_bytes;    /* 0 until an update maps the entries to their places */
     bool symmetric;          /* in pattern and values */
     bool one_triangle;       /* entries near the diagonal are stored once for both triangles */
     bool shares_values;      /* repeated values are stored once */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { HUGE_PAGE_BYTES = 2 << 20 };
 
@@ -35,6 +36,12 @@ void *tw_allocate(int64_t count, size_t element_bytes) {
 void *tw_allocate_zeroed(int64_t count, size_t element_bytes) {
     void *block = tw_allocate(count, element_bytes);
     return block ? memset(block, 0, count * element_bytes) : NULL;
+}
+
+void tw_discard(void *start, size_t bytes) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), skipped = -(uintptr_t)start % page;
+    if (bytes >= skipped + page)
+        (void)madvise((char *)start + skipped, (bytes - skipped) / page * page, MADV_DONTNEED);
 }
 
 void tw_free(void *block) { free(block); }

@@ -12,6 +12,9 @@ TW_INTERNAL __attribute__((malloc)) void *tw_allocate(int64_t count, size_t elem
 TW_INTERNAL __attribute__((malloc)) void *tw_allocate_zeroed(int64_t count, size_t element_bytes);
 TW_INTERNAL void tw_free(void *block);
 
+/* Gives the whole pages in part of a block back to the system. Their content is lost. */
+void tw_discard(void *start, size_t bytes);
+
 /* For tests of the failure paths: lets `successes` allocations pass and fails the next one.
  * A negative number turns that off. Returns how many were still to pass, negative if none. */
 TW_INTERNAL int64_t tw_fail_allocation_after(int64_t successes);

@@ -16,7 +16,7 @@ enum {
     QUICK_TRIALS = 6,
     FULL_TRIALS = 24,
     PEAK_ROUNDS = 100000,
-    TRIAL_BYTES = 32 << 20, /* that each thread reads in a trial, at the least */
+    TRIAL_BYTES = 16 << 20, /* that each thread reads in a trial, at the least */
     CACHE_MULTIPLE = 8      /* data this many times the last cache comes from memory */
 };
 
@@ -142,7 +142,8 @@ tw_status tw_machine_limit(int64_t bytes, double operations, tw_precision precis
     /* On data of the work's own size, because caches fade out rather than end. */
     int64_t probed = tw_clamp(bytes, bytes_to_probe(machine, 0), beyond_caches(machine));
     if (status == TW_OK)
-        status = measure_reads(isa, probed, QUICK_TRIALS, &limit->bytes_per_second);
+        status = measure_reads(isa, probed, probed > TRIAL_BYTES ? QUICK_TRIALS : 3 * FULL_TRIALS,
+                               &limit->bytes_per_second);
     if (status != TW_OK)
         return status;
     limit->flops = measure_peak(isa, precision, QUICK_TRIALS);

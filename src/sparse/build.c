@@ -56,7 +56,7 @@ static bool mirroring_pays(builder *b) {
             band.end_row = tw_min(band.end_row, band.first_row + rows);
             costs[mirrored] += tw_encoder_run(b->first_encoder, &band);
         }
-    return costs[true] < 1.15 * costs[false];
+    return costs[true] < TW_SMALLER_LEEWAY * costs[false];
 }
 
 static void choose_pieces(builder *b) {
@@ -64,7 +64,7 @@ static void choose_pieces(builder *b) {
     tw_choice choice = matrix->options.one_triangle;
     bool mirrored = matrix->info.symmetric && matrix->panel_count > 0 && choice != TW_NEVER;
     tw_layout_pieces(matrix, b->plan.csr, mirrored);
-    if (mirrored && choice == TW_AUTO && (b->plan.scattered || !mirroring_pays(b))) {
+    if (mirrored && choice == TW_AUTO && (b->plan.traits.scattered || !mirroring_pays(b))) {
         mirrored = false;
         tw_layout_pieces(matrix, b->plan.csr, mirrored);
     }
@@ -106,6 +106,8 @@ static bool build_panel(builder *b, tw_encoder *encoder, int64_t index) {
     void *place = admit_panel(b, encoder, entries_in(b->plan.csr, panel), cost);
     if (place)
         tw_writer_copy(&encoder->writer, place, panel);
+    if (b->plan.csr->is_disposable)
+        tw_csr_discard_rows(b->plan.csr, band.first_row, band.end_row);
     return place != NULL;
 }
 
@@ -127,11 +129,10 @@ static int builder_threads(const builder *b) {
                          tw_threads_for(b->matrix->info.entries, THREAD_ENTRIES));
 }
 
-static tw_status encode_panels(tw_sparse *matrix, const tw_csr *csr, bool scattered,
-                               int node_size) {
+static tw_status encode_panels(tw_sparse *matrix, const tw_csr *csr, tw_traits traits) {
     builder b = {.matrix = matrix,
                  .plan = {csr, matrix->options, tw_costs_for(csr->precision, csr_bytes(csr)),
-                          scattered, node_size, .most_entries = 1},
+                          traits, .most_entries = 1},
                  .lock = PTHREAD_MUTEX_INITIALIZER};
     for (const tw_panel *p = matrix->panels; p < matrix->panels + matrix->panel_count; p++) {
         b.plan.most_rows = tw_max(b.plan.most_rows, p->rows);
@@ -167,13 +168,12 @@ tw_status tw_sparse_build(const tw_csr *csr, const tw_sparse_options *options, t
                           .kernels = tw_sparse_kernels_variants[isa][csr->precision],
                           .finite = true,
                           .pattern_hash = tw_survey_pattern_hash(csr)};
-    bool scattered = tw_survey_is_scattered(csr);
-    int node_size = tw_survey_node_size(csr);
+    tw_traits traits = tw_survey_traits(csr);
     status = tw_survey_symmetry(csr, &matrix->info.symmetric);
     if (status == TW_OK)
-        status = tw_layout_panels(matrix, csr, scattered, node_size);
+        status = tw_layout_panels(matrix, csr, traits);
     if (status == TW_OK)
-        status = encode_panels(matrix, csr, scattered, node_size);
+        status = encode_panels(matrix, csr, traits);
     if (status == TW_OK)
         *result = matrix;
     else

@@ -16,6 +16,9 @@ typedef struct tw_costs {
 /* For a matrix of about `bytes`. */
 tw_costs tw_costs_for(tw_precision precision, int64_t bytes);
 
+/* A form of about half the size is taken unless it costs this many times more. */
+#define TW_SMALLER_LEEWAY 1.15
+
 /* Computing and moving overlap, but not perfectly. */
 static inline double tw_cost(const tw_costs *costs, double cycles, double bytes) {
     double moving = bytes * costs->byte_cycles;
@@ -27,7 +30,7 @@ static inline double tw_cost(const tw_costs *costs, double cycles, double bytes)
 enum { TW_RUN_CYCLES = 20 };
 
 static inline double tw_slice_entry_cycles(bool mirrored, bool coded) {
-    return (mirrored ? 2.4 : 0.8) + (coded ? 0.6 : 0);
+    return (mirrored ? 2.4 : 0.8) + (coded ? 0.2 : 0);
 }
 
 static inline double tw_slice_row_cycles(bool mirrored, bool in_order) {

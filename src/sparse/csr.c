@@ -158,8 +158,12 @@ static void check_order(void *context, int thread, int team) {
     const int32_t *columns = csr->columns;
     int64_t first = csr->rows * thread / team, last = csr->rows * (thread + 1) / team;
     int64_t begin = csr->starts[first], end = csr->starts[last], drops = 0;
-    for (int64_t at = begin + 1; at < end; at++)
-        drops += columns[at] <= columns[at - 1];
+    for (int64_t at = begin + 1; at < end;) {
+        int32_t some = 0; /* narrow, so that more go in a vector */
+        for (int64_t stop = tw_min(end, at + INT32_MAX); at < stop; at++)
+            some += columns[at] <= columns[at - 1];
+        drops += some;
+    }
     bool outside = false;
     for (int64_t row = first; row < last; row++) {
         int64_t at = csr->starts[row], next = csr->starts[row + 1];
@@ -242,6 +246,20 @@ tw_status tw_csr_allocate_entries(tw_csr *csr, int64_t entries) {
     csr->columns = csr->own_columns = tw_allocate(entries, sizeof(int32_t));
     csr->values = csr->own_values = tw_allocate(entries, tw_precision_bytes(csr->precision));
     return csr->columns && csr->values ? TW_OK : tw_fail_memory("the matrix's entries");
+}
+
+static void discard_elements(void *array, size_t size, int64_t begin, int64_t end) {
+    if (array)
+        tw_discard((char *)array + begin * size, (end - begin) * size);
+}
+
+void tw_csr_discard_rows(const tw_csr *csr, int64_t begin, int64_t end) {
+    enum { LEAST_ENTRIES = 1 << 20 };
+    if (tw_csr_entries(csr) < LEAST_ENTRIES)
+        return;
+    discard_elements(csr->own_columns, sizeof(int32_t), csr->starts[begin], csr->starts[end]);
+    discard_elements(csr->own_values, tw_precision_bytes(csr->precision), csr->starts[begin],
+                     csr->starts[end]);
 }
 
 void tw_csr_free(tw_csr *csr) {

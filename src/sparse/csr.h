@@ -14,6 +14,7 @@ typedef struct tw_csr {
     const int32_t *columns;
     const void *values;
     void *own_columns, *own_values; /* null where the caller's array could be borrowed */
+    bool is_disposable; /* the builder may give back the memory of the rows that it has encoded */
 } tw_csr;
 
 /* Checks `arrays` and converts them, or their transpose. Arrays that are already in this form are
@@ -23,6 +24,10 @@ TW_INTERNAL tw_status tw_csr_from_arrays(const tw_sparse_arrays *arrays, tw_tran
 tw_status tw_csr_from_matrix(const tw_sparse *matrix, tw_csr *csr);
 tw_status tw_csr_from_transpose(const tw_sparse *matrix, tw_csr *csr);
 TW_INTERNAL void tw_csr_free(tw_csr *csr);
+
+/* Gives the system the memory of these rows' entries, if it is the CSR's own and there is much of
+ * it. That keeps a converted copy and the encoded matrix from being held whole at once. */
+void tw_csr_discard_rows(const tw_csr *csr, int64_t begin, int64_t end);
 
 /* For code that fills a tw_csr itself. Sorting works on the own arrays and keeps the order of
  * duplicates. */

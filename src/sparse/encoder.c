@@ -2,12 +2,6 @@
 
 #include "base/arithmetic.h"
 #include "base/memory.h"
-#include "machine/topology.h"
-
-#include <math.h>
-
-/* The parts of a band that are encoded apart. */
-typedef enum part { WHOLE, NEAR_LOWER, FAR, DIAGONAL } part;
 
 /* How one try at a band weighs things. */
 typedef struct attempt {
@@ -39,9 +33,8 @@ tw_encoder *tw_encoder_create(const tw_plan *plan) {
     tile->starts = tile->columns + plan->most_entries;
     tile->lengths = tile->starts + plan->most_rows;
     tile->scratch = tile->lengths + plan->most_rows;
-
-    tile->scattered = plan->scattered;
-    tile->node_size = plan->node_size;
+    tile->scattered = plan->traits.scattered;
+    tile->node_size = plan->traits.node_size;
     return encoder;
 }
 
@@ -51,88 +44,17 @@ void tw_encoder_free(tw_encoder *encoder) {
     tw_free(encoder);
 }
 
-static inline void append_entries(tw_tile *tile, const tw_csr *csr, int64_t begin, int64_t end) {
-    int32_t *columns = tile->columns + tile->entries;
-    double *values = tile->values + tile->entries;
-    const int64_t count = end - begin;
-    for (int64_t i = 0; i < count; i++)
-        columns[i] = csr->columns[begin + i];
-    if (csr->precision == TW_SINGLE)
-        for (int64_t i = 0; i < count; i++)
-            values[i] = ((const float *)csr->values)[begin + i];
-    else
-        for (int64_t i = 0; i < count; i++)
-            values[i] = ((const double *)csr->values)[begin + i];
-    tile->entries += (int32_t)count;
-}
-
-/* The same as tw_find_column, but quick where the answer is one of the ends, as it mostly is. */
-static inline int64_t find_border(const tw_csr *csr, int64_t begin, int64_t end, int64_t col) {
-    if (begin == end || csr->columns[begin] >= col)
-        return begin;
-    return csr->columns[end - 1] < col ? end : tw_find_column(csr->columns, begin, end, col);
-}
-
-static void append_row(tw_tile *tile, const tw_csr *csr, const tw_band *band, part which,
-                       int64_t row, int64_t begin, int64_t end) {
-    int64_t near_begin = band->mirrored && which != DIAGONAL ? band->near_begin : row;
-    int64_t near_end = which == NEAR_LOWER              ? row
-                       : band->mirrored && which == FAR ? band->near_end
-                                                        : row + 1;
-    int64_t left = find_border(csr, begin, end, near_begin);
-    int64_t right = which == DIAGONAL ? left + (left < end && csr->columns[left] == row)
-                                      : find_border(csr, left, end, near_end);
-    if (which == FAR) {
-        append_entries(tile, csr, begin, left);
-        append_entries(tile, csr, right, end);
-    } else {
-        append_entries(tile, csr, left, right);
-    }
-}
-
-/* Loads the band's entries of one part that lie at positions [first, last) of the matrix. */
-static void load_tile(tw_encoder *encoder, const tw_band *band, part which, int64_t first,
-                      int64_t last) {
-    const tw_csr *csr = encoder->plan->csr;
-    tw_tile *tile = &encoder->tile;
-    tile->first_row = band->first_row;
-    tile->rows = (int32_t)(band->end_row - band->first_row);
-    tile->mirrored = which == NEAR_LOWER;
-    tile->col_begin = tile->mirrored ? band->near_begin : 0;
-    tile->col_end = tile->mirrored ? band->end_row : csr->cols;
-    tile->entries = 0;
-    if (which == WHOLE)
-        append_entries(tile, csr, first, last);
-    for (int32_t i = 0; i < tile->rows; i++) {
-        int64_t row = band->first_row + i, begin = tw_clamp(csr->starts[row], first, last);
-        int64_t end = tw_clamp(csr->starts[row + 1], first, last);
-        tile->starts[i] = which == WHOLE ? (int32_t)(begin - first) : tile->entries;
-        if (which != WHOLE)
-            append_row(tile, csr, band, which, row, begin, end);
-        tile->lengths[i] =
-            which == WHOLE ? (int32_t)(end - begin) : tile->entries - tile->starts[i];
-    }
-}
-
-/* Keeps stored values apart from holes, and notes NaN and Inf. */
-static void clean_values(tw_encoder *encoder) {
-    double *values = encoder->tile.values;
-    uint64_t carries = 0;
-    for (int32_t i = 0, count = encoder->tile.entries; i < count; i++) {
-        values[i] = tw_unlike_hole(values[i]);
-        carries |= (tw_bits_of(values[i]) & tw_bits_of(INFINITY)) + (UINT64_C(1) << 52);
-    }
-    encoder->saw_nonfinite |= carries >> 63;
-}
-
 static void price_tile(tw_encoder *encoder, const attempt *a, bool few_values) {
     tw_tile *tile = &encoder->tile;
     const tw_costs *costs = tile->costs = &a->costs;
     double plain =
         tw_cost(costs, tw_slice_entry_cycles(tile->mirrored, false), 2 + costs->real_bytes);
     double coded = tw_cost(costs, tw_slice_entry_cycles(tile->mirrored, true), 3);
+    /* Decoding is worth a little time, for the cache that it leaves to others; but not with a
+     * single value, as nearly all slices are stepwise then. */
+    double leeway = encoder->table.count > 2 ? TW_SMALLER_LEEWAY : 1;
     bool use_codes =
-        few_values && (coded < 1 * plain || encoder->plan->options.share_values == TW_ALWAYS);
+        few_values && (coded < leeway * plain || encoder->plan->options.share_values == TW_ALWAYS);
     tile->table = use_codes ? &encoder->table : NULL;
     tile->entry_cost = use_codes ? coded : plain;
     tile->row_cost = tw_cost(costs, tw_slice_row_cycles(tile->mirrored, false), 2);
@@ -204,16 +126,16 @@ static void encode_tile(tw_tile *tile, tw_encoding named, tw_writer *writer) {
         writer->covering_runs = (int32_t)writer->runs.count;
 }
 
-static void encode_part(tw_encoder *encoder, const attempt *a, part which) {
+static void encode_part(tw_encoder *encoder, const attempt *a, tw_part which) {
     const tw_plan *plan = encoder->plan;
     const tw_encoding named = plan->options.encoding;
     const int64_t end = plan->csr->starts[a->band->end_row];
     tw_tile *tile = &encoder->tile;
     bool few_values =
-        encoder->table.count > 0 && (which != DIAGONAL || encoder->table.has_diagonal);
+        encoder->table.count > 0 && (which != TW_DIAGONAL || encoder->table.has_diagonal);
     for (int64_t at = plan->csr->starts[a->band->first_row]; at < end; at += plan->most_entries) {
-        load_tile(encoder, a->band, which, at, tw_min(at + plan->most_entries, end));
-        clean_values(encoder);
+        tw_band_load(a->band, which, plan->csr, at, tw_min(at + plan->most_entries, end), tile);
+        encoder->saw_nonfinite |= !tw_tile_clean(tile);
         price_tile(encoder, a, few_values);
         tile->forced = named != TW_ENCODING_AUTO;
         encode_tile(tile, named, &encoder->writer);
@@ -224,13 +146,13 @@ static double try_band(tw_encoder *encoder, const attempt *a) {
     tw_writer *writer = &encoder->writer;
     tw_writer_reset(writer, encoder->table.values, encoder->table.count);
     if (a->band->mirrored || (encoder->table.count > 0 && !encoder->table.has_diagonal)) {
-        encode_part(encoder, a, DIAGONAL);
-        encode_part(encoder, a, FAR);
+        encode_part(encoder, a, TW_DIAGONAL);
+        encode_part(encoder, a, TW_FAR);
     } else {
-        encode_part(encoder, a, WHOLE);
+        encode_part(encoder, a, TW_WHOLE);
     }
     if (a->band->mirrored)
-        encode_part(encoder, a, NEAR_LOWER);
+        encode_part(encoder, a, TW_NEAR_LOWER);
     return tw_cost(&encoder->plan->costs, writer->cycles, (double)tw_writer_bytes(writer));
 }
 
@@ -247,12 +169,13 @@ double tw_encoder_run(tw_encoder *encoder, const tw_band *band) {
         return cost;
     /* Few values in no regular order do not repeat unit by unit, and codes may then be better. */
     a.expects_sharing = false;
-    if (encoder->table.count > 0 && plan->costs.beyond_cache &&
-        encoder->writer.values.count > entries / 2 + rows)
+    bool unshared = encoder->table.count > 0 && encoder->writer.values.count > entries / 2 + rows;
+    if (unshared && plan->costs.beyond_cache)
         cost = try_band(encoder, &a);
     /* Padding must not make the matrix larger than CSR: so try again as if bytes were dear. */
     a.costs.byte_cycles = 1;
-    if (tw_writer_bytes(&encoder->writer) > entries * (4 + real_bytes) + 4 * rows)
+    if (tw_writer_bytes(&encoder->writer) > entries * (4 + real_bytes) + 4 * rows ||
+        (unshared && plan->options.share_values == TW_ALWAYS))
         cost = try_band(encoder, &a);
     return cost;
 }

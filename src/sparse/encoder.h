@@ -2,26 +2,17 @@
 #ifndef TW_SPARSE_ENCODER_H
 #define TW_SPARSE_ENCODER_H
 
-#include "sparse/csr.h"
-#include "sparse/encodings/encoding.h"
+#include "sparse/band.h"
+#include "sparse/survey.h"
 
 /* What all panels of a matrix have in common. */
 typedef struct tw_plan {
     const tw_csr *csr;
     tw_sparse_options options;
     tw_costs costs;
-    bool scattered;
-    int node_size;
+    tw_traits traits;
     int64_t most_rows, most_entries; /* of a tile; a longer row is encoded in stretches */
 } tw_plan;
-
-/* Rows to encode. If `mirrored`, their entries in columns [near_begin, near_end) are stored only
- * below the diagonal. */
-typedef struct tw_band {
-    int64_t first_row, end_row;
-    bool mirrored;
-    int64_t near_begin, near_end;
-} tw_band;
 
 /* One thread's workspace. The result is in its writer. */
 typedef struct tw_encoder {

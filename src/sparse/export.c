@@ -112,8 +112,14 @@ tw_status tw_sparse_export(const tw_sparse *matrix, int64_t *row_starts, int32_t
     if (!matrix || !row_starts || (matrix->info.entries > 0 && (!columns || !values)))
         return tw_fail(TW_BAD_INPUT, "the matrix or one of the arrays is null");
     const tw_sparse_info *info = &matrix->info;
-    tw_csr csr = {info->rows, info->cols, info->precision, row_starts,
-                  columns,    values,     columns,         values};
+    tw_csr csr = {.rows = info->rows,
+                  .cols = info->cols,
+                  .precision = info->precision,
+                  .starts = row_starts,
+                  .columns = columns,
+                  .values = values,
+                  .own_columns = columns,
+                  .own_values = values};
     return fill_csr(matrix, false, &csr);
 }
 

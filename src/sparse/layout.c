@@ -2,7 +2,6 @@
 
 #include "base/arithmetic.h"
 #include "base/memory.h"
-#include "sparse/survey.h"
 
 /* A panel's weight is its entries and ROW_WEIGHT for each row. Panels are a few microseconds of
  * work at the least, and small enough for their x and y to stay in the inner caches. */
@@ -63,9 +62,9 @@ static int64_t panel_height(const cutter *c, int64_t first, int64_t panels_befor
     return first + low == csr->rows ? low : tw_min(round_height(c, low), csr->rows - first);
 }
 
-tw_status tw_layout_panels(tw_sparse *matrix, const tw_csr *csr, bool scattered, int node_size) {
-    cutter c = {csr, wanted_panels(csr, scattered), scattered ? TW_WORD_RANGE - 1 : MOST_ROWS,
-                node_size};
+tw_status tw_layout_panels(tw_sparse *matrix, const tw_csr *csr, tw_traits traits) {
+    cutter c = {csr, wanted_panels(csr, traits.scattered),
+                traits.scattered ? TW_WORD_RANGE - 1 : MOST_ROWS, traits.node_size};
     int64_t count = 0;
     for (int64_t row = 0; row < csr->rows; count++)
         row += panel_height(&c, row, count);

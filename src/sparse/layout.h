@@ -3,10 +3,11 @@
 #define TW_SPARSE_LAYOUT_H
 
 #include "sparse/matrix.h"
+#include "sparse/survey.h"
 
 /* Makes the panels, with their rows but no content. A scattered matrix gets tall ones, so that each
  * window of x is used many times while it is in cache. */
-tw_status tw_layout_panels(tw_sparse *matrix, const tw_csr *csr, bool scattered, int node_size);
+tw_status tw_layout_panels(tw_sparse *matrix, const tw_csr *csr, tw_traits traits);
 
 /* Sets piece_starts and info.pieces, with or without mirroring. */
 void tw_layout_pieces(tw_sparse *matrix, const tw_csr *csr, bool mirrored);

@@ -18,6 +18,7 @@ tw_status tw_sparse_create(const tw_sparse_arrays *arrays, const tw_sparse_optio
                        "encoding, one_triangle or share_values is not one of its names");
     tw_csr csr;
     tw_status status = tw_csr_from_arrays(arrays, TW_NO_TRANSPOSE, &csr);
+    csr.is_disposable = true;
     if (status == TW_OK)
         status = tw_sparse_build(&csr, &chosen, matrix);
     tw_csr_free(&csr);
@@ -31,6 +32,7 @@ static void free_one(tw_sparse *matrix) {
     tw_free(matrix->panels);
     tw_free(matrix->piece_starts);
     tw_free(matrix->balance);
+    tw_free(matrix->slots);
     tw_free(matrix);
 }
 
@@ -49,6 +51,7 @@ tw_status tw_sparse_transposed(const tw_sparse *matrix, const tw_sparse **transp
     tw_csr csr;
     tw_sparse *built = NULL;
     tw_status status = tw_csr_from_transpose(matrix, &csr);
+    csr.is_disposable = true;
     if (status == TW_OK)
         status = tw_sparse_build(&csr, &matrix->options, &built);
     tw_csr_free(&csr);
@@ -66,7 +69,7 @@ tw_status tw_sparse_transposed(const tw_sparse *matrix, const tw_sparse **transp
 void tw_sparse_describe(const tw_sparse *matrix, tw_sparse_info *info) {
     const tw_sparse *transposed = matrix->transposed;
     *info = matrix->info;
-    info->transpose_bytes = transposed ? transposed->info.bytes : 0;
+    info->transpose_bytes = transposed ? transposed->info.bytes + transposed->info.update_bytes : 0;
 }
 
 void tw_sparse_get_balance(const tw_sparse *matrix, tw_sparse_balance *balance) {

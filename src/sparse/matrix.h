@@ -23,6 +23,7 @@ struct tw_sparse {
     double cycles;         /* of a product, by the cost model */
     tw_arena arena;
     tw_balance *balance;
+    uint32_t *slots; /* of each entry in its panel's values; null until the first update */
     _Atomic(tw_sparse *) transposed;
 };
 

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-int64_t tw_survey_row_of(const tw_csr *csr, int64_t at) {
+static int64_t row_of(const tw_csr *csr, int64_t at) {
     int64_t low = 0, high = csr->rows - 1;
     while (low < high) {
         int64_t middle = (low + high) / 2;
@@ -79,7 +79,7 @@ tw_status tw_survey_symmetry(const tw_csr *csr, bool *symmetric) {
 
 /* Runs stretches of the columns through a small direct-mapped cache. A miss next to the line before
  * it does not count, as the prefetcher hides it. */
-bool tw_survey_is_scattered(const tw_csr *csr) {
+static bool is_scattered(const tw_csr *csr) {
     enum { LINES = 2048, STRETCHES = 16, STRETCH = 4 * LINES };
     const int64_t entries = tw_csr_entries(csr), size = (int64_t)tw_precision_bytes(csr->precision);
     if (csr->cols * size <= tw_topology()->caches[1].bytes ||
@@ -114,7 +114,7 @@ static inline int64_t count_blocks(const tw_csr *csr, int64_t first, int64_t row
     return blocks;
 }
 
-int tw_survey_node_size(const tw_csr *csr) {
+static int node_size(const tw_csr *csr) {
     enum { STRETCHES = 3, STRETCH = 24 };
     const int64_t entries = tw_csr_entries(csr);
     if (csr->rows < 20 * (int64_t)STRETCH || entries < 8 * csr->rows)
@@ -132,6 +132,10 @@ int tw_survey_node_size(const tw_csr *csr) {
     return 1;
 }
 
+tw_traits tw_survey_traits(const tw_csr *csr) {
+    return (tw_traits){is_scattered(csr), node_size(csr)};
+}
+
 static int compare_distances(const void *left, const void *right) {
     return *(const int32_t *)left - *(const int32_t *)right;
 }
@@ -143,24 +147,40 @@ int64_t tw_survey_reach(const tw_csr *csr) {
     uint64_t seed = 1;
     for (int64_t i = 0; i < count; i++) {
         int64_t at = tw_random_below(&seed, entries);
-        distances[i] = (int32_t)llabs(csr->columns[at] - tw_survey_row_of(csr, at));
+        distances[i] = (int32_t)llabs(csr->columns[at] - row_of(csr, at));
     }
     qsort(distances, count, sizeof *distances, compare_distances);
     return distances[count * 98 / 100];
 }
 
+enum { HASHED_BLOCK = 128 }; /* 32-bit words */
+
 typedef struct hashing {
     const tw_csr *csr;
+    uint32_t keys[HASHED_BLOCK];
     _Atomic uint64_t sum;
 } hashing;
 
-/* A sum of terms that each mix a 64-bit word with its position, so any split gives the same. */
-static uint64_t hash_words(const void *words, int64_t count, uint64_t salt, int thread, int team) {
+/* NH, the universal hash of UMAC, on each block; it takes one multiplication for two words. */
+static uint64_t hash_block(const hashing *h, const uint32_t *words) {
     uint64_t sum = 0;
-    for (int64_t i = count * thread / team; i < count * (thread + 1) / team; i++) {
-        uint64_t word;
-        memcpy(&word, (const char *)words + i * sizeof word, sizeof word);
-        sum += tw_mix(word + (uint64_t)i * salt);
+    for (int i = 0; i < HASHED_BLOCK / 2; i++)
+        sum += (uint64_t)(words[i] + h->keys[i]) *
+               (words[i + HASHED_BLOCK / 2] + h->keys[i + HASHED_BLOCK / 2]);
+    return sum;
+}
+
+/* Each block is mixed with its place and added, so any split among threads gives the same. */
+static uint64_t hash_array(const hashing *h, const void *array, int64_t words, int thread,
+                           int team) {
+    const int64_t blocks = tw_divide_up(words, HASHED_BLOCK);
+    uint64_t sum = 0;
+    for (int64_t i = blocks * thread / team; i < blocks * (thread + 1) / team; i++) {
+        uint32_t block[HASHED_BLOCK];
+        int64_t count = tw_min(HASHED_BLOCK, words - i * HASHED_BLOCK);
+        memcpy(block, (const char *)array + i * sizeof block, count * sizeof *block);
+        memset(block + count, 0, (HASHED_BLOCK - count) * sizeof *block);
+        sum += tw_mix(hash_block(h, block) + tw_mix(i));
     }
     return sum;
 }
@@ -168,13 +188,15 @@ static uint64_t hash_words(const void *words, int64_t count, uint64_t salt, int 
 static void hash_share(void *context, int thread, int team) {
     hashing *h = context;
     const tw_csr *csr = h->csr;
-    h->sum += hash_words(csr->starts + 1, csr->rows, tw_mix(1), thread, team) +
-              hash_words(csr->columns, tw_csr_entries(csr) / 2, tw_mix(2), thread, team);
+    h->sum += 3 * hash_array(h, csr->starts + 1, 2 * csr->rows, thread, team) +
+              hash_array(h, csr->columns, tw_csr_entries(csr), thread, team);
 }
 
 uint64_t tw_survey_pattern_hash(const tw_csr *csr) {
-    int64_t entries = tw_csr_entries(csr);
-    hashing h = {csr, entries % 2 ? tw_mix(csr->columns[entries - 1]) : 0};
-    tw_run_team(tw_threads_for(entries, 50000), hash_share, &h);
+    hashing h = {.csr = csr};
+    uint64_t seed = 1;
+    for (int i = 0; i < HASHED_BLOCK; i++)
+        h.keys[i] = (uint32_t)tw_random(&seed);
+    tw_run_team(tw_threads_for(tw_csr_entries(csr), 50000), hash_share, &h);
     return h.sum;
 }

@@ -7,19 +7,18 @@
 /* Exact, in pattern and values. */
 tw_status tw_survey_symmetry(const tw_csr *csr, bool *symmetric);
 
-/* Whether a product row by row would miss the L2 cache on much of x. From samples. */
-bool tw_survey_is_scattered(const tw_csr *csr);
+/* Judged from samples. */
+typedef struct tw_traits {
+    bool scattered; /* a product row by row would miss the L2 cache on much of x */
+    int node_size;  /* the largest size of aligned square blocks that are mostly full, or 1 */
+} tw_traits;
+
+tw_traits tw_survey_traits(const tw_csr *csr);
 
 /* A distance from the diagonal that nearly all entries are within. From samples. */
 int64_t tw_survey_reach(const tw_csr *csr);
 
-/* The largest size of aligned square blocks that are mostly full, as those of a mesh with several
- * unknowns a node are; or 1. From samples. */
-int tw_survey_node_size(const tw_csr *csr);
-
+/* Of the places of the entries. The same for any thread count. */
 uint64_t tw_survey_pattern_hash(const tw_csr *csr);
-
-/* The row that holds the entry at position `at`. */
-int64_t tw_survey_row_of(const tw_csr *csr, int64_t at);
 
 #endif

@@ -1,5 +1,6 @@
-/* New values on the same pattern. No map from the caller's arrays to the slots is kept, as it would
- * be half as large as the matrix; each slot looks its entry up instead. */
+/* New values on the same pattern. The first update finds the slot of each entry, and keeps the map
+ * for later ones; a matrix that is never updated does not pay for it. */
+#include "base/memory.h"
 #include "sparse/schedule.h"
 #include "sparse/survey.h"
 #include "sparse/visit.h"
@@ -8,60 +9,84 @@
 #include <math.h>
 #include <stdatomic.h>
 
-enum { ENTRY_CYCLES = 12 };
+enum { MAPPING_CYCLES = 12, WRITING_CYCLES = 2 }; /* for an entry */
+
+/* Of an entry above the diagonal that its image stands for. */
+#define NO_SLOT UINT32_MAX
 
 typedef struct update {
     const tw_csr *csr;
+    uint32_t *slots;
     bool shares_values;
     _Atomic bool nonfinite, sharing_broke;
 } update;
 
-/* Entries mostly come row by row, so the one after the last is tried first. */
-static inline double new_value(const tw_csr *csr, const tw_entry *entry, int64_t *at) {
-    int64_t begin = csr->starts[entry->row], end = csr->starts[entry->row + 1];
-    *at = *at >= begin && *at < end - 1 ? *at + 1 : begin;
-    if (csr->columns[*at] != entry->col)
-        *at = tw_find_column(csr->columns, begin, end - 1, entry->col);
-    return tw_unlike_hole(tw_csr_value(csr, *at));
+/* Entries mostly come row by row and in order, so the one after the last is tried first. */
+static void map_entries(void *context, const tw_panel *panel, const tw_entry *entries, int count,
+                        bool mirrored) {
+    (void)panel, (void)mirrored;
+    const update *u = context;
+    const tw_csr *csr = u->csr;
+    int64_t at = 0;
+    for (const tw_entry *entry = entries; entry < entries + count; entry++, at++) {
+        int64_t begin = csr->starts[entry->row], last = csr->starts[entry->row + 1] - 1;
+        at = at < begin || at > last ? begin : at;
+        if (csr->columns[at] != entry->col)
+            at = tw_find_column(csr->columns, begin, last, entry->col);
+        u->slots[at] = entry->slot;
+    }
 }
 
-static void write_values(void *context, const tw_panel *panel, const tw_entry *entries, int count,
-                         bool mirrored) {
-    (void)mirrored;
+static void map_panel(void *context, const tw_panel *panel) {
+    const update *u = context;
+    int64_t begin = u->csr->starts[panel->first_row],
+            end = u->csr->starts[panel->first_row + panel->rows];
+    memset(u->slots + begin, 0xff, (end - begin) * sizeof *u->slots);
+    tw_visit_panel(panel, u->csr->precision, map_entries, context);
+}
+
+static void write_panel(void *context, const tw_panel *panel) {
     update *u = context;
     const tw_csr csr = *u->csr;
+    const uint32_t *slots = u->slots;
+    void *values = panel->values;
+    const int64_t begin = csr.starts[panel->first_row],
+                  end = csr.starts[panel->first_row + panel->rows];
     bool finite = true;
-    int64_t at = 0;
-    for (const tw_entry *entry = entries; entry < entries + count; entry++) {
-        double value = new_value(&csr, entry, &at);
-        tw_store_real(panel->values, csr.precision, entry->slot, value);
+    for (int64_t at = begin; at < end; at++) {
+        double value = tw_unlike_hole(tw_csr_value(&csr, at));
         finite &= isfinite(value) != 0;
+        if (slots[at] != NO_SLOT)
+            tw_store_real(values, csr.precision, slots[at], value);
     }
     if (!finite)
         u->nonfinite = true;
-}
-
-/* A shared slot holds the last value written to it, which must suit all its entries. */
-static void verify_values(void *context, const tw_panel *panel, const tw_entry *entries, int count,
-                          bool mirrored) {
-    (void)mirrored;
-    update *u = context;
-    const tw_csr csr = *u->csr;
+    /* A shared slot holds the last value written to it, which must suit all its entries. */
     uint64_t differences = 0;
-    int64_t at = 0;
-    for (const tw_entry *entry = entries; entry < entries + count; entry++)
-        differences |= tw_bits_of(new_value(&csr, entry, &at)) ^
-                       tw_bits_of(tw_load_real(panel->values, csr.precision, entry->slot));
+    for (int64_t at = u->shares_values ? begin : end; at < end; at++)
+        if (slots[at] != NO_SLOT)
+            differences |= tw_bits_of(tw_unlike_hole(tw_csr_value(&csr, at))) ^
+                           tw_bits_of(tw_load_real(values, csr.precision, slots[at]));
     if (differences)
         u->sharing_broke = true;
 }
 
-static void update_panel(void *context, const tw_panel *panel) {
-    update *u = context;
-    if (!u->sharing_broke)
-        tw_visit_panel(panel, u->csr->precision, write_values, u);
-    if (!u->sharing_broke && u->shares_values)
-        tw_visit_panel(panel, u->csr->precision, verify_values, u);
+static void run_step(const tw_sparse *matrix, tw_panel_step *step, update *u, double entry_cycles) {
+    double cycles = (double)matrix->info.entries * entry_cycles;
+    tw_schedule_run(matrix, &(tw_panel_job){.work = step, .context = u, .cycles = cycles});
+}
+
+static tw_status write_values(tw_sparse *matrix, update *u) {
+    u->slots = matrix->slots ? matrix->slots : tw_allocate(matrix->info.entries, sizeof *u->slots);
+    if (!u->slots)
+        return tw_fail_memory("updating the matrix");
+    if (!matrix->slots) {
+        run_step(matrix, map_panel, u, MAPPING_CYCLES);
+        matrix->slots = u->slots;
+        matrix->info.update_bytes = matrix->info.entries * (int64_t)sizeof *u->slots;
+    }
+    run_step(matrix, write_panel, u, WRITING_CYCLES);
+    return TW_OK;
 }
 
 static tw_status encode_again(tw_sparse *matrix, const tw_csr *csr, tw_sparse_options options) {
@@ -88,8 +113,9 @@ static tw_status update_values(tw_sparse *matrix, const tw_csr *csr) {
         return encode_again(matrix, csr, options);
     }
     update u = {.csr = csr, .shares_values = matrix->info.shares_values};
-    double cycles = (double)matrix->info.entries * ENTRY_CYCLES;
-    tw_schedule_run(matrix, &(tw_panel_job){.work = update_panel, .context = &u, .cycles = cycles});
+    status = write_values(matrix, &u);
+    if (status != TW_OK)
+        return status;
     matrix->info.symmetric = symmetric;
     matrix->finite = !u.nonfinite;
     options.share_values = TW_NEVER;

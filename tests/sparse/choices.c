@@ -49,8 +49,7 @@ TEST(one_triangle_halves_the_size) {
 
 TEST(a_few_values_in_any_order_are_stored_once) {
     recipe r = {RANDOM, 9000, 60000, 20, .distinct = 7};
-    assert_true(size_against_csr(info_for(r, (tw_sparse_options){.share_values = TW_ALWAYS})) <
-                0.3);
+    assert_true(size_against_csr(info_for(r, defaults)) < 0.3);
     assert_false(info_for(r, (tw_sparse_options){.share_values = TW_NEVER}).shares_values);
 }
 
