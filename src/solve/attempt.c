@@ -67,15 +67,12 @@ typedef struct investor {
     tw_space *space;
     tw_inverse *inverse;
     int products; /* in an iteration */
-    tw_status status;
 } investor;
 
-static bool invest(void *context, double iterations) {
-    investor *i = context;
-    i->status = tw_inverse_expect(i->inverse, iterations * i->products);
-    if (i->status == TW_OK)
-        i->status = tw_space_expect(i->space, iterations * i->products);
-    return i->status == TW_OK;
+static void invest(void *context, double iterations) {
+    const investor *i = context;
+    tw_inverse_expect(i->inverse, iterations * i->products);
+    tw_space_expect(i->space, iterations * i->products);
 }
 
 static tw_status iterate(tw_system *system, tw_monitor *monitor) {
@@ -94,13 +91,13 @@ static tw_status iterate(tw_system *system, tw_monitor *monitor) {
         if (!k.work || !k.scalars)
             status = tw_fail_memory("the solver's vectors");
     }
-    investor i = {&system->space, &inverse, methods[method].products, TW_OK};
+    investor i = {&system->space, &inverse, methods[method].products};
     monitor->forecast = invest;
     monitor->forecast_context = &i;
     for (int idle_rounds = 0; status == TW_OK && monitor->outcome == TW_OUTCOME_RUNNING;) {
         tw_system_begin_round(system);
         methods[method].run(&k);
-        status = i.status == TW_OK ? end_round(system, monitor, &idle_rounds) : i.status;
+        status = end_round(system, monitor, &idle_rounds);
     }
     monitor->forecast_context = NULL;
     tw_free(k.scalars);

@@ -83,18 +83,17 @@ static tw_outcome judge(tw_monitor *monitor, double residual) {
 
 /* From the latest iteration alone: the first ones are often much faster than the rest. A solve that
  * has run for long has shown that it was worth any set-up. */
-static bool make_forecast(tw_monitor *monitor) {
+static void make_forecast(tw_monitor *monitor) {
     int64_t iteration = monitor->attempt->iterations;
     double before = monitor->best_at_forecast;
     monitor->best_at_forecast = monitor->best;
     if (!monitor->forecast || iteration < FIRST_FORECAST || iteration > LAST_FORECAST)
-        return true;
+        return;
     double remaining = log(monitor->best / monitor->target) / log(before / monitor->best);
     if (iteration == LAST_FORECAST)
         remaining = INFINITY;
-    return monitor->forecast(monitor->forecast_context,
-                             fmin(remaining, (double)(monitor->limit - iteration))) ||
-           tw_monitor_stop(monitor, TW_OUTCOME_CANCELLED);
+    monitor->forecast(monitor->forecast_context,
+                      fmin(remaining, (double)(monitor->limit - iteration)));
 }
 
 bool tw_monitor_step(tw_monitor *monitor, double squared_norm) {
@@ -108,5 +107,8 @@ bool tw_monitor_step(tw_monitor *monitor, double squared_norm) {
             return tw_monitor_stop(monitor, TW_OUTCOME_CANCELLED);
     }
     monitor->outcome = judge(monitor, attempt->residual);
-    return monitor->outcome == TW_OUTCOME_RUNNING && make_forecast(monitor);
+    if (monitor->outcome != TW_OUTCOME_RUNNING)
+        return false;
+    make_forecast(monitor);
+    return true;
 }

@@ -31,8 +31,8 @@ typedef struct tw_monitor {
     int64_t limit;   /* on the attempt's iterations */
     int64_t drought; /* iterations without a new best that count as a stall */
     double budget;   /* iterations that cost as much as the next method; infinite if none */
-    /* If set, is told now and then how many iterations seem to remain. False stops the method. */
-    bool (*forecast)(void *context, double iterations);
+    /* If set, is told now and then how many iterations seem to remain. */
+    void (*forecast)(void *context, double iterations);
     void *forecast_context;
     tw_outcome outcome;
 

@@ -4,7 +4,7 @@
 #include "sparse/matrix.h"
 #include "sparse/survey.h"
 
-/* Tiling takes as long as the products of so many tiled matrices save. A small matrix counts as
+/* Tiling takes as long as so many tiled products save. A small matrix counts as
  * if it had this many more entries to tile. */
 static const double TILING_PRODUCTS = 28, TILING_ENTRIES = 2000;
 
@@ -47,13 +47,12 @@ tw_status tw_operator_need_symmetry(tw_operator *a) {
     return status;
 }
 
-tw_status tw_operator_expect(tw_operator *a, double products) {
+tw_sparse *tw_operator_tile_for(const tw_operator *a, double products) {
     double entries = (double)a->entries;
-    if (a->tiled || !(products * entries > TILING_PRODUCTS * (entries + TILING_ENTRIES)))
-        return TW_OK;
-    tw_status status = tw_sparse_build(&a->csr, &(tw_sparse_options){0}, &a->own_tiled);
-    a->tiled = a->own_tiled;
-    return status;
+    bool pays = !a->tiled && products * entries > TILING_PRODUCTS * (entries + TILING_ENTRIES);
+    tw_sparse *tiled;
+    return pays && tw_sparse_build(&a->csr, &(tw_sparse_options){0}, &tiled) == TW_OK ? tiled
+                                                                                      : NULL;
 }
 
 void tw_operator_diagonal(const tw_operator *a, void *diagonal) {

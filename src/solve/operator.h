@@ -22,8 +22,9 @@ void tw_operator_free(tw_operator *a);
 tw_status tw_operator_need_csr(tw_operator *a);
 tw_status tw_operator_need_symmetry(tw_operator *a);
 
-/* Tiles the matrix if so many more products would repay that. */
-tw_status tw_operator_expect(tw_operator *a, double products);
+/* A new tiled matrix for `own_tiled`. Null if there is one already, if so many products would not
+ * repay it, or if memory is short. */
+tw_sparse *tw_operator_tile_for(const tw_operator *a, double products);
 
 void tw_operator_diagonal(const tw_operator *a, void *diagonal);
 

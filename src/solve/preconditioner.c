@@ -33,12 +33,12 @@ tw_status tw_inverse_from_factors(tw_system *system, bool cholesky, tw_inverse *
                : status;
 }
 
-tw_status tw_inverse_expect(tw_inverse *inverse, double applications) {
+void tw_inverse_expect(tw_inverse *inverse, double applications) {
     if (!inverse->factors.values || applications < PACKING_APPLICATIONS)
-        return TW_OK;
-    tw_status status = tw_sweeps_create(inverse->space, &inverse->factors, &inverse->sweeps);
-    tw_factors_free(&inverse->factors);
-    return status;
+        return;
+    inverse->sweeps = tw_sweeps_create(inverse->space, &inverse->factors);
+    if (inverse->sweeps)
+        tw_factors_free(&inverse->factors);
 }
 
 void tw_inverse_free(tw_inverse *inverse) {

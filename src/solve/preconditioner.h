@@ -23,9 +23,9 @@ tw_status tw_inverse_from_diagonal(tw_system *system, bool definite, tw_inverse 
 /* Incomplete Cholesky, or else incomplete LU. */
 tw_status tw_inverse_from_factors(tw_system *system, bool cholesky, tw_inverse *inverse);
 
-/* Packs the factors, if there are any and so many more applications would repay that. After a
- * failure the inverse can only be released. */
-tw_status tw_inverse_expect(tw_inverse *inverse, double applications);
+/* Packs the factors, if there are any, so many more applications would repay that, and memory
+ * allows. */
+void tw_inverse_expect(tw_inverse *inverse, double applications);
 
 void tw_inverse_free(tw_inverse *inverse);
 

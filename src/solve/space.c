@@ -39,12 +39,9 @@ static size_t element_bytes(const tw_space *space) {
     return tw_precision_bytes(space->a->precision);
 }
 
-static tw_status allocate_sums(tw_space *space) {
-    const tw_sparse *tiled = space->a->tiled;
+static double *allocate_sums(const tw_space *space, const tw_sparse *tiled) {
     int64_t ranges = tw_max(range_count(space), tiled ? tw_sparse_panel_count(tiled) : 0);
-    tw_free(space->sums);
-    space->sums = tw_allocate((ranges + 1) * space->most_sums, sizeof(double));
-    return space->sums ? TW_OK : tw_fail_memory("the solver's sums");
+    return tw_allocate((ranges + 1) * space->most_sums, sizeof(double));
 }
 
 tw_status tw_space_create(tw_operator *a, int most_sums, tw_space *space) {
@@ -60,13 +57,20 @@ tw_status tw_space_create(tw_operator *a, int most_sums, tw_space *space) {
     bytes = bytes < PAGE_BYTES ? tw_round_up(bytes, TW_ALIGNMENT)
                                : tw_round_up(bytes, PAGE_BYTES) + STAGGER_BYTES;
     space->stride = bytes / (int64_t)element_bytes(space);
-    return allocate_sums(space);
+    space->sums = allocate_sums(space, a->tiled);
+    return space->sums ? TW_OK : tw_fail_memory("the solver's sums");
 }
 
-tw_status tw_space_expect(tw_space *space, double products) {
-    const tw_sparse *before = space->a->tiled;
-    tw_status status = tw_operator_expect(space->a, products);
-    return space->a->tiled == before ? status : allocate_sums(space);
+void tw_space_expect(tw_space *space, double products) {
+    tw_sparse *tiled = tw_operator_tile_for(space->a, products);
+    double *sums = tiled ? allocate_sums(space, tiled) : NULL;
+    if (!sums) {
+        tw_sparse_free(tiled);
+        return;
+    }
+    tw_free(space->sums);
+    space->sums = sums;
+    space->a->tiled = space->a->own_tiled = tiled;
 }
 
 void tw_space_free(tw_space *space) { tw_free(space->sums); }

@@ -21,8 +21,8 @@ typedef struct tw_space {
 tw_status tw_space_create(tw_operator *a, int most_sums, tw_space *space);
 void tw_space_free(tw_space *space);
 
-/* As tw_operator_expect. After a failure the space can only be released. */
-tw_status tw_space_expect(tw_space *space, double products);
+/* Tiles the matrix, if so many more products would repay that and memory allows. */
+void tw_space_expect(tw_space *space, double products);
 
 /* One block of `count` vectors, to be released with tw_free. Null if memory is short. */
 void *tw_space_allocate(const tw_space *space, int64_t count);

@@ -36,15 +36,17 @@ static void pack_one(void *context, int64_t which, int thread) {
     job->packed[which] = tw_sweep_pack(&triangle, job->threads, &job->result->sweeps[which]);
 }
 
-tw_status tw_sweeps_create(const tw_space *space, const tw_factors *factors, tw_sweeps **result) {
+tw_sweeps *tw_sweeps_create(const tw_space *space, const tw_factors *factors) {
     pack_job job = {.factors = factors, .threads = tw_threads()};
-    *result = job.result = tw_allocate_zeroed(1, sizeof **result + job.threads * sizeof(progress));
+    job.result = tw_allocate_zeroed(1, sizeof(tw_sweeps) + job.threads * sizeof(progress));
     if (job.result)
         tw_run_tasks(tw_threads_for(space->a->entries, ENTRIES_PER_PACKER), 2, pack_one, &job);
-    if (!job.packed[FORWARD] || !job.packed[BACKWARD])
-        return tw_fail_memory("the incomplete factors");
+    if (!job.packed[FORWARD] || !job.packed[BACKWARD]) {
+        tw_sweeps_free(job.result);
+        return NULL;
+    }
     job.result->kernels = tw_sweep_kernels_variants[space->isa][space->a->precision];
-    return TW_OK;
+    return job.result;
 }
 
 void tw_sweeps_free(tw_sweeps *sweeps) {

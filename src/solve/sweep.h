@@ -11,8 +11,8 @@
 
 typedef struct tw_sweeps tw_sweeps;
 
-/* Copies what it needs of the factors. Release the result whatever this returns. */
-tw_status tw_sweeps_create(const tw_space *space, const tw_factors *factors, tw_sweeps **sweeps);
+/* Copies what it needs of the factors. Null if memory is short. */
+tw_sweeps *tw_sweeps_create(const tw_space *space, const tw_factors *factors);
 void tw_sweeps_free(tw_sweeps *sweeps);
 
 /* z = (L D U)^-1 r. */
