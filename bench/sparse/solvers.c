@@ -1,4 +1,4 @@
-/* The time to solve A x = b to a tolerance. Ours includes building the matrix from CSR, whereas a
+/* The time to solve A x = b to a tolerance. Ours starts from CSR and includes any tiling, whereas a
  * peer starts from its own format. Everyone's includes making the preconditioner. */
 #include "sparse/problem.h"
 #include "sparse/suites.h"
@@ -27,19 +27,35 @@ typedef struct solving {
     const tw_sparse_options *tuning;
     tw_solve_options options;
     tw_solve_report report;
-    tw_sparse_info info;
 } solving;
+
+static bool asks_for_tiling(const tw_sparse_options *tuning) {
+    return tuning && (tuning->encoding || tuning->one_triangle || tuning->share_values);
+}
 
 static tw_status solve(void *context) {
     solving *s = context;
+    const tw_problem *p = s->problem;
+    if (!asks_for_tiling(s->tuning))
+        return tw_sparse_solve_arrays(&p->matrix, p->y, p->own, &s->options, &s->report);
+    tw_sparse *matrix;
+    tw_status status = tw_sparse_create(&p->matrix, s->tuning, &matrix);
+    if (status != TW_OK)
+        return status;
+    status = tw_sparse_solve(matrix, p->y, p->own, &s->options, &s->report);
+    tw_sparse_free(matrix);
+    return status;
+}
+
+/* The machine's limit is reckoned for the tiled matrix, whether or not the solve builds it. */
+static tw_status describe_tiled(const solving *s, tw_sparse_info *info) {
     tw_sparse *matrix;
     tw_status status = tw_sparse_create(&s->problem->matrix, s->tuning, &matrix);
     if (status != TW_OK)
         return status;
-    tw_sparse_describe(matrix, &s->info);
-    status = tw_sparse_solve(matrix, s->problem->y, s->problem->own, &s->options, &s->report);
+    tw_sparse_describe(matrix, info);
     tw_sparse_free(matrix);
-    return status;
+    return TW_OK;
 }
 
 static tw_status store(void *context, int64_t *steps) {
@@ -97,9 +113,13 @@ static tw_status record(tw_board *board, const tw_contest *contest, const solvin
                        tw_text_of("no rival solved it in %d iterations", FILE_ITERATIONS).text);
         return TW_OK;
     }
+    tw_sparse_info info;
+    tw_status status = describe_tiled(s, &info);
+    if (status != TW_OK)
+        return status;
     /* With each product, an iteration passes over four vectors at the least. */
-    tw_work work = {r->method == TW_METHOD_CG ? 1 : 2, tw_problem_bytes(s->problem, &s->info, 2),
-                    2 * (double)s->info.entries};
+    tw_work work = {r->method == TW_METHOD_CG ? 1 : 2, tw_problem_bytes(s->problem, &info, 2),
+                    2 * (double)info.entries};
     json_t *runs;
     return tw_problem_record(board, s->problem, contest, recipe_name(r).text, work, &runs);
 }

@@ -93,21 +93,32 @@ static int64_t find_entry(const tw_csr *csr, int64_t row, int32_t column) {
     return at < end && csr->columns[at] == column ? at : -1;
 }
 
-/* Pivots on the diagonal pay if most entries have a mirror image. One entry a row is sample enough.
- */
+static double value_of(const tw_csr *csr, int64_t row, int32_t column) {
+    int64_t at = find_entry(csr, row, column);
+    return at < 0 ? 0 : tw_csr_value(csr, at);
+}
+
+/* Pivots on the diagonal pay if most entries have a mirror image. They are likely to cancel where a
+ * pair of images outweighs its two diagonal entries. One entry a row is sample enough. */
 tw_pivoting tw_direct_first_pivoting(const tw_direct *direct) {
     const tw_csr *csr = direct->csr;
-    int64_t missing = 0, lone = 0;
+    int64_t missing = 0, lone = 0, outweighed = 0;
     for (int32_t row = 0; row < csr->rows; row++) {
         int64_t start = csr->starts[row], length = csr->starts[row + 1] - start;
-        int64_t diagonal = find_entry(csr, row, row);
-        missing += diagonal < 0 || tw_csr_value(csr, diagonal) == 0;
-        if (length > 0)
-            lone += find_entry(csr, csr->columns[start + row % length], row) < 0;
+        double diagonal = value_of(csr, row, row);
+        missing += diagonal == 0;
+        int32_t other = length > 0 ? csr->columns[start + row % length] : row;
+        if (other == row)
+            continue;
+        lone += find_entry(csr, other, row) < 0;
+        outweighed += value_of(csr, row, other) / diagonal * value_of(csr, other, row) /
+                          value_of(csr, other, other) >=
+                      1;
     }
     if (lone > csr->rows / 3 || missing > csr->rows / 2)
         return TW_PIVOT_PARTIALLY;
-    return missing ? TW_PIVOT_ON_PERTURBED_DIAGONAL : TW_PIVOT_ON_DIAGONAL;
+    return missing || outweighed > csr->rows / 100 ? TW_PIVOT_ON_PERTURBED_DIAGONAL
+                                                   : TW_PIVOT_ON_DIAGONAL;
 }
 
 /* The power of two that brings `largest` near 1, so that scaling rounds nothing. */

@@ -18,7 +18,7 @@ typedef enum tw_pivoting {
 } tw_pivoting;
 
 /* TW_UNAVAILABLE if the module is missing. `csr` must outlive the result. */
-tw_status tw_direct_create(const tw_csr *csr, tw_direct **direct);
+tw_status tw_direct_create(const tw_csr *csr, tw_direct **result);
 void tw_direct_free(tw_direct *direct);
 
 /* The fastest way that suits the matrix's pattern. */

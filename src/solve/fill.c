@@ -4,7 +4,9 @@
 
 /* Measured against the product: ordering and bookkeeping for each entry and each row, and the
  * eliminations for each cube of a separator's size. */
-static const double WORK_PER_ENTRY = 300, WORK_PER_ROW = 2000, WORK_PER_CUBE = 2;
+static const double WORK_PER_ENTRY = 400, WORK_PER_ROW = 2000, WORK_PER_CUBE = 12;
+
+enum { HUB_LENGTHS = 8 }; /* of an average row */
 
 typedef struct search {
     const tw_csr *csr;
@@ -35,12 +37,26 @@ static int64_t search_layers(const search *s, int32_t root, uint8_t visit, doubl
     return tail;
 }
 
+/* Rows with very many entries are eliminated last. Left in, they would make every layer wide. */
+static int64_t set_hubs_aside(const search *s) {
+    const tw_csr *csr = s->csr;
+    int64_t count = 0, longest = HUB_LENGTHS * (tw_csr_entries(csr) / csr->rows + 1);
+    for (int64_t row = 0; row < csr->rows; row++) {
+        bool is_hub = csr->starts[row + 1] - csr->starts[row] > longest;
+        s->visits[row] = is_hub ? UINT8_MAX : 0;
+        count += is_hub;
+    }
+    return count;
+}
+
 /* A layer of a search from a far corner separates the graph, and elimination ends with dense
  * blocks of the separators' size. */
 tw_status tw_direct_work(const tw_csr *csr, double *work) {
-    search s = {csr, tw_allocate(csr->rows, sizeof(int32_t)), tw_allocate_zeroed(csr->rows, 1)};
+    search s = {csr, tw_allocate(csr->rows, sizeof(int32_t)), tw_allocate(csr->rows, 1)};
     tw_status status = s.queue && s.visits ? TW_OK : tw_fail_memory("a search of the matrix");
     *work = WORK_PER_ENTRY * (double)tw_csr_entries(csr) + WORK_PER_ROW * (double)csr->rows;
+    double hubs = status == TW_OK ? (double)set_hubs_aside(&s) : 0;
+    *work += WORK_PER_CUBE * hubs * hubs * hubs;
     for (int32_t root = 0; status == TW_OK && root < csr->rows; root++) {
         if (s.visits[root])
             continue;

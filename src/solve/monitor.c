@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { REVIEW_GAP = 8, FIRST_FORECAST = 2, LAST_FORECAST = 64 };
+enum { REVIEW_GAP = 8, FIRST_FORECAST = 3, LAST_FORECAST = 64 };
 
 /* A residual this far above the best one has lost the digits that convergence would need. */
 static const double DIVERGENCE = 1e12;
@@ -34,7 +34,7 @@ void tw_monitor_resume(tw_monitor *monitor, double residual) {
     int64_t iteration = monitor->attempt->iterations;
     monitor->outcome =
         iteration < monitor->limit ? TW_OUTCOME_RUNNING : TW_OUTCOME_OUT_OF_ITERATIONS;
-    monitor->best = monitor->best_at_forecast = residual;
+    monitor->best = monitor->recent_bests[0] = monitor->recent_bests[1] = residual;
     monitor->best_iteration = iteration;
     for (size_t i = 0; i < sizeof monitor->reviews / sizeof *monitor->reviews; i++)
         monitor->reviews[i] = (struct tw_review){iteration, residual};
@@ -81,15 +81,16 @@ static tw_outcome judge(tw_monitor *monitor, double residual) {
     return is_too_slow(monitor, iteration) ? TW_OUTCOME_TOO_SLOW : TW_OUTCOME_RUNNING;
 }
 
-/* From the latest iteration alone: the first ones are often much faster than the rest. A solve that
+/* From the latest two iterations: the first ones are often much faster than the rest. A solve that
  * has run for long has shown that it was worth any set-up. */
 static void make_forecast(tw_monitor *monitor) {
     int64_t iteration = monitor->attempt->iterations;
-    double before = monitor->best_at_forecast;
-    monitor->best_at_forecast = monitor->best;
+    double before = monitor->recent_bests[1];
+    monitor->recent_bests[1] = monitor->recent_bests[0];
+    monitor->recent_bests[0] = monitor->best;
     if (!monitor->forecast || iteration < FIRST_FORECAST || iteration > LAST_FORECAST)
         return;
-    double remaining = log(monitor->best / monitor->target) / log(before / monitor->best);
+    double remaining = 2 * log(monitor->best / monitor->target) / log(before / monitor->best);
     if (iteration == LAST_FORECAST)
         remaining = INFINITY;
     monitor->forecast(monitor->forecast_context,

@@ -38,7 +38,7 @@ typedef struct tw_monitor {
 
     double best;
     int64_t best_iteration;
-    double best_at_forecast;
+    double recent_bests[2]; /* one and two iterations ago */
     /* The best residual at the latest reviews, oldest first. */
     struct tw_review {
         int64_t iteration;

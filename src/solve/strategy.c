@@ -7,6 +7,9 @@
 
 #include <math.h>
 
+static const tw_step direct_step = {.method = TW_METHOD_DIRECT,
+                                    .preconditioner = TW_PRECONDITIONER_NONE};
+
 static bool is_factored(tw_preconditioner kind) {
     return kind == TW_PRECONDITIONER_IC || kind == TW_PRECONDITIONER_ILU;
 }
@@ -34,8 +37,8 @@ static tw_preconditioner first_preconditioner(const tw_strategy *strategy, tw_me
         return TW_PRECONDITIONER_NONE;
     if (strategy->options->preconditioner != TW_PRECONDITIONER_AUTO)
         return strategy->options->preconditioner;
-    return strategy->has_full_diagonal || needs_symmetry(method) ? TW_PRECONDITIONER_JACOBI
-                                                                 : TW_PRECONDITIONER_ILU;
+    return !strategy->diagonal_zeros || needs_symmetry(method) ? TW_PRECONDITIONER_JACOBI
+                                                               : TW_PRECONDITIONER_ILU;
 }
 
 /* The factorisation that suits the step's method, if the step could have one and has not. */
@@ -63,7 +66,7 @@ static tw_step following_step(const tw_strategy *strategy, tw_step step, tw_outc
         (step.method == TW_METHOD_BICGSTAB || !is_free_to_choose(strategy)))
         return (tw_step){.method = TW_METHOD_GMRES, .preconditioner = step.preconditioner};
     if (is_free_to_choose(strategy))
-        return (tw_step){.method = TW_METHOD_DIRECT, .preconditioner = TW_PRECONDITIONER_NONE};
+        return direct_step;
     return (tw_step){.method = TW_METHOD_AUTO};
 }
 
@@ -107,7 +110,7 @@ static tw_status survey_matrix(tw_strategy *strategy) {
     tw_survey survey = {0};
     tw_status status = tw_system_survey_diagonal(strategy->system, &survey);
     strategy->may_be_definite = tw_max(survey.positive, survey.negative) == rows;
-    strategy->has_full_diagonal = survey.positive + survey.negative == rows;
+    strategy->diagonal_zeros = rows - survey.positive - survey.negative;
     return status == TW_OK ? tw_operator_need_symmetry(strategy->system->space.a) : status;
 }
 
@@ -121,6 +124,13 @@ tw_status tw_strategy_start(tw_system *system, const tw_solve_options *options,
     }
     strategy->step.method = first_method(strategy);
     strategy->step.preconditioner = first_preconditioner(strategy, strategy->step.method);
+    /* Incomplete factors are of no use where most of their pivots are stand-ins. */
+    const tw_operator *a = system->space.a;
+    if (is_free_to_choose(strategy) && !a->is_symmetric && strategy->diagonal_zeros > a->rows / 2) {
+        strategy->fallback =
+            (tw_step){.method = TW_METHOD_GMRES, .preconditioner = TW_PRECONDITIONER_NONE};
+        strategy->step = direct_step;
+    }
     return set_patience(strategy);
 }
 
@@ -131,13 +141,12 @@ tw_status tw_strategy_advance(tw_strategy *strategy, tw_outcome outcome) {
         strategy->fell_back)
         return TW_OK;
     if (done.method != TW_METHOD_DIRECT) {
+        strategy->may_be_definite &= outcome != TW_OUTCOME_INDEFINITE;
         strategy->step = following_step(strategy, done, outcome);
-        strategy->before_direct = done;
-        strategy->outcome_before_direct = outcome;
-    } else if (outcome == TW_OUTCOME_NOT_SET_UP && is_free_to_choose(strategy) &&
-               (strategy->outcome_before_direct == TW_OUTCOME_TOO_SLOW ||
-                strategy->outcome_before_direct == TW_OUTCOME_STALLED)) {
-        strategy->step = strategy->before_direct;
+        bool was_cut_short = outcome == TW_OUTCOME_TOO_SLOW || outcome == TW_OUTCOME_STALLED;
+        strategy->fallback = was_cut_short ? done : (tw_step){.method = TW_METHOD_AUTO};
+    } else if (outcome == TW_OUTCOME_NOT_SET_UP) {
+        strategy->step = strategy->fallback;
         strategy->fell_back = true;
     }
     return strategy->step.method == TW_METHOD_AUTO ? TW_OK : set_patience(strategy);

@@ -16,11 +16,10 @@ typedef struct tw_strategy {
     tw_system *system;
     const tw_solve_options *options;
     bool may_be_definite;
-    bool has_full_diagonal;
-    bool fell_back; /* on iteration, because the direct solve could not be set up */
-    tw_step step;   /* the one to run; its method is TW_METHOD_AUTO when none is left */
-    tw_step before_direct;
-    tw_outcome outcome_before_direct;
+    int64_t diagonal_zeros;
+    tw_step step;     /* the one to run; its method is TW_METHOD_AUTO when none is left */
+    tw_step fallback; /* to run with full patience if the direct solve cannot be set up */
+    bool fell_back;
 } tw_strategy;
 
 /* Chooses the first step. */

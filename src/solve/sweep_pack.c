@@ -178,8 +178,8 @@ static bool allocate(packer *p) {
 
 bool tw_sweep_pack(const tw_triangle *triangle, int threads, tw_sweep *sweep) {
     const tw_csr *csr = triangle->factors->csr;
-    *sweep = (tw_sweep){.is_backward =
-                            triangle->direction<0, .is_large = tw_csr_entries(csr)> LARGE_ENTRIES};
+    *sweep = (tw_sweep){.is_backward = triangle->direction < 0};
+    sweep->is_large = tw_csr_entries(csr) > LARGE_ENTRIES;
     packer p = {.triangle = *triangle,
                 .values = triangle->factors->values,
                 .precision = csr->precision,

@@ -34,12 +34,19 @@ TEST(nonsingular_matrices_are_solved) {
     solve_file("formats/can_24.psa", true);
 }
 
-/* For these a random b has no solution whose residual survives rounding. */
+/* For a random b, rounding alone leaves these a residual near the tolerance or above it. */
 TEST(nearly_singular_matrices_are_solved_for_their_row_sums) {
-    const char *const paths[] = {"matrices/bayer10.mtx.gz",  "matrices/cvxbqp1.mtx.gz",
-                                 "matrices/ex15.mtx.gz",     "matrices/mhd4800a.mtx.gz",
-                                 "matrices/s3rmt3m3.mtx.gz", "matrices/pkustk02.mtx.gz",
-                                 "formats/arc130.rua",       "formats/mahindas.rua"};
+    const char *const paths[] = {"matrices/bayer10.mtx.gz",
+                                 "matrices/cvxbqp1.mtx.gz",
+                                 "matrices/pwt.mtx.gz",
+                                 "matrices/vibrobox_pattern.mtx.gz",
+                                 "matrices/finan512_pattern.mtx.gz",
+                                 "matrices/ex15.mtx.gz",
+                                 "matrices/mhd4800a.mtx.gz",
+                                 "matrices/s3rmt3m3.mtx.gz",
+                                 "matrices/pkustk02.mtx.gz",
+                                 "formats/arc130.rua",
+                                 "formats/mahindas.rua"};
     for (size_t i = 0; i < sizeof paths / sizeof *paths; i++)
         solve_file(paths[i], false);
 }
