@@ -33,11 +33,11 @@
 #if TW_REAL_BYTES == 8
 typedef double real;
 typedef int64_t real_bits;
-#define TW_HOLE_BITS INT64_MIN
+#define TW_SIGN_BIT INT64_MIN
 #else
 typedef float real;
 typedef int32_t real_bits;
-#define TW_HOLE_BITS INT32_MIN
+#define TW_SIGN_BIT INT32_MIN
 #endif
 
 #define VEC_LANES (VEC_BYTES / TW_REAL_BYTES)

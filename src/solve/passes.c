@@ -187,7 +187,7 @@ static double largest(const void *vector, int64_t count) {
     for (int64_t i = 0; i < count; i++) {
         real_bits bits;
         memcpy(&bits, (const real *)vector + i, sizeof bits);
-        bits &= ~TW_HOLE_BITS;
+        bits &= ~TW_SIGN_BIT;
         top = bits > top ? bits : top;
     }
     real value;

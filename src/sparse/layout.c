@@ -28,7 +28,7 @@ static int64_t weight_before(const tw_csr *csr, int64_t row) {
 /* Few panels come in a power of two, which threads can share evenly. */
 static int64_t wanted_panels(const tw_csr *csr, bool scattered) {
     int64_t weight = weight_before(csr, csr->rows), count = 1;
-    while (count < WANTED_PANELS && 2 * count * 10000 <= weight)
+    while (count < WANTED_PANELS && 2 * count * LEAST_WEIGHT <= weight)
         count *= 2;
     return tw_max(count, tw_divide_up(weight, scattered ? MOST_SCATTERED_WEIGHT : MOST_WEIGHT));
 }
