@@ -1,4 +1,6 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+set(TW_TINY_CACHES
+  "HWLOC_SYNTHETIC=l3:1(size=16384) l2:2(size=4096) l1d:1(size=1024) core:1 pu:1")
 
 # tw_add_test(NAME SOURCES... [LIBRARIES ...] [EACH_ISA]) adds a cmocka program. With EACH_ISA it
 # runs once for each instruction set, and is skipped for those that the processor lacks.

@@ -106,6 +106,7 @@ static bool build_panel(builder *b, tw_encoder *encoder, int64_t index) {
     void *place = admit_panel(b, encoder, entries_in(b->plan.csr, panel), cost);
     if (place)
         tw_writer_copy(&encoder->writer, place, panel);
+    panel->streams = b->plan.costs.streams;
     if (b->plan.csr->is_disposable)
         tw_csr_discard_rows(b->plan.csr, band.first_row, band.end_row);
     return place != NULL;

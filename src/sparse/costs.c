@@ -14,5 +14,6 @@ tw_costs tw_costs_for(tw_precision precision, int64_t bytes) {
                       .real_bytes = real_bytes,
                       .byte_cycles = 1 / bandwidth,
                       .vector_cycles = machine.vector_bytes < 32 ? 2 : 1,
-                      .beyond_cache = beyond_cache};
+                      .beyond_cache = beyond_cache,
+                      .streams = bytes > tw_last_cache_bytes(&machine) / 4};
 }

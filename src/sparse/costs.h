@@ -11,6 +11,7 @@ typedef struct tw_costs {
     double byte_cycles;   /* to bring in a byte of the matrix, from where it will live */
     double vector_cycles; /* of a 32-byte operation */
     bool beyond_cache;
+    bool streams; /* too large to count on the last cache, which other work shares */
 } tw_costs;
 
 /* For a matrix of about `bytes`. */

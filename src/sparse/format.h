@@ -12,7 +12,7 @@
  * slices       its rows (only the first, if IN_ORDER), a    a line a step; or one value a step
  *              column a row and step, then any codes        (STEPWISE); or none (CODED)
  * diagonals    a 32-bit column a step, for the first unit   a line a step
- *              only; each later one is a line further down
+ *              only; each later one lies just below       (mirrored: TW_MIRRORED_LINES)
  * blocks       its first row, then a 32-bit column a step   height x width a step, row by row
  * cbcoo        a byte each for the block's row and column,  those in the bitmap, column by column
  *              then its bitmap
@@ -70,7 +70,13 @@ typedef int32_t tw_wide_column __attribute__((aligned(2), may_alias));
 typedef struct tw_run {
     uint32_t index_at, value_at; /* in the pools */
     int32_t first_col;
-    uint16_t first_row;
+    union {
+        uint16_t first_row;
+        /* Slices count rows from the panel's first. They note here how many lines of x, from
+         * first_col on, this run and those after it use densely enough to be fetched in one sweep.
+         */
+        uint16_t dense_lines;
+    };
     uint16_t units, steps;
     uint8_t form;
     uint8_t encoding : 7;
@@ -86,6 +92,7 @@ typedef struct tw_panel {
      * clearing it first; 0 if no runs do. The first `own_runs` touch only the panel's rows of y.
      * The rest are mirrored. */
     int32_t covering_runs, own_runs, run_count;
+    bool streams; /* it may well come from memory, so slices read ahead */
 } tw_panel;
 
 #endif

@@ -7,3 +7,7 @@ tw_add_test(sparse_input input.c LIBRARIES sparse_samples)
 tw_add_test(sparse_update update.c LIBRARIES sparse_samples)
 tw_add_test(sparse_choices choices.c LIBRARIES sparse_samples)
 tw_add_test(sparse_guest guest.c LIBRARIES sparse_samples OpenMP::OpenMP_C)
+
+# With tiny caches, small matrices take the paths of those that do not fit.
+add_test(NAME sparse_products_beyond_cache COMMAND test_sparse_products)
+set_tests_properties(sparse_products_beyond_cache PROPERTIES ENVIRONMENT "${TW_TINY_CACHES}")

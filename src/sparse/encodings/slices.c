@@ -10,6 +10,7 @@ typedef struct slice {
     int form, steps;
     int64_t stride; /* between a lane's entries in the tile */
     int64_t first_col, entries, rows;
+    int32_t dense_lines;
 } slice;
 
 /* The segments of one window. */
@@ -19,6 +20,7 @@ typedef struct window {
     int32_t count;
     int form;
     int64_t first_col;
+    int32_t dense_lines;
 } window;
 
 static bool is_stepwise(const tw_tile *tile, const slice *s) {
@@ -52,7 +54,7 @@ static void fill_columns(const tw_tile *tile, const slice *s, uint16_t *words) {
         if (s->form & TW_SLICE_WIDE)
             for (int32_t step = 0; step < steps; step++)
                 ((tw_wide_column *)words)[step * lanes + lane] =
-                    columns[(step < last ? step : last) * s->stride];
+                    columns[(step < last ? step : last) * s->stride] - first_col;
         else
             for (int32_t step = 0; step < steps; step++)
                 words[step * lanes + lane] =
@@ -109,6 +111,7 @@ static void write_slice(const tw_tile *tile, const slice *s, tw_writer *writer) 
     tw_unit unit = {.encoding = TW_ENCODING_SLICES,
                     .form = form,
                     .steps = s->steps,
+                    .first_row = s->dense_lines,
                     .first_col = s->first_col,
                     .word_count = parts.row_words + parts.column_words + parts.code_words,
                     .value_count = parts.values,
@@ -181,6 +184,7 @@ static void write_window(const tw_tile *tile, const window *w, int32_t *keys, in
     for (int32_t first = 0; first < w->count; first += lanes) {
         slice s = {.form = w->form | (first < firsts[TW_MAX_SEGMENT] ? TW_SLICE_IN_ORDER : 0),
                    .first_col = w->first_col,
+                   .dense_lines = first == 0 ? w->dense_lines : 0,
                    .stride = 1};
         for (int lane = 0; lane < lanes && first + lane < w->count; lane++) {
             s.lanes[lane] = w->segments[w->members[order[first + lane]]];
@@ -192,6 +196,21 @@ static void write_window(const tw_tile *tile, const window *w, int32_t *keys, in
         deal_out_long_row(&s, lanes);
         write_slice(tile, &s, writer);
     }
+}
+
+static void find_span(const tw_tile *tile, window *w) {
+    enum { DENSE_ENTRIES = 4 }; /* for each line */
+    int64_t low = INT64_MAX, high = 0, entries = 0;
+    for (int32_t i = 0; i < w->count; i++) {
+        const tw_segment *segment = &w->segments[w->members[i]];
+        low = tw_min(low, tile->columns[segment->start]);
+        high = tw_max(high, tile->columns[segment->start + segment->length - 1]);
+        entries += segment->length;
+    }
+    int64_t lines = (high - low) / tile->costs->lanes + 1;
+    bool dense = lines * DENSE_ENTRIES <= entries && lines <= UINT16_MAX && tile->costs->streams;
+    w->first_col = low;
+    w->dense_lines = dense ? (int32_t)lines : 0;
 }
 
 static double encode(tw_tile *tile, int32_t begin, int32_t end, tw_writer *writer) {
@@ -210,10 +229,11 @@ static double encode(tw_tile *tile, int32_t begin, int32_t end, tw_writer *write
         window w = {.segments = segments,
                     .members = members + firsts[i],
                     .count = firsts[i + 1] - firsts[i],
-                    .form = (wide ? TW_SLICE_WIDE : 0) | tile->mirrored,
-                    .first_col = wide ? 0 : tw_max(windows.origin + (int64_t)i * TW_WORD_RANGE, 0)};
-        if (w.count > 0)
-            write_window(tile, &w, keys, order, writer);
+                    .form = (wide ? TW_SLICE_WIDE : 0) | tile->mirrored};
+        if (w.count == 0)
+            continue;
+        find_span(tile, &w);
+        write_window(tile, &w, keys, order, writer);
     }
     tile->entries = 0;
     return 0;

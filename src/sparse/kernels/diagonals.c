@@ -3,11 +3,10 @@
 
 enum { MOST_VECS = TW_MIRRORED_LINES * LINE_VECS };
 
-/* How a loop takes a run: `units` at a time, each `lines` high. Several must repeat their values.
- */
+/* How a loop takes a run: `units` at a time, each `lines` high. */
 typedef struct stride {
     int units, lines;
-    bool mirrored;
+    bool mirrored, repeats;
 } stride;
 
 /* Columns count from a unit's first row, so x and y move down together. */
@@ -23,14 +22,17 @@ TW_INLINE int vecs_of(stride s) { return s.units * s.lines * LINE_VECS; }
 /* `own` is alpha * x of the rows, for the mirrored images. */
 TW_INLINE void sum_diagonals(cursor c, const vec *own, vec *sums, stride s) {
     const int64_t value_vecs = (int64_t)s.lines * LINE_VECS;
+    const int64_t unit_values = s.repeats ? 0 : (c.end - c.columns) * value_vecs * VEC_LANES;
     do {
         const real *x = opaque(c.x + *c.columns);
         real *y = s.mirrored ? opaque(c.y + *c.columns) : NULL;
         TW_UNROLL
         for (int64_t i = 0; i < vecs_of(s); i++) {
+            const real *values =
+                c.values + i / value_vecs * unit_values + i % value_vecs * VEC_LANES;
             if (s.mirrored && i % LINE_VECS == 0)
-                read_ahead(c.values + i * VEC_LANES);
-            vec v = vec_load(c.values + i % value_vecs * VEC_LANES);
+                read_ahead(values);
+            vec v = vec_load(values);
             sums[i] = vec_fma(v, vec_load(x + i * VEC_LANES), sums[i]);
             if (s.mirrored)
                 vec_store(y + i * VEC_LANES, vec_fma(v, own[i], vec_load(y + i * VEC_LANES)));
@@ -71,6 +73,15 @@ TW_INLINE void multiply_from(const tw_run *run, const operands *in, cursor *c, s
         multiply_units(run, in, *c, s);
 }
 
+/* Several units hide the latency of each one's chain of multiply-adds, and of its values' loads. */
+TW_INLINE void multiply_side_by_side(const tw_run *run, const operands *in, cursor *c,
+                                     bool repeats) {
+    if (VEC_BYTES >= 32)
+        multiply_from(run, in, c, (stride){4, 1, .repeats = repeats});
+    multiply_from(run, in, c, (stride){2, 1, .repeats = repeats});
+    multiply_from(run, in, c, (stride){1, 1, .repeats = repeats});
+}
+
 TW_INLINE void multiply_diagonals(const tw_run *run, const operands *in, int form) {
     const tw_wide_column *columns = (const tw_wide_column *)(in->indices + run->index_at);
     cursor c = {columns,
@@ -80,14 +91,13 @@ TW_INLINE void multiply_diagonals(const tw_run *run, const operands *in, int for
                 in->y + run->first_col,
                 0};
     if (form & TW_FORM_MIRRORED) {
-        multiply_from(run, in, &c, (stride){1, TW_MIRRORED_LINES, true});
+        multiply_from(run, in, &c, (stride){1, TW_MIRRORED_LINES, .mirrored = true});
         return;
     }
-    if (run->repeats) {
-        multiply_from(run, in, &c, (stride){VEC_BYTES < 32 ? 2 : 4, 1, false});
-        multiply_from(run, in, &c, (stride){2, 1, false});
-    }
-    multiply_from(run, in, &c, (stride){1, 1, false});
+    if (run->repeats)
+        multiply_side_by_side(run, in, &c, true);
+    else
+        multiply_side_by_side(run, in, &c, false);
 }
 
 #define EACH_FORM(apply) apply(multiply_diagonals, 0) apply(multiply_diagonals, 1)

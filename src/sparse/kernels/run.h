@@ -95,11 +95,9 @@ TW_INLINE void add_line(real *y, vec alpha, const vec *sums, bool overwrite) {
         vec_store(y + i * VEC_LANES, vec_fma(alpha, sums[i], vec_load(y + i * VEC_LANES)));
 }
 
-/* For mirrored values, whose stores slow the processor's own prefetcher down. It only costs time in
- * the other kernels. */
-TW_INLINE void read_ahead(const real *values) {
-    __builtin_prefetch((const char *)values + 2048, 0, 2);
-}
+/* The processor's own prefetcher falls behind in kernels that gather or store much. */
+TW_INLINE void read_ahead(const real *values) { __builtin_prefetch((const char *)values + 4096); }
+TW_INLINE void read_words_ahead(const uint16_t *words) { __builtin_prefetch(words + 512); }
 
 /* Keeps a sum of pointer and offset in a register. The compiler otherwise adds it up again for
  * each access. */

@@ -71,11 +71,21 @@ TW_INLINE int64_t step_values(int form) {
     return kind == TW_VALUES_CODED ? 0 : kind == TW_VALUES_STEPWISE ? 1 : LINE_LANES;
 }
 
+TW_INLINE int64_t step_code_words(int form) { return step_values(form) ? 0 : LINE_LANES / 2; }
+
 /* `own` is alpha * x of the slice's rows, for the mirrored images. */
 TW_INLINE void sum_slice(const uint16_t *words, const uint16_t *end, const real *values,
-                         const real *x, real *y, const vec *own, vec *sums, int form) {
+                         const real *x, real *y, const vec *own, vec *sums, int form,
+                         bool streams) {
     const uint8_t *codes = (const uint8_t *)end;
+    const uint16_t *words_ahead = words;
     do {
+        if (streams) {
+            read_words_ahead(words_ahead);
+            words_ahead += step_words(form) + step_code_words(form);
+            if (step_values(form) > 1)
+                read_ahead(values);
+        }
 
         TW_UNROLL
         for (int i = 0; i < LINE_VECS; i++) {
@@ -93,12 +103,11 @@ TW_INLINE void sum_slice(const uint16_t *words, const uint16_t *end, const real 
     } while (words < end);
 }
 
-TW_INLINE void multiply_slices(const tw_run *run, const operands *in, int form) {
+TW_INLINE void multiply_units(const tw_run *run, const operands *in, int form, bool streams) {
     const bool mirrored = form & TW_FORM_MIRRORED, in_order = form & TW_SLICE_IN_ORDER;
     const int64_t row_words = in_order ? 1 : LINE_LANES,
                   column_words = run->steps * step_words(form);
-    const int64_t unit_words =
-        row_words + column_words + (step_values(form) ? 0 : run->steps * LINE_LANES / 2);
+    const int64_t unit_words = row_words + column_words + run->steps * step_code_words(form);
     const int64_t unit_values = run->repeats ? 0 : run->steps * step_values(form);
     const real *x = opaque(in->x + run->first_col),
                *x_rows = in->x + (mirrored ? in->first_row : 0);
@@ -124,12 +133,29 @@ TW_INLINE void multiply_slices(const tw_run *run, const operands *in, int form) 
             continue;
         }
         sum_slice(rows + row_words, rows + row_words + column_words, values, x, y_columns, own,
-                  sums, form);
+                  sums, form, streams);
         if (tw_slice_values_of(form) != TW_VALUES_STEPWISE && vec_any_nan(sum_of(sums, LINE_VECS)))
             multiply_plainly(run, unit, in, SUMS_ONLY);
         else
             add_to_rows(y, rows, alpha, sums, form, overwrite);
     }
+}
+
+/* Into L2, in order: much faster than missing on the same lines one by one, at random. */
+TW_INLINE void fetch_lines(const real *first, int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        __builtin_prefetch(first + i * LINE_LANES, 0, 2);
+}
+
+TW_INLINE void multiply_slices(const tw_run *run, const operands *in, int form) {
+    if (!in->panel->streams) {
+        multiply_units(run, in, form, false);
+        return;
+    }
+    fetch_lines(in->x + run->first_col, run->dense_lines);
+    if (form & TW_FORM_MIRRORED)
+        fetch_lines(in->y + run->first_col, run->dense_lines);
+    multiply_units(run, in, form, true);
 }
 
 #define EACH_FORM(apply) FORMS_TO_23(apply, multiply_slices)
