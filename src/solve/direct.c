@@ -151,12 +151,14 @@ static tw_status check_fill(const tw_direct *direct) {
     tw_status status = tw_machine_describe(&machine);
     if (status != TW_OK)
         return status;
-    int64_t limit = MOST_FILL, entries = 0, size = direct->matrix.size;
+    int64_t limit = MOST_FILL, size = direct->matrix.size;
+    tw_fill fill = {0};
     if (machine.memory_bytes > 0)
         limit = tw_min(limit, machine.memory_bytes / BYTES_PER_FILL);
     if (size * size > limit)
-        status = tw_count_fill(&direct->matrix, direct->places, limit, &entries);
-    if (status == TW_OK && entries > limit)
+        status = tw_count_fill(&direct->matrix, direct->places, (tw_fill){(double)limit, INFINITY},
+                               &fill);
+    if (status == TW_OK && fill.entries > (double)limit)
         return tw_fail(TW_UNAVAILABLE,
                        "the matrix is too large for the direct solver: its factors would have more "
                        "than the %" PRId64 " entries that %s",
@@ -237,6 +239,23 @@ tw_status tw_direct_factor(tw_direct *direct, tw_pivoting pivoting) {
         status = check_fill(direct);
     direct->is_ordered = status == TW_OK;
     return status == TW_OK ? superlu->factor(matrix, direct->places, &direct->lu) : status;
+}
+
+double tw_direct_count_work(const tw_csr *csr, double guess) {
+    tw_direct *direct = NULL;
+    if (tw_direct_create(csr, &direct) != TW_OK || !direct)
+        return guess;
+    tw_lu_matrix *matrix = &direct->matrix;
+    matrix->pivots_on_diagonal = true;
+    tw_fill fill;
+    bool counted =
+        tw_direct_first_pivoting(direct) < TW_PIVOT_PARTIALLY && order_columns(direct) == TW_OK;
+    if (counted)
+        copy_entries(csr, direct->column_places, matrix);
+    counted = counted && superlu->order(matrix, direct->places) == TW_OK &&
+              tw_count_fill(matrix, direct->places, (tw_fill){INFINITY, guess}, &fill) == TW_OK;
+    tw_direct_free(direct);
+    return counted ? fmin(fill.elimination, guess) : guess;
 }
 
 tw_status tw_direct_solve(tw_direct *direct, const void *b, void *x) {

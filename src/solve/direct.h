@@ -27,6 +27,10 @@ tw_pivoting tw_direct_first_pivoting(const tw_direct *direct);
 /* TW_SINGULAR if a pivot is zero, and TW_UNAVAILABLE if the factors would be too large. */
 tw_status tw_direct_factor(tw_direct *direct, tw_pivoting pivoting);
 
+/* Orders the matrix to count the work of its elimination, in the unit of fill.h. Gives `guess` if
+ * the count is higher, or cannot be made. */
+double tw_direct_count_work(const tw_csr *csr, double guess);
+
 /* x = A^-1 b, both in the matrix's precision. */
 tw_status tw_direct_solve(tw_direct *direct, const void *b, void *x);
 

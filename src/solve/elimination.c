@@ -13,8 +13,13 @@
 #include "simd/quad.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-enum { LANES = 4, LEAST_NODE_LENGTH = 6 };
+enum {
+    LANES = TW_NODE_ROWS,
+    LEAST_NODE_LENGTH = 6,
+    SEARCH_COST = 16, /* of finding a column in a row, in updates */
+};
 
 /* A pivot that has shrunk to this share of its diagonal entry is mostly rounding error. */
 static const real LEAST_PIVOT = TW_REAL_BYTES == 8 ? 1e-13 : 1e-6;
@@ -31,9 +36,19 @@ typedef struct matrix {
 
 TW_INLINE matrix view(const tw_elimination *e) {
     const tw_factors *f = e->factors;
-    return (matrix){f->csr->rows,     f->csr->starts, f->csr->columns, f->lower_lengths,
-                    f->upper_lengths, f->csr->values, f->values,       f->inverse_pivots,
-                    e->work,          e->node_work,   e->upper_ends,   (real)(1 + e->shift)};
+    real *work = e->work;
+    return (matrix){.rows = f->csr->rows,
+                    .starts = f->csr->starts,
+                    .columns = f->csr->columns,
+                    .lower_lengths = f->lower_lengths,
+                    .upper_lengths = f->upper_lengths,
+                    .entries = f->csr->values,
+                    .values = f->values,
+                    .inverse_pivots = f->inverse_pivots,
+                    .w = e->has_nodes ? work + LANES * f->csr->rows : work,
+                    .node_w = e->has_nodes ? work : NULL,
+                    .upper_ends = e->upper_ends,
+                    .growth = (real)(1 + e->shift)};
 }
 
 TW_INLINE int64_t lower_end(const matrix *m, int64_t row) {
@@ -50,22 +65,50 @@ TW_INLINE void load_row(const matrix *m, int64_t row, int64_t end, real *w, int6
         w[m->columns[at] * stride] = m->entries[at];
 }
 
-TW_INLINE void subtract_from_row(const matrix *m, int64_t begin, int64_t end, real factor) {
-    for (int64_t at = begin; at < end; at++)
-        m->w[m->columns[at]] -= factor * m->values[at];
+typedef struct span {
+    int64_t begin, end;
+} span;
+
+TW_INLINE void subtract_from_column(const matrix *m, span upper, int64_t column, real factor) {
+    int64_t at = tw_find_column(m->columns, upper.begin, upper.end, column);
+    if (at < upper.end && m->columns[at] == column)
+        m->w[column] -= factor * m->values[at];
 }
 
-/* Rows whose first entries are in the same column, and of similar length, are most likely alike. */
+/* Subtracts a row of U from the work row, whose entries `own` are still to be read. Returns true if
+ * it has updated only those: a hub's row would make the work grow with the square of its length. */
+TW_INLINE bool subtract_from_row(const matrix *m, span upper, span own, real factor) {
+    if (upper.end - upper.begin > SEARCH_COST * (own.end - own.begin + 2)) {
+        for (int64_t at = own.begin; at < own.end; at++)
+            subtract_from_column(m, upper, m->columns[at], factor);
+        return true;
+    }
+    for (int64_t at = upper.begin; at < upper.end; at++)
+        m->w[m->columns[at]] -= factor * m->values[at];
+    return false;
+}
+
+/* Whether the row has the column of the head's entry at `at`. */
+TW_INLINE bool shares_column(const matrix *m, int64_t row, int64_t at) {
+    int64_t end = lower_end(m, row);
+    int64_t found = tw_find_column(m->columns, m->starts[row], end, m->columns[at]);
+    return found < end && m->columns[found] == m->columns[at];
+}
+
+/* Rows of similar length are most likely alike if they start near each other and meet half-way. */
+TW_INLINE bool is_alike(const matrix *m, int64_t head, int64_t row) {
+    int32_t length = m->lower_lengths[head];
+    int64_t middle = m->starts[head] + length / 2;
+    return m->lower_lengths[row] > length / 2 &&
+           abs(m->columns[m->starts[row]] - m->columns[m->starts[head]]) <= LANES &&
+           (shares_column(m, row, middle) || shares_column(m, row, middle - 1));
+}
+
 TW_INLINE int node_height(const matrix *m, int64_t first) {
-    int32_t length = m->lower_lengths[first];
-    if (!m->node_w || length < LEAST_NODE_LENGTH)
-        return 1;
     int height = 1;
-    for (int64_t row = first + 1; height < LANES && row < m->rows; row++, height++)
-        if (m->lower_lengths[row] < length / 2 + 1 ||
-            m->columns[m->starts[row]] - m->columns[m->starts[first]] > LANES ||
-            m->columns[m->starts[first]] - m->columns[m->starts[row]] > LANES)
-            break;
+    if (m->node_w && m->lower_lengths[first] >= LEAST_NODE_LENGTH)
+        while (height < LANES && first + height < m->rows && is_alike(m, first, first + height))
+            height++;
     return height;
 }
 
@@ -135,12 +178,16 @@ TW_INLINE void finish_lu_row(const matrix *m, int64_t row, const real *w, int64_
 }
 
 TW_INLINE void lu_row(const matrix *m, int64_t row) {
+    bool lacks_diagonal = lower_end(m, row) == upper_begin(m, row);
     m->w[row] = 0;
     load_row(m, row, m->starts[row + 1], m->w, 1);
     for (int64_t at = m->starts[row], end = lower_end(m, row); at < end; at++) {
         int64_t k = m->columns[at];
         m->values[at] = m->w[k] * m->inverse_pivots[k];
-        subtract_from_row(m, upper_begin(m, k), m->starts[k + 1], m->w[k]);
+        span upper = {upper_begin(m, k), m->starts[k + 1]};
+        if (subtract_from_row(m, upper, (span){at + 1, m->starts[row + 1]}, m->w[k]) &&
+            lacks_diagonal)
+            subtract_from_column(m, upper, row, m->w[k]);
     }
     finish_lu_row(m, row, m->w, 1);
 }
@@ -197,7 +244,8 @@ TW_INLINE tw_elimination_end cholesky_row(const matrix *m, int64_t row) {
     for (int64_t at = m->starts[row]; at < end; at++) {
         int64_t k = m->columns[at];
         real entry = m->w[k], multiplier = entry * m->inverse_pivots[k];
-        subtract_from_row(m, upper_begin(m, k), m->upper_ends[k], entry);
+        subtract_from_row(m, (span){upper_begin(m, k), m->upper_ends[k]}, (span){at + 1, end},
+                          entry);
         if (!store_multiplier(m, row, at, k, multiplier))
             return TW_PATTERN_UNSYMMETRIC;
         subtracted += entry * multiplier;

@@ -5,6 +5,7 @@
 /* Measured against the product: ordering and bookkeeping for each entry and each row, and the
  * eliminations for each cube of a separator's size. */
 static const double WORK_PER_ENTRY = 400, WORK_PER_ROW = 2000, WORK_PER_CUBE = 12;
+static const double WORK_PER_UPDATE = 1; /* of one entry, in an elimination */
 
 enum { HUB_LENGTHS = 8 }; /* of an average row */
 
@@ -51,12 +52,13 @@ static int64_t set_hubs_aside(const search *s) {
 
 /* A layer of a search from a far corner separates the graph, and elimination ends with dense
  * blocks of the separators' size. */
-tw_status tw_direct_work(const tw_csr *csr, double *work) {
+tw_status tw_guess_direct_price(const tw_csr *csr, tw_direct_price *price) {
     search s = {csr, tw_allocate(csr->rows, sizeof(int32_t)), tw_allocate(csr->rows, 1)};
     tw_status status = s.queue && s.visits ? TW_OK : tw_fail_memory("a search of the matrix");
-    *work = WORK_PER_ENTRY * (double)tw_csr_entries(csr) + WORK_PER_ROW * (double)csr->rows;
+    price->ordering =
+        WORK_PER_ENTRY * (double)tw_csr_entries(csr) + WORK_PER_ROW * (double)csr->rows;
     double hubs = status == TW_OK ? (double)set_hubs_aside(&s) : 0;
-    *work += WORK_PER_CUBE * hubs * hubs * hubs;
+    price->elimination = WORK_PER_CUBE * hubs * hubs * hubs;
     for (int32_t root = 0; status == TW_OK && root < csr->rows; root++) {
         if (s.visits[root])
             continue;
@@ -64,43 +66,54 @@ tw_status tw_direct_work(const tw_csr *csr, double *work) {
         int32_t corner = s.queue[search_layers(&s, root, 1, &squares) - 1];
         int64_t reached = search_layers(&s, corner, 2, &squares);
         double width = squares / (double)reached;
-        *work += WORK_PER_CUBE * width * width * width;
+        price->elimination += WORK_PER_CUBE * width * width * width;
     }
     tw_free(s.queue);
     tw_free(s.visits);
     return status;
 }
 
+typedef struct tree {
+    int *parents, *marks;
+    int *heights; /* of the columns of L so far */
+} tree;
+
 /* Row k of L has an entry in each column on the elimination tree's paths from the row's entries in
- * A up to k. Returns how many. */
-static int64_t count_row(const tw_lu_matrix *matrix, const int *places, int row, int *parents,
-                         int *marks) {
+ * A up to k. A column of height h makes h^2 updates. */
+static void count_row(const tw_lu_matrix *matrix, const int *places, int row, const tree *t,
+                      tw_fill *fill) {
     int k = places[row];
-    int64_t count = 0;
-    parents[k] = -1;
-    marks[k] = k;
+    int64_t entries = 1, updates = 0;
+    t->parents[k] = -1;
+    t->marks[k] = k;
+    t->heights[k] = 0;
     for (int at = matrix->starts[row]; at < matrix->starts[row + 1]; at++) {
-        for (int j = places[matrix->columns[at]]; j < k && marks[j] != k; j = parents[j]) {
-            marks[j] = k;
-            count++;
-            if (parents[j] < 0)
-                parents[j] = k;
+        for (int j = places[matrix->columns[at]]; j < k && t->marks[j] != k; j = t->parents[j]) {
+            t->marks[j] = k;
+            entries += 2;
+            updates += 2 * (int64_t)t->heights[j]++ + 1;
+            if (t->parents[j] < 0)
+                t->parents[j] = k;
         }
     }
-    return count;
+    fill->entries += (double)entries;
+    fill->elimination += WORK_PER_UPDATE * (double)updates;
 }
 
-tw_status tw_count_fill(const tw_lu_matrix *matrix, const int *places, int64_t limit,
-                        int64_t *entries) {
+tw_status tw_count_fill(const tw_lu_matrix *matrix, const int *places, tw_fill limits,
+                        tw_fill *fill) {
     int64_t size = matrix->size;
-    int *rows = tw_allocate(3 * size, sizeof(int));
+    int *rows = tw_allocate(4 * size, sizeof(int));
     if (!rows)
         return tw_fail_memory("counting the entries of the factors");
     for (int row = 0; row < size; row++)
         rows[places[row]] = row;
-    *entries = size;
-    for (int k = 0; k < size && *entries <= limit; k++)
-        *entries += 2 * count_row(matrix, places, rows[k], rows + size, rows + 2 * size);
+    tree t = {rows + size, rows + 2 * size, rows + 3 * size};
+    *fill = (tw_fill){0};
+    for (int k = 0;
+         k < size && fill->entries <= limits.entries && fill->elimination <= limits.elimination;
+         k++)
+        count_row(matrix, places, rows[k], &t, fill);
     tw_free(rows);
     return TW_OK;
 }

@@ -5,12 +5,24 @@
 #include "solve/superlu/module.h"
 #include "sparse/csr.h"
 
-/* A rough figure, for the price of a few products. Its unit is one entry of a product. */
-tw_status tw_direct_work(const tw_csr *csr, double *work);
+/* In the unit of one entry of a product. */
+typedef struct tw_direct_price {
+    double ordering; /* and all else that grows only with the matrix's size */
+    double elimination;
+} tw_direct_price;
 
-/* The entries of L and U when row and column i move to places[i] and pivots stay on the diagonal.
- * It takes the pattern as symmetric, and stops counting once past `limit`. */
-tw_status tw_count_fill(const tw_lu_matrix *matrix, const int *places, int64_t limit,
-                        int64_t *entries);
+/* A rough figure, for the price of a few products. It can be far too high where a few long edges
+ * make the graph seem wide. */
+tw_status tw_guess_direct_price(const tw_csr *csr, tw_direct_price *price);
+
+typedef struct tw_fill {
+    double entries;     /* of L and U */
+    double elimination; /* as in tw_direct_price */
+} tw_fill;
+
+/* The factors when row and column i move to places[i] and pivots stay on the diagonal. It takes the
+ * pattern as symmetric, and stops counting once either figure is past its limit. */
+tw_status tw_count_fill(const tw_lu_matrix *matrix, const int *places, tw_fill limits,
+                        tw_fill *fill);
 
 #endif

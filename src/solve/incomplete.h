@@ -8,6 +8,7 @@
 /* The numbers are in the matrix's precision. */
 typedef struct tw_factors {
     const tw_csr *csr;
+    void *block;  /* that holds the arrays */
     void *values; /* of L and U, at the places of A's entries */
     void *inverse_pivots;
     /* Of each row: its entries left of the diagonal, and right of it. */
@@ -22,6 +23,8 @@ void tw_factors_free(tw_factors *factors);
 
 /* The rest is for the kernels. */
 
+enum { TW_NODE_ROWS = 4 };
+
 typedef enum tw_elimination_end {
     TW_ELIMINATED,
     TW_PIVOT_VANISHED, /* or changed its sign */
@@ -30,8 +33,8 @@ typedef enum tw_elimination_end {
 
 typedef struct tw_elimination {
     const tw_factors *factors;
-    void *work;          /* a number a column */
-    void *node_work;     /* four numbers a column; null if rows are too short to gain from it */
+    bool has_nodes;      /* whether rows are long enough to gain from sharing their eliminations */
+    void *work;          /* a number a column; with nodes, TW_NODE_ROWS more come first */
     int64_t *upper_ends; /* Cholesky: of the part of each row of U that is known so far */
     double shift;        /* Cholesky: the share by which the diagonal grows */
 } tw_elimination;

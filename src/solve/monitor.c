@@ -12,6 +12,9 @@ enum { REVIEW_GAP = 8, FIRST_FORECAST = 3, LAST_FORECAST = 64 };
 static const double DIVERGENCE = 1e12;
 /* The rate is trusted once this share of the budget has been spent on measuring it. */
 static const double TRIAL_SHARE = 0.125;
+static const double REVISION_PATIENCE = 2;
+/* A forecast expects at least this share of the mean rate so far. */
+static const double LASTING_SHARE = 0.3;
 
 const char *tw_outcome_name(tw_outcome outcome) {
     static const char *const names[] = {
@@ -36,6 +39,8 @@ void tw_monitor_resume(tw_monitor *monitor, double residual) {
         iteration < monitor->limit ? TW_OUTCOME_RUNNING : TW_OUTCOME_OUT_OF_ITERATIONS;
     monitor->best = monitor->recent_bests[0] = monitor->recent_bests[1] = residual;
     monitor->best_iteration = iteration;
+    if (iteration == 0)
+        monitor->first = residual;
     for (size_t i = 0; i < sizeof monitor->reviews / sizeof *monitor->reviews; i++)
         monitor->reviews[i] = (struct tw_review){iteration, residual};
 }
@@ -58,10 +63,14 @@ static bool is_too_slow(tw_monitor *monitor, int64_t iteration) {
         return false;
     memmove(reviews, reviews + 1, last * sizeof *reviews);
     reviews[last] = (struct tw_review){iteration, monitor->best};
-    if ((double)iteration < TRIAL_SHARE * monitor->budget)
-        return false;
     double rate = log(reviews[0].best / monitor->best) / (double)(iteration - reviews[0].iteration);
-    return log(monitor->best / monitor->target) > rate * monitor->budget;
+    double remaining = rate > 0 ? log(monitor->best / monitor->target) / rate : INFINITY;
+    if (monitor->revise_budget &&
+        fmin((double)iteration, remaining) > REVISION_PATIENCE * monitor->revision_cost) {
+        monitor->budget = monitor->revise_budget(monitor->revision_context);
+        monitor->revise_budget = NULL;
+    }
+    return (double)iteration >= TRIAL_SHARE * monitor->budget && remaining > monitor->budget;
 }
 
 static tw_outcome judge(tw_monitor *monitor, double residual) {
@@ -81,8 +90,9 @@ static tw_outcome judge(tw_monitor *monitor, double residual) {
     return is_too_slow(monitor, iteration) ? TW_OUTCOME_TOO_SLOW : TW_OUTCOME_RUNNING;
 }
 
-/* From the latest two iterations: the first ones are often much faster than the rest. A solve that
- * has run for long has shown that it was worth any set-up. */
+/* From the latest two iterations, as the first ones are often much faster than the rest; but a
+ * short pause in a fast solve does not count as its rate. A solve that has run for long has shown
+ * that it was worth any set-up. */
 static void make_forecast(tw_monitor *monitor) {
     int64_t iteration = monitor->attempt->iterations;
     double before = monitor->recent_bests[1];
@@ -90,7 +100,9 @@ static void make_forecast(tw_monitor *monitor) {
     monitor->recent_bests[0] = monitor->best;
     if (!monitor->forecast || iteration < FIRST_FORECAST || iteration > LAST_FORECAST)
         return;
-    double remaining = 2 * log(monitor->best / monitor->target) / log(before / monitor->best);
+    double rate = fmax(log(before / monitor->best) / 2,
+                       LASTING_SHARE * log(monitor->first / monitor->best) / (double)iteration);
+    double remaining = log(monitor->best / monitor->target) / rate;
     if (iteration == LAST_FORECAST)
         remaining = INFINITY;
     monitor->forecast(monitor->forecast_context,

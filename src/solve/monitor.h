@@ -31,12 +31,17 @@ typedef struct tw_monitor {
     int64_t limit;   /* on the attempt's iterations */
     int64_t drought; /* iterations without a new best that count as a stall */
     double budget;   /* iterations that cost as much as the next method; infinite if none */
+    /* If set, gives a better budget. That takes as long as `revision_cost` iterations, so it is
+     * asked only once several times as many have passed, and as many seem to remain. */
+    double (*revise_budget)(void *context);
+    void *revision_context;
+    double revision_cost;
     /* If set, is told now and then how many iterations seem to remain. */
     void (*forecast)(void *context, double iterations);
     void *forecast_context;
     tw_outcome outcome;
 
-    double best;
+    double first, best;
     int64_t best_iteration;
     double recent_bests[2]; /* one and two iterations ago */
     /* The best residual at the latest reviews, oldest first. */

@@ -1,5 +1,6 @@
 #include "solve/operator.h"
 
+#include "solve/diagonal.h"
 #include "sparse/fused.h"
 #include "sparse/matrix.h"
 #include "sparse/survey.h"
@@ -56,15 +57,8 @@ tw_sparse *tw_operator_tile_for(const tw_operator *a, double products) {
 }
 
 void tw_operator_diagonal(const tw_operator *a, void *diagonal) {
-    const tw_csr *csr = &a->csr;
-    if (!csr->starts) {
+    if (a->csr.starts)
+        tw_diagonal_find(&a->csr, (tw_diagonal){.values = diagonal});
+    else
         tw_sparse_diagonal(a->tiled, diagonal);
-        return;
-    }
-    for (int64_t row = 0; row < a->rows; row++) {
-        int64_t end = csr->starts[row + 1];
-        int64_t at = tw_find_column(csr->columns, csr->starts[row], end, row);
-        bool stored = at < end && csr->columns[at] == row;
-        tw_store_real(diagonal, a->precision, row, stored ? tw_csr_value(csr, at) : 0);
-    }
 }

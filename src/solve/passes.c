@@ -84,6 +84,12 @@ TW_INLINE void combine_step(const tw_operands *o, span s, vec *sums) {
 }
 DEFINE_PASS(combine)
 
+TW_INLINE void clear_step(const tw_operands *o, span s, vec *sums) {
+    (void)sums;
+    put(o->z, s, vec_zero());
+}
+DEFINE_PASS(clear)
+
 TW_INLINE void weigh_step(const tw_operands *o, span s, vec *sums) {
     (void)sums;
     put(o->z, s, weighted(o, s, get(o->a, s)));
@@ -217,6 +223,7 @@ static tw_survey survey(const void *vector, int64_t count) {
 const tw_passes TW_VARIANT(tw_passes) = {
     .dots = dots,
     .combine = combine,
+    .clear = clear,
     .weigh = weigh,
     .cg_residual = cg_residual,
     .cg_direction = cg_direction,

@@ -32,6 +32,8 @@ typedef struct tw_passes {
     tw_pass *dots;
     /* x = alpha a + beta b.  Sums: x.x */
     tw_pass *combine;
+    /* z = 0 */
+    tw_pass *clear;
     /* z = w*a */
     tw_pass *weigh;
     /* r -= alpha a.  Sums: r.r, r.(w*r) */

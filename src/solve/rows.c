@@ -29,24 +29,33 @@ static void multiply(const tw_csr *a, const void *x, void *y, int64_t begin, int
     }
 }
 
-/* The entry nearest the diagonal usually needs the row just before, so it is taken last. */
+/* The entry nearest the diagonal usually needs the row just before. So it is taken last, and from
+ * a register: waiting for the store would double the time of a short row. */
+TW_INLINE real nearest(const real *z, int64_t column, int64_t previous_row, real previous) {
+    if (__builtin_expect(column == previous_row, 1))
+        return previous;
+    return z[column];
+}
+
 static void substitute(const tw_factors *f, const void *r, void *result) {
     const int64_t *starts = f->csr->starts;
     const int32_t *columns = f->csr->columns;
     const real *values = f->values, *inverse_pivots = f->inverse_pivots;
-    real *z = result;
+    real *z = result, previous = 0;
     for (int64_t row = 0; row < f->csr->rows; row++) {
         int64_t at = starts[row], others = f->lower_lengths[row] - 1;
         real sum = ((const real *)r)[row] - dot(values + at, columns + at, others, z);
-        z[row] = others < 0 ? sum : sum - values[at + others] * z[columns[at + others]];
+        if (others >= 0)
+            sum -= values[at + others] * nearest(z, columns[at + others], row - 1, previous);
+        z[row] = previous = sum;
     }
     for (int64_t row = f->csr->rows - 1; row >= 0; row--) {
         int64_t others = f->upper_lengths[row] - 1, at = starts[row + 1] - others - 1;
         real sum = z[row] * inverse_pivots[row];
         if (others >= 0)
             sum = sum - dot(values + at + 1, columns + at + 1, others, z) -
-                  values[at] * z[columns[at]];
-        z[row] = sum;
+                  values[at] * nearest(z, columns[at], row + 1, previous);
+        z[row] = previous = sum;
     }
 }
 

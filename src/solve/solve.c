@@ -73,7 +73,8 @@ static void fill_in_defaults(const tw_operator *a, tw_solve_options *options) {
         options->preconditioner = TW_PRECONDITIONER_USER;
 }
 
-static tw_status run_step(solver *s, const tw_step *step, tw_outcome *outcome) {
+static tw_status run_step(solver *s, tw_strategy *strategy, tw_outcome *outcome) {
+    const tw_step *step = &strategy->step;
     tw_solve_report *report = s->report;
     tw_attempt *attempt = &report->attempts[report->attempt_count++];
     double before = s->system.residual;
@@ -88,7 +89,11 @@ static tw_status run_step(solver *s, const tw_step *step, tw_outcome *outcome) {
                           .target = s->options.tolerance,
                           .limit = limit,
                           .drought = step->drought,
-                          .budget = step->budget};
+                          .budget = step->budget,
+                          .revise_budget =
+                              step->revision_cost > 0 ? tw_strategy_revise_budget : NULL,
+                          .revision_context = strategy,
+                          .revision_cost = step->revision_cost};
     tw_status status = tw_attempt_run(&s->system, &monitor);
     *outcome = monitor.outcome;
     attempt->outcome = tw_outcome_name(monitor.outcome);
@@ -122,7 +127,7 @@ static tw_status run_steps(solver *s) {
     while (status == TW_OK && strategy.step.method != TW_METHOD_AUTO &&
            s->report->attempt_count < TW_MAX_ATTEMPTS) {
         tw_outcome outcome;
-        if (run_step(s, &strategy.step, &outcome) == TW_NO_MEMORY)
+        if (run_step(s, &strategy, &outcome) == TW_NO_MEMORY)
             return TW_NO_MEMORY;
         if (outcome == TW_OUTCOME_CONVERGED || is_out_of_reach(s))
             break;

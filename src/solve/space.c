@@ -3,10 +3,10 @@
 #include "base/arithmetic.h"
 #include "base/memory.h"
 #include "base/threads.h"
+#include "solve/parts.h"
 #include "sparse/fused.h"
 
 #include <float.h>
-#include <string.h>
 
 TW_DEFINE_VARIANTS(tw_passes);
 TW_DEFINE_VARIANTS(tw_row_kernels);
@@ -76,7 +76,9 @@ void tw_space_expect(tw_space *space, double products) {
 void tw_space_free(tw_space *space) { tw_free(space->sums); }
 
 void *tw_space_allocate(const tw_space *space, int64_t count) {
-    return tw_allocate(count * space->stride, element_bytes(space));
+    void *vectors;
+    return tw_allocate_parts(
+        (const tw_part[]){{&vectors, count * space->stride, element_bytes(space)}, {0}});
 }
 
 void *tw_space_vector(const tw_space *space, void *block, int64_t index) {
@@ -84,11 +86,11 @@ void *tw_space_vector(const tw_space *space, void *block, int64_t index) {
 }
 
 void tw_space_zero(const tw_space *space, void *vector) {
-    memset(vector, 0, space->a->rows * element_bytes(space));
+    tw_space_run(space, space->passes->clear, &(tw_operands){.z = vector});
 }
 
 void tw_space_copy(const tw_space *space, const void *from, void *to) {
-    memcpy(to, from, space->a->rows * element_bytes(space));
+    tw_space_run(space, space->passes->weigh, &(tw_operands){.z = to, .a = from});
 }
 
 double tw_space_epsilon(const tw_space *space) {

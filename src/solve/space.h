@@ -28,6 +28,7 @@ void tw_space_expect(tw_space *space, double products);
 void *tw_space_allocate(const tw_space *space, int64_t count);
 void *tw_space_vector(const tw_space *space, void *block, int64_t index);
 
+/* Both are passes. */
 void tw_space_zero(const tw_space *space, void *vector);
 void tw_space_copy(const tw_space *space, const void *from, void *to);
 

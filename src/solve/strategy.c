@@ -3,12 +3,15 @@
 #include "solve/strategy.h"
 
 #include "base/arithmetic.h"
-#include "solve/fill.h"
+#include "solve/direct.h"
 
 #include <math.h>
 
 static const tw_step direct_step = {.method = TW_METHOD_DIRECT,
                                     .preconditioner = TW_PRECONDITIONER_NONE};
+
+/* A guess at the elimination that is this many times the ordering is worth replacing by a count. */
+static const double DOUBTFUL_PRICE = 16;
 
 static bool is_factored(tw_preconditioner kind) {
     return kind == TW_PRECONDITIONER_IC || kind == TW_PRECONDITIONER_ILU;
@@ -70,7 +73,7 @@ static tw_step following_step(const tw_strategy *strategy, tw_step step, tw_outc
     return (tw_step){.method = TW_METHOD_AUTO};
 }
 
-/* In the unit of tw_direct_work: one entry of a product. */
+/* In the unit of tw_direct_price: one entry of a product. */
 static double iteration_work(const tw_strategy *strategy, tw_step step) {
     double rows = (double)strategy->system->space.a->rows;
     double entries = (double)strategy->system->space.a->entries;
@@ -81,11 +84,24 @@ static double iteration_work(const tw_strategy *strategy, tw_step step) {
     return step.method == TW_METHOD_BICGSTAB ? 2 * product : product;
 }
 
+static double budget_before_direct(const tw_strategy *strategy) {
+    const tw_direct_price *price = &strategy->direct_price;
+    return (price->ordering + price->elimination) / iteration_work(strategy, strategy->step);
+}
+
+double tw_strategy_revise_budget(void *context) {
+    tw_strategy *strategy = context;
+    tw_direct_price *price = &strategy->direct_price;
+    price->elimination = tw_direct_count_work(&strategy->system->space.a->csr, price->elimination);
+    return budget_before_direct(strategy);
+}
+
 static tw_status set_patience(tw_strategy *strategy) {
     tw_step *step = &strategy->step;
     /* A well-conditioned problem on a mesh needs a few iterations for each layer of the mesh. */
     double side = sqrt((double)strategy->system->space.a->rows);
     step->budget = INFINITY;
+    step->revision_cost = 0;
     step->drought = strategy->options->max_iterations ? INT64_MAX : 5000 + (int64_t)(20 * side);
     if (step->method == TW_METHOD_DIRECT || strategy->fell_back)
         return TW_OK;
@@ -97,11 +113,13 @@ static tw_status set_patience(tw_strategy *strategy) {
         step->budget = 300 + 3 * side;
         return TW_OK;
     }
-    double work = 0;
+    tw_direct_price *price = &strategy->direct_price;
     tw_status status = tw_operator_need_csr(strategy->system->space.a);
     if (status == TW_OK)
-        status = tw_direct_work(&strategy->system->space.a->csr, &work);
-    step->budget = work / iteration_work(strategy, *step);
+        status = tw_guess_direct_price(&strategy->system->space.a->csr, price);
+    step->budget = budget_before_direct(strategy);
+    if (price->elimination > DOUBTFUL_PRICE * price->ordering)
+        step->revision_cost = price->ordering / iteration_work(strategy, *step);
     return status;
 }
 

@@ -51,6 +51,7 @@ enum { TW_SWEEP_SPARE = 128 };
 typedef struct tw_sweep {
     bool is_backward; /* only that has scales */
     bool is_large;    /* its vectors do not stay in cache */
+    void *block;      /* that holds the arrays up to the windows */
     tw_group *groups;
     int32_t *rows;
     void *scales;

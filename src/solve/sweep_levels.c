@@ -1,8 +1,7 @@
 #include "solve/sweep_levels.h"
 
 #include "base/arithmetic.h"
-#include "base/memory.h"
-#include "solve/sweep_windows.h"
+#include "solve/sweep_format.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,23 +24,6 @@ typedef struct grower {
     int64_t entries; /* of the node's rows */
     bool is_marked;
 } grower;
-
-bool tw_leveller_create(const tw_triangle *triangle, tw_leveller *l) {
-    int64_t rows = tw_min(triangle->rows, TW_WINDOW_ROWS);
-    *l = (tw_leveller){.triangle = triangle,
-                       .marks = tw_allocate_zeroed(triangle->rows, sizeof *l->marks),
-                       .levels = tw_allocate(rows, sizeof *l->levels),
-                       .nodes = tw_allocate(rows, sizeof *l->nodes),
-                       .spare = tw_allocate(rows, sizeof *l->spare)};
-    return l->marks && l->levels && l->nodes && l->spare;
-}
-
-void tw_leveller_free(tw_leveller *l) {
-    tw_free(l->marks);
-    tw_free(l->levels);
-    tw_free(l->nodes);
-    tw_free(l->spare);
-}
 
 /* Earlier windows are done, so only the row's nearest entries count. */
 static inline void raise_level(grower *g, tw_triangle_row row) {

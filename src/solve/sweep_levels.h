@@ -18,14 +18,10 @@ typedef struct tw_node {
 
 typedef struct tw_leveller {
     const tw_triangle *triangle;
-    int32_t *marks;         /* of each column: the position of the latest node that has it */
+    int32_t *marks;         /* of each column: the position of the latest node that has it, or 0 */
     int16_t *levels;        /* of each row in the window */
     tw_node *nodes, *spare; /* one for each row in the window */
 } tw_leveller;
-
-/* False if memory is short. Release the leveller whatever this returns. */
-bool tw_leveller_create(const tw_triangle *triangle, tw_leveller *leveller);
-void tw_leveller_free(tw_leveller *leveller);
 
 /* Lists the nodes of positions [begin, end) in `nodes`, and returns their count. Within a level,
  * single rows of similar length are neighbours, the longer first. */

@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "base/memory.h"
+#include "solve/parts.h"
 #include "solve/sweep_levels.h"
 #include "solve/sweep_windows.h"
 
@@ -155,7 +156,7 @@ static void pack_windows(packer *p, const tw_leveller *leveller) {
 
 /* Takes room for the most padding, and for wide distances throughout. Pages that stay unused are
  * never touched. */
-static bool allocate(packer *p) {
+static bool allocate(packer *p, tw_leveller *l) {
     int64_t rows = p->triangle.rows, entries = 0, longest = 0;
     for (int64_t position = 0; position < rows; position++) {
         int64_t length = tw_triangle_row_at(&p->triangle, position).length;
@@ -164,16 +165,26 @@ static bool allocate(packer *p) {
     }
     int64_t values = TW_MOST_PADDING * (entries + TW_ROW_OVERHEAD * rows) + TW_SWEEP_SPARE;
     int64_t lanes = TW_MOST_PADDING * rows + TW_SWEEP_SPARE;
+    int64_t window = tw_min(rows, TW_WINDOW_ROWS);
     tw_sweep *s = p->sweep;
-    s->groups = tw_allocate(rows, sizeof *s->groups);
-    s->rows = tw_allocate(lanes, sizeof *s->rows);
-    s->scales = tw_allocate(s->is_backward ? lanes : 0, tw_precision_bytes(p->precision));
-    s->values = tw_allocate(values, sizeof *s->values);
-    s->distances = tw_allocate(values, sizeof(int32_t));
-    p->steps = tw_allocate_zeroed(rows, sizeof *p->steps);
-    p->distances = tw_allocate(longest * TW_GROUP_ROWS, sizeof *p->distances);
-    return s->groups && s->rows && s->scales && s->values && s->distances && p->steps &&
-           p->distances;
+    s->block = tw_allocate_parts((const tw_part[]){
+        {&p->steps, rows, sizeof *p->steps},
+        {&p->distances, longest * TW_GROUP_ROWS, sizeof *p->distances},
+        {&l->marks, rows, sizeof *l->marks},
+        {&l->levels, window, sizeof *l->levels},
+        {&l->nodes, window, sizeof *l->nodes},
+        {&l->spare, window, sizeof *l->spare},
+        {&s->groups, rows, sizeof *s->groups},
+        {&s->rows, lanes, sizeof *s->rows},
+        {&s->scales, s->is_backward ? lanes : 0, tw_precision_bytes(p->precision)},
+        {&s->values, values, sizeof *s->values},
+        {&s->distances, values, sizeof(int32_t)},
+        {0}});
+    if (!s->block)
+        return false;
+    memset(p->steps, 0, rows * sizeof *p->steps);
+    memset(l->marks, 0, rows * sizeof *l->marks);
+    return true;
 }
 
 bool tw_sweep_pack(const tw_triangle *triangle, int threads, tw_sweep *sweep) {
@@ -184,22 +195,14 @@ bool tw_sweep_pack(const tw_triangle *triangle, int threads, tw_sweep *sweep) {
                 .values = triangle->factors->values,
                 .precision = csr->precision,
                 .sweep = sweep};
-    tw_leveller leveller;
-    bool ready = tw_leveller_create(triangle, &leveller) &&
-                 tw_sweep_cut(triangle, threads, sweep) && allocate(&p);
-    if (ready)
-        pack_windows(&p, &leveller);
-    tw_leveller_free(&leveller);
-    tw_free(p.steps);
-    tw_free(p.distances);
-    return ready;
+    tw_leveller leveller = {.triangle = triangle};
+    if (!tw_sweep_cut(triangle, threads, sweep) || !allocate(&p, &leveller))
+        return false;
+    pack_windows(&p, &leveller);
+    return true;
 }
 
 void tw_sweep_free(tw_sweep *sweep) {
-    tw_free(sweep->groups);
-    tw_free(sweep->values);
-    tw_free(sweep->rows);
-    tw_free(sweep->scales);
-    tw_free(sweep->distances);
+    tw_free(sweep->block);
     tw_free(sweep->windows);
 }

@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "base/memory.h"
+#include "base/threads.h"
 #include "sparse/fused.h"
 
 #include <float.h>
@@ -25,11 +26,32 @@ static double scale_b(const tw_system *system) {
     return sqrt(tw_space_run(&system->space, system->space.passes->combine, &o)[0]);
 }
 
+typedef struct finite_check {
+    const tw_space *space;
+    const char *numbers;
+    int64_t count;
+    _Atomic bool failed;
+} finite_check;
+
 /* A sum of squares is the quickest test, but it can overflow. */
-static bool is_finite(const tw_space *space, const void *numbers, int64_t count) {
+static void check_share(void *context, int thread, int team) {
+    finite_check *check = context;
+    const tw_passes *passes = check->space->passes;
+    int64_t begin = check->count * thread / team,
+            count = check->count * (thread + 1) / team - begin;
+    const char *share = check->numbers + begin * tw_precision_bytes(check->space->a->precision);
     double sums[TW_PASS_SUMS];
-    space->passes->dots(&(tw_operands){.a = numbers, .b = numbers}, 0, count, sums);
-    return isfinite(sums[0]) || isfinite(space->passes->largest(numbers, count));
+    passes->dots(&(tw_operands){.a = share, .b = share}, 0, count, sums);
+    if (!isfinite(sums[0]) && !isfinite(passes->largest(share, count)))
+        check->failed = true;
+}
+
+static bool is_finite(const tw_space *space, const void *numbers, int64_t count) {
+    enum { NUMBERS_PER_THREAD = 20000 };
+    finite_check check = {.space = space, .numbers = numbers, .count = count};
+    if (count > 0)
+        tw_run_team(tw_threads_for(count, NUMBERS_PER_THREAD), check_share, &check);
+    return !check.failed;
 }
 
 /* Both the unit and its inverse must be normal numbers. */

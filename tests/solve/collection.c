@@ -18,6 +18,8 @@ static void solve_file(const char *path, bool for_random_b) {
     problem_set_b_to_row_sums(&p);
     p.is_tiled = true;
     assert_solves(&p, (tw_solve_options){0});
+    /* A direct solve of any of them costs less than this. */
+    assert_in_range(p.report.iterations, 1, 3000);
     problem_free(&p);
 }
 

@@ -8,6 +8,7 @@ typedef struct textbook {
     const problem *p;
     double *lu, *work;
     int32_t *diagonals;
+    int steps; /* after which the solve is stopped */
 } textbook;
 
 static void eliminate(const textbook *t, int32_t row, const int32_t *places) {
@@ -22,8 +23,10 @@ static void eliminate(const textbook *t, int32_t row, const int32_t *places) {
 }
 
 static textbook factor(const problem *p) {
-    textbook t = {p, test_calloc(p->starts[p->size], sizeof(double)),
-                  test_calloc(p->size, sizeof(double)), test_calloc(p->size, sizeof(int32_t))};
+    textbook t = {.p = p,
+                  .lu = test_calloc(p->starts[p->size], sizeof(double)),
+                  .work = test_calloc(p->size, sizeof(double)),
+                  .diagonals = test_calloc(p->size, sizeof(int32_t))};
     int32_t *places = memset(test_malloc(p->size * sizeof *places), -1, p->size * sizeof *places);
     for (int32_t row = 0; row < p->size; row++) {
         for (int32_t at = p->starts[row]; at < p->starts[row + 1]; at++) {
@@ -54,18 +57,16 @@ static bool substitute(void *context, const void *r, void *z) {
     return true;
 }
 
-enum { STEPS = 5 };
-
 /* Stops the solve from outside: an iteration limit would tell it that packing cannot pay. */
 static bool note_residual(void *context, const tw_attempt *attempt) {
-    (void)context;
-    return attempt->iterations < STEPS;
+    return attempt->iterations < ((const textbook *)context)->steps;
 }
 
 /* A preconditioner that is wrong in one entry still converges, so this compares the iterates. The
- * first two steps use the factors as they lie, and the rest the packed sweeps. */
-static void assert_like_textbook(problem *p, tw_preconditioner kind) {
+ * first three steps use the factors as they lie, and the rest the packed sweeps. */
+static void assert_like_textbook(problem *p, tw_preconditioner kind, int steps) {
     textbook t = factor(p);
+    t.steps = steps;
     tw_solve_options options = {.method = kind == TW_PRECONDITIONER_IC ? TW_METHOD_CG
                                                                        : TW_METHOD_BICGSTAB,
                                 .tolerance = 1e-300,
@@ -90,7 +91,7 @@ static void check_box(box shape) {
         shape.wind = variant < 2 ? 0 : 0.1;
         problem p = problem_from_box(shape);
         p.is_tiled = shape.unknowns % 2;
-        assert_like_textbook(&p, shape.wind ? TW_PRECONDITIONER_ILU : TW_PRECONDITIONER_IC);
+        assert_like_textbook(&p, shape.wind ? TW_PRECONDITIONER_ILU : TW_PRECONDITIONER_IC, 5);
         problem_free(&p);
     }
 }
@@ -116,9 +117,28 @@ TEST(columns_too_far_for_16_bits_match) {
     for (int unknowns = 1; unknowns <= 3; unknowns += 2) {
         problem p =
             problem_from_box((box){.x = 183 / unknowns, .y = 181, .z = 2, .unknowns = unknowns});
-        assert_like_textbook(&p, TW_PRECONDITIONER_IC);
+        assert_like_textbook(&p, TW_PRECONDITIONER_IC, 5);
         problem_free(&p);
     }
+}
+
+/* A chain, with a few rows and columns that are full. */
+TEST(hubs_match) {
+    enum { SIZE = 400, HUB_GAP = 150 };
+    double *entries = test_calloc((size_t)SIZE * SIZE, sizeof *entries);
+    for (int row = 0; row < SIZE; row++)
+        for (int column = 0; column < SIZE; column++) {
+            bool in_hub = row % HUB_GAP == 0 || column % HUB_GAP == 0;
+            if (row == column)
+                entries[row * SIZE + column] = in_hub ? 100 : 1.8;
+            else if (in_hub || abs(row - column) == 1)
+                entries[row * SIZE + column] = in_hub ? -0.1 - 0.03 * ((row + column) % 7) : -0.5;
+        }
+    problem p = problem_from_dense(SIZE, entries, TW_DOUBLE);
+    assert_like_textbook(&p, TW_PRECONDITIONER_IC, 2);
+    assert_like_textbook(&p, TW_PRECONDITIONER_ILU, 1);
+    problem_free(&p);
+    test_free(entries);
 }
 
 TEST(a_pattern_without_fill_is_solved_in_one_step) {
@@ -166,6 +186,7 @@ int main(void) {
         cmocka_unit_test(nodes_of_every_height_match),
         cmocka_unit_test(nodes_with_gaps_match),
         cmocka_unit_test(columns_too_far_for_16_bits_match),
+        cmocka_unit_test(hubs_match),
         cmocka_unit_test(a_pattern_without_fill_is_solved_in_one_step),
         cmocka_unit_test(cholesky_shifts_past_a_breakdown),
         cmocka_unit_test(lu_stands_in_for_a_zero_pivot),
