@@ -30,7 +30,8 @@ typedef struct solving {
 } solving;
 
 static bool asks_for_tiling(const tw_sparse_options *tuning) {
-    return tuning && (tuning->encoding || tuning->one_triangle || tuning->share_values);
+    return tuning &&
+           (tuning->encoding || tuning->one_triangle || tuning->share_values || tuning->renumber);
 }
 
 static tw_status solve(void *context) {

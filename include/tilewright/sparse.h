@@ -54,6 +54,7 @@ typedef struct tw_sparse_options {
     tw_encoding encoding;
     tw_choice one_triangle; /* of a matrix that is found to be symmetric */
     tw_choice share_values; /* store repeated values once */
+    tw_choice renumber; /* a square matrix, out of sight, to bring its entries near the diagonal */
 } tw_sparse_options;
 
 /* Builds the matrix. The caller's arrays are not used after the call. */
@@ -103,7 +104,8 @@ typedef struct tw_sparse_info {
     bool symmetric;          /* in pattern and values */
     bool one_triangle;       /* entries near the diagonal are stored once for both triangles */
     bool shares_values;      /* repeated values are stored once */
-    int64_t pieces;          /* the units of work that threads share */
+    bool renumbered; /* the matrix also holds room for two vectors, which `bytes` leaves out */
+    int64_t pieces;  /* the units of work that threads share */
     tw_encoding_use encodings[TW_ENCODING_COUNT]; /* [TW_ENCODING_AUTO] holds the sums */
 } tw_sparse_info;
 

@@ -22,7 +22,7 @@ static const struct {
 static tw_settings settings = {.patience = PATIENCE_SECONDS};
 static int64_t seed = 1;
 static cli_matrix_settings matrix;
-static int one_triangle, share_values;
+static int one_triangle, share_values, renumber;
 
 static const char *benchmark_name(int index) {
     bool exists = (size_t)index < sizeof benchmarks / sizeof *benchmarks;
@@ -56,8 +56,10 @@ static tw_status run(cli_job *job) {
     for (int i = 0; i < settings.path_count; i++)
         if (access(settings.paths[i], R_OK) != 0)
             return tw_fail(TW_IO_ERROR, "%s: %s", settings.paths[i], strerror(errno));
-    sparse_tuning = (tw_sparse_options){
-        .encoding = matrix.encoding, .one_triangle = one_triangle, .share_values = share_values};
+    sparse_tuning = (tw_sparse_options){.encoding = matrix.encoding,
+                                        .one_triangle = one_triangle,
+                                        .share_values = share_values,
+                                        .renumber = renumber};
     settings.tuning = benchmarks[chosen].tuning;
     settings.seed = seed;
     settings.precision = matrix.precision;
@@ -86,6 +88,8 @@ static const cli_option options[] = {
     {"one-triangle", .value = "WHEN", .help = "store half of a symmetric matrix",
      .choice = &one_triangle, .choice_name = choice_name},
     {"share-values", .value = "WHEN", .help = "store repeated values once", .choice = &share_values,
+     .choice_name = choice_name},
+    {"renumber", .value = "WHEN", .help = "bring entries near the diagonal", .choice = &renumber,
      .choice_name = choice_name},
     {0},
 };

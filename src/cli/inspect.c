@@ -114,6 +114,7 @@ static void record(const findings *f, json_t *result) {
     }
     tw_json_set_flag(result, "one_triangle", info->one_triangle);
     tw_json_set_flag(result, "shares_values", info->shares_values);
+    tw_json_set_flag(result, "renumbered", info->renumbered);
     tw_json_set_text(result, "spy", settings.spy);
 }
 
@@ -194,6 +195,8 @@ static void print_encodings(const tw_sparse_info *info, FILE *stream) {
         fputs("One triangle is stored for both.\n", stream);
     if (info->shares_values)
         fputs("Repeated values are stored once.\n", stream);
+    if (info->renumbered)
+        fputs("Rows and columns are renumbered, to bring entries near the diagonal.\n", stream);
 }
 
 static tw_status print(const findings *f, FILE *stream) {

@@ -43,8 +43,8 @@ static void append_row(tw_tile *tile, const tw_csr *csr, const tw_band *band, tw
     }
 }
 
-void tw_band_load(const tw_band *band, tw_part which, const tw_csr *csr, int64_t first,
-                  int64_t last, tw_tile *tile) {
+void tw_band_load(const tw_band *band, tw_part which, int64_t first, int64_t last, tw_tile *tile) {
+    const tw_csr *csr = &band->csr;
     tile->first_row = band->first_row;
     tile->rows = (int32_t)(band->end_row - band->first_row);
     tile->mirrored = which == TW_NEAR_LOWER;
@@ -54,8 +54,8 @@ void tw_band_load(const tw_band *band, tw_part which, const tw_csr *csr, int64_t
     if (which == TW_WHOLE)
         append_entries(tile, csr, first, last);
     for (int32_t i = 0; i < tile->rows; i++) {
-        int64_t row = band->first_row + i, begin = tw_clamp(csr->starts[row], first, last);
-        int64_t end = tw_clamp(csr->starts[row + 1], first, last);
+        int64_t row = band->first_row + i, begin = tw_clamp(csr->starts[i], first, last);
+        int64_t end = tw_clamp(csr->starts[i + 1], first, last);
         tile->starts[i] = which == TW_WHOLE ? (int32_t)(begin - first) : tile->entries;
         if (which != TW_WHOLE)
             append_row(tile, csr, band, which, row, begin, end);

@@ -13,6 +13,8 @@
 TW_DEFINE_VARIANTS(tw_sparse_kernels);
 
 enum { THREAD_ENTRIES = 8000, LONGEST_TILE = 1 << 20, FREE_WORKSPACE = 4 << 20 };
+/* Shorter rows, on average, do not repay renumbering x and y. */
+enum { LEAST_RENUMBERED_LENGTH = 6 };
 
 typedef struct builder {
     tw_sparse *matrix;
@@ -24,8 +26,9 @@ typedef struct builder {
     int64_t entries_done, bytes_done, cycles;
 } builder;
 
-static int64_t entries_in(const tw_csr *csr, const tw_panel *panel) {
-    return csr->starts[panel->first_row + panel->rows] - csr->starts[panel->first_row];
+static int64_t entries_in(const tw_plan *plan, const tw_panel *panel) {
+    const int64_t *starts = plan->numbering ? plan->numbering->starts : plan->csr->starts;
+    return starts[panel->first_row + panel->rows] - starts[panel->first_row];
 }
 
 static int64_t csr_bytes(const tw_csr *csr) {
@@ -54,7 +57,7 @@ static bool mirroring_pays(builder *b) {
             tw_band band =
                 band_of(matrix, matrix->panel_count * (2 * i + 1) / (2 * SAMPLES), mirrored);
             band.end_row = tw_min(band.end_row, band.first_row + rows);
-            costs[mirrored] += tw_encoder_run(b->first_encoder, &band);
+            costs[mirrored] += tw_encoder_run(b->first_encoder, band);
         }
     return costs[true] < TW_SMALLER_LEEWAY * costs[false];
 }
@@ -63,11 +66,13 @@ static void choose_pieces(builder *b) {
     tw_sparse *matrix = b->matrix;
     tw_choice choice = matrix->options.one_triangle;
     bool mirrored = matrix->info.symmetric && matrix->panel_count > 0 && choice != TW_NEVER;
-    tw_layout_pieces(matrix, b->plan.csr, mirrored);
-    if (mirrored && choice == TW_AUTO && (b->plan.traits.scattered || !mirroring_pays(b))) {
-        mirrored = false;
-        tw_layout_pieces(matrix, b->plan.csr, mirrored);
+    if (mirrored) {
+        tw_layout_pieces(matrix, matrix->numbering ? matrix->numbering->reach
+                                                   : tw_survey_reach(b->plan.csr));
+        mirrored = choice == TW_ALWAYS || (!b->plan.traits.scattered && mirroring_pays(b));
     }
+    if (!mirrored)
+        tw_layout_pieces(matrix, TW_NO_MIRRORING);
     matrix->info.one_triangle = mirrored;
 }
 
@@ -99,15 +104,15 @@ static void *admit_panel(builder *b, const tw_encoder *encoder, int64_t entries,
 static bool build_panel(builder *b, tw_encoder *encoder, int64_t index) {
     tw_panel *panel = &b->matrix->panels[index];
     tw_band band = band_of(b->matrix, index, b->matrix->info.one_triangle);
-    double cost = tw_encoder_run(encoder, &band);
+    double cost = tw_encoder_run(encoder, band);
     if (encoder->writer.out_of_memory)
         return false;
 
-    void *place = admit_panel(b, encoder, entries_in(b->plan.csr, panel), cost);
+    void *place = admit_panel(b, encoder, entries_in(&b->plan, panel), cost);
     if (place)
         tw_writer_copy(&encoder->writer, place, panel);
     panel->streams = b->plan.costs.streams;
-    if (b->plan.csr->is_disposable)
+    if (b->plan.csr->is_disposable && !b->plan.numbering)
         tw_csr_discard_rows(b->plan.csr, band.first_row, band.end_row);
     return place != NULL;
 }
@@ -132,12 +137,12 @@ static int builder_threads(const builder *b) {
 
 static tw_status encode_panels(tw_sparse *matrix, const tw_csr *csr, tw_traits traits) {
     builder b = {.matrix = matrix,
-                 .plan = {csr, matrix->options, tw_costs_for(csr->precision, csr_bytes(csr)),
-                          traits, .most_entries = 1},
+                 .plan = {csr, matrix->numbering, matrix->options,
+                          tw_costs_for(csr->precision, csr_bytes(csr)), traits, .most_entries = 1},
                  .lock = PTHREAD_MUTEX_INITIALIZER};
     for (const tw_panel *p = matrix->panels; p < matrix->panels + matrix->panel_count; p++) {
         b.plan.most_rows = tw_max(b.plan.most_rows, p->rows);
-        b.plan.most_entries = tw_clamp(entries_in(csr, p), b.plan.most_entries, LONGEST_TILE);
+        b.plan.most_entries = tw_clamp(entries_in(&b.plan, p), b.plan.most_entries, LONGEST_TILE);
     }
     b.first_encoder = tw_encoder_create(&b.plan);
     if (!b.first_encoder)
@@ -147,10 +152,37 @@ static tw_status encode_panels(tw_sparse *matrix, const tw_csr *csr, tw_traits t
     tw_encoder_free(b.first_encoder);
     matrix->balance = tw_balance_create(tw_schedule_tasks(matrix));
     matrix->cycles = (double)b.cycles + (double)csr->rows / 4;
-    matrix->info.bytes = b.bytes_done + (int64_t)sizeof *matrix +
-                         matrix->panel_count * (int64_t)(sizeof(tw_panel) + sizeof(int32_t)) +
-                         tw_balance_bytes(tw_schedule_tasks(matrix));
+    matrix->info.bytes += b.bytes_done + (int64_t)sizeof *matrix +
+                          matrix->panel_count * (int64_t)(sizeof(tw_panel) + sizeof(int32_t)) +
+                          tw_balance_bytes(tw_schedule_tasks(matrix));
     return b.out_of_memory || !matrix->balance ? tw_fail_memory("encoding the matrix") : TW_OK;
+}
+
+static tw_status choose_numbering(tw_sparse *matrix, const tw_csr *csr, tw_traits traits) {
+    tw_choice choice = matrix->options.renumber;
+    bool may_pay = traits.scattered && tw_csr_entries(csr) >= LEAST_RENUMBERED_LENGTH * csr->rows;
+    if (choice == TW_NEVER || (choice == TW_AUTO && !may_pay))
+        return TW_OK;
+    return tw_numbering_find(csr, choice == TW_ALWAYS, &matrix->numbering);
+}
+
+static tw_status build_renumbered(tw_sparse *matrix, const tw_csr *csr, tw_traits traits) {
+    tw_numbering *numbering = matrix->numbering;
+    tw_csr outline = {.rows = csr->rows, .starts = numbering->starts};
+    traits.scattered = false;
+    matrix->info.renumbered = true;
+    matrix->info.bytes = csr->rows * (int64_t)(sizeof *numbering->outer + sizeof *numbering->inner);
+    tw_status status = tw_layout_panels(matrix, &outline, traits);
+    if (status == TW_OK)
+        status = encode_panels(matrix, csr, traits);
+    tw_free(numbering->starts);
+    numbering->starts = NULL;
+    return status;
+}
+
+static tw_status build_in_order(tw_sparse *matrix, const tw_csr *csr, tw_traits traits) {
+    tw_status status = tw_layout_panels(matrix, csr, traits);
+    return status == TW_OK ? encode_panels(matrix, csr, traits) : status;
 }
 
 tw_status tw_sparse_build(const tw_csr *csr, const tw_sparse_options *options, tw_sparse **result) {
@@ -172,9 +204,9 @@ tw_status tw_sparse_build(const tw_csr *csr, const tw_sparse_options *options, t
     tw_traits traits = tw_survey_traits(csr);
     status = tw_survey_symmetry(csr, &matrix->info.symmetric);
     if (status == TW_OK)
-        status = tw_layout_panels(matrix, csr, traits);
+        status = choose_numbering(matrix, csr, traits);
     if (status == TW_OK)
-        status = encode_panels(matrix, csr, traits);
+        status = (matrix->numbering ? build_renumbered : build_in_order)(matrix, csr, traits);
     if (status == TW_OK)
         *result = matrix;
     else

@@ -34,7 +34,9 @@ void tw_csr_discard_rows(const tw_csr *csr, int64_t begin, int64_t end);
 tw_status tw_csr_allocate_entries(tw_csr *csr, int64_t entries);
 tw_status tw_csr_sort_rows(const tw_csr *csr);
 
-static inline int64_t tw_csr_entries(const tw_csr *csr) { return csr->starts[csr->rows]; }
+static inline int64_t tw_csr_entries(const tw_csr *csr) {
+    return csr->starts[csr->rows] - csr->starts[0];
+}
 
 static inline double tw_csr_value(const tw_csr *csr, int64_t at) {
     return tw_load_real(csr->values, csr->precision, at);

@@ -15,8 +15,22 @@ static int64_t scratch_cells(const tw_plan *plan) {
            2 * (plan->csr->cols / TW_WORD_RANGE);
 }
 
+/* In 8-byte cells: starts, values and columns. A renumbered band is never longer than a tile. */
+static int64_t renumbered_cells(const tw_plan *plan) {
+    return plan->numbering ? plan->most_rows + 1 + 2 * plan->most_entries : 0;
+}
+
+static tw_csr lay_out_renumbered(const tw_plan *plan, int64_t *cells) {
+    tw_csr csr = {.cols = plan->csr->cols, .precision = plan->csr->precision};
+    csr.starts = cells;
+    csr.values = csr.own_values = cells + plan->most_rows + 1;
+    csr.columns = csr.own_columns = cells + plan->most_rows + 1 + plan->most_entries;
+    return csr;
+}
+
 int64_t tw_encoder_bytes(const tw_plan *plan) {
-    return (int64_t)sizeof(tw_encoder) + plan->most_entries * (int64_t)sizeof(double) +
+    return (int64_t)sizeof(tw_encoder) + renumbered_cells(plan) * (int64_t)sizeof(int64_t) +
+           plan->most_entries * (int64_t)sizeof(double) +
            (plan->most_entries + 2 * plan->most_rows + scratch_cells(plan)) *
                (int64_t)sizeof(int32_t);
 }
@@ -27,8 +41,10 @@ tw_encoder *tw_encoder_create(const tw_plan *plan) {
         return NULL;
     *encoder = (tw_encoder){
         .plan = plan, .writer = {.lanes = plan->costs.lanes, .real_bytes = plan->costs.real_bytes}};
+    if (plan->numbering)
+        encoder->renumbered = lay_out_renumbered(plan, (int64_t *)(encoder + 1));
     tw_tile *tile = &encoder->tile;
-    tile->values = (double *)(encoder + 1);
+    tile->values = (double *)(encoder + 1) + renumbered_cells(plan);
     tile->columns = (int32_t *)(tile->values + plan->most_entries);
     tile->starts = tile->columns + plan->most_entries;
     tile->lengths = tile->starts + plan->most_rows;
@@ -129,12 +145,12 @@ static void encode_tile(tw_tile *tile, tw_encoding named, tw_writer *writer) {
 static void encode_part(tw_encoder *encoder, const attempt *a, tw_part which) {
     const tw_plan *plan = encoder->plan;
     const tw_encoding named = plan->options.encoding;
-    const int64_t end = plan->csr->starts[a->band->end_row];
+    const int64_t *starts = a->band->csr.starts, end = starts[a->band->csr.rows];
     tw_tile *tile = &encoder->tile;
     bool few_values =
         encoder->table.count > 0 && (which != TW_DIAGONAL || encoder->table.has_diagonal);
-    for (int64_t at = plan->csr->starts[a->band->first_row]; at < end; at += plan->most_entries) {
-        tw_band_load(a->band, which, plan->csr, at, tw_min(at + plan->most_entries, end), tile);
+    for (int64_t at = starts[0]; at < end; at += plan->most_entries) {
+        tw_band_load(a->band, which, at, tw_min(at + plan->most_entries, end), tile);
         encoder->saw_nonfinite |= !tw_tile_clean(tile);
         price_tile(encoder, a, few_values);
         tile->forced = named != TW_ENCODING_AUTO;
@@ -156,14 +172,26 @@ static double try_band(tw_encoder *encoder, const attempt *a) {
     return tw_cost(&encoder->plan->costs, writer->cycles, (double)tw_writer_bytes(writer));
 }
 
-double tw_encoder_run(tw_encoder *encoder, const tw_band *band) {
+static tw_csr rows_of(const tw_encoder *encoder, const tw_band *band) {
     const tw_plan *plan = encoder->plan;
-    const int64_t rows = band->end_row - band->first_row, real_bytes = plan->costs.real_bytes;
-    const int64_t entries = plan->csr->starts[band->end_row] - plan->csr->starts[band->first_row];
+    tw_csr csr = plan->numbering ? encoder->renumbered : *plan->csr;
+    csr.rows = band->end_row - band->first_row;
+    if (plan->numbering)
+        tw_numbering_copy_rows(plan->numbering, plan->csr, band->first_row, &csr);
+    else
+        csr.starts += band->first_row;
+    return csr;
+}
+
+double tw_encoder_run(tw_encoder *encoder, tw_band band) {
+    const tw_plan *plan = encoder->plan;
+    band.csr = rows_of(encoder, &band);
+    const int64_t rows = band.csr.rows, entries = tw_csr_entries(&band.csr),
+                  real_bytes = plan->costs.real_bytes;
     encoder->table.count = 0;
     if (plan->options.share_values != TW_NEVER)
-        tw_value_table_collect(&encoder->table, plan->csr, band->first_row, band->end_row);
-    attempt a = {band, plan->costs, .expects_sharing = true};
+        tw_value_table_collect(&encoder->table, &band.csr, band.first_row);
+    attempt a = {&band, plan->costs, .expects_sharing = true};
     double cost = try_band(encoder, &a);
     if (plan->options.encoding != TW_ENCODING_AUTO)
         return cost;

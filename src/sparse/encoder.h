@@ -3,11 +3,13 @@
 #define TW_SPARSE_ENCODER_H
 
 #include "sparse/band.h"
+#include "sparse/numbering.h"
 #include "sparse/survey.h"
 
 /* What all panels of a matrix have in common. */
 typedef struct tw_plan {
     const tw_csr *csr;
+    const tw_numbering *numbering; /* that bands are in, or null */
     tw_sparse_options options;
     tw_costs costs;
     tw_traits traits;
@@ -20,6 +22,7 @@ typedef struct tw_encoder {
     tw_writer writer;
     tw_value_table table;
     tw_tile tile;
+    tw_csr renumbered; /* room for a band, if there is a numbering */
     bool saw_nonfinite;
 } tw_encoder;
 
@@ -28,6 +31,6 @@ tw_encoder *tw_encoder_create(const tw_plan *plan);
 void tw_encoder_free(tw_encoder *encoder);
 
 /* Returns the model's cost of a product with the band. Check writer.out_of_memory afterwards. */
-double tw_encoder_run(tw_encoder *encoder, const tw_band *band);
+double tw_encoder_run(tw_encoder *encoder, tw_band band);
 
 #endif

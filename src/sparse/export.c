@@ -10,6 +10,7 @@ enum { ENTRY_CYCLES = 8 };
 
 typedef struct reading {
     tw_precision precision;
+    const int32_t *numbers;
     tw_entry_reader *read;
     bool transposed;
     int64_t *next; /* in each row: first its count of entries, then where its next one goes */
@@ -61,12 +62,13 @@ static void read_panel(void *context, const tw_panel *panel) {
     tw_panel part = *panel;
     if (r->read == pick_diagonal) /* mirrored runs never hold the diagonal */
         part.run_count = part.own_runs;
-    tw_visit_panel(&part, r->precision, r->read, context);
+    tw_visit_panel(&part, r->precision, r->numbers, r->read, context);
 }
 
 /* The schedule keeps threads off each other's rows, but not off each other's columns. */
 static void read_matrix(const tw_sparse *matrix, reading *r, tw_entry_reader *read) {
     r->precision = matrix->info.precision;
+    r->numbers = tw_sparse_outer_numbers(matrix);
     r->read = read;
     double cycles = r->transposed ? 0 : (double)matrix->info.entries * ENTRY_CYCLES;
     tw_schedule_run(matrix, &(tw_panel_job){.work = read_panel, .context = r, .cycles = cycles});

@@ -81,10 +81,10 @@ tw_status tw_layout_panels(tw_sparse *matrix, const tw_csr *csr, tw_traits trait
 
 /* Only entries between neighbouring pieces can be mirrored, so pieces should be as tall as the
  * entries reach; but there must be enough of them to keep threads busy. */
-void tw_layout_pieces(tw_sparse *matrix, const tw_csr *csr, bool mirrored) {
+void tw_layout_pieces(tw_sparse *matrix, int64_t reach) {
     int64_t panels = matrix->panel_count, pieces = panels;
-    if (mirrored)
-        pieces = tw_min(panels, tw_clamp(csr->rows / (tw_survey_reach(csr) + 1) / 4 * 4,
+    if (reach != TW_NO_MIRRORING)
+        pieces = tw_min(panels, tw_clamp(matrix->info.rows / (reach + 1) / 4 * 4,
                                          LEAST_MIRRORED_PIECES, TW_MAX_MIRRORED_PIECES));
     matrix->info.pieces = pieces;
     for (int64_t piece = 0; piece <= pieces; piece++)

@@ -6,10 +6,12 @@
 #include "sparse/survey.h"
 
 /* Makes the panels, with their rows but no content. A scattered matrix gets tall ones, so that each
- * window of x is used many times while it is in cache. */
+ * window of x is used many times while it is in cache. It reads only the starts of the CSR. */
 tw_status tw_layout_panels(tw_sparse *matrix, const tw_csr *csr, tw_traits traits);
 
-/* Sets piece_starts and info.pieces, with or without mirroring. */
-void tw_layout_pieces(tw_sparse *matrix, const tw_csr *csr, bool mirrored);
+/* Sets piece_starts and info.pieces, for mirroring entries within `reach` of the diagonal, or for
+ * TW_NO_MIRRORING. */
+enum { TW_NO_MIRRORING = -1 };
+void tw_layout_pieces(tw_sparse *matrix, int64_t reach);
 
 #endif

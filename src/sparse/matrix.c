@@ -13,9 +13,10 @@ tw_status tw_sparse_create(const tw_sparse_arrays *arrays, const tw_sparse_optio
     *matrix = NULL;
     tw_sparse_options chosen = options ? *options : (tw_sparse_options){0};
     if ((unsigned)chosen.encoding >= TW_ENCODING_COUNT ||
-        (unsigned)chosen.one_triangle > TW_ALWAYS || (unsigned)chosen.share_values > TW_ALWAYS)
+        (unsigned)chosen.one_triangle > TW_ALWAYS || (unsigned)chosen.share_values > TW_ALWAYS ||
+        (unsigned)chosen.renumber > TW_ALWAYS)
         return tw_fail(TW_BAD_INPUT,
-                       "encoding, one_triangle or share_values is not one of its names");
+                       "encoding, one_triangle, share_values or renumber is not one of its names");
     tw_csr csr;
     tw_status status = tw_csr_from_arrays(arrays, TW_NO_TRANSPOSE, &csr);
     csr.is_disposable = true;
@@ -29,6 +30,7 @@ static void free_one(tw_sparse *matrix) {
     if (!matrix)
         return;
     tw_arena_free(&matrix->arena);
+    tw_numbering_free(matrix->numbering);
     tw_free(matrix->panels);
     tw_free(matrix->piece_starts);
     tw_free(matrix->balance);

@@ -6,6 +6,7 @@
 #include "sparse/balance.h"
 #include "sparse/csr.h"
 #include "sparse/kernels.h"
+#include "sparse/numbering.h"
 
 /* A piece is a range of panels that one thread multiplies in order. Without mirroring it is one
  * panel. With it, a piece also adds to the rows of the piece before it; see schedule.h. */
@@ -16,7 +17,8 @@ struct tw_sparse {
     tw_sparse_options options;
     const tw_sparse_kernels *kernels;
     bool finite;
-    uint64_t pattern_hash; /* lets an update refuse another pattern before it writes anything */
+    uint64_t pattern_hash;   /* lets an update refuse another pattern before it writes anything */
+    tw_numbering *numbering; /* of the panels' rows and columns; null if it is the caller's */
     int64_t panel_count;
     tw_panel *panels;
     int32_t *piece_starts; /* info.pieces + 1 panel numbers */
@@ -31,6 +33,11 @@ tw_status tw_sparse_build(const tw_csr *csr, const tw_sparse_options *options, t
 
 /* The matrix itself if it is symmetric, and otherwise its transpose, encoded at the first call. */
 tw_status tw_sparse_transposed(const tw_sparse *matrix, const tw_sparse **transposed);
+
+/* The caller's number for each of the panels' rows and columns; null if they are the same. */
+static inline const int32_t *tw_sparse_outer_numbers(const tw_sparse *matrix) {
+    return matrix->numbering ? matrix->numbering->outer : NULL;
+}
 
 static inline int64_t tw_piece_first_row(const tw_sparse *matrix, int64_t piece) {
     return piece < matrix->info.pieces ? matrix->panels[matrix->piece_starts[piece]].first_row

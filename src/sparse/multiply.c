@@ -18,6 +18,7 @@ typedef struct product {
     int64_t count, x_stride, y_stride;
     tw_panel_finish *finish;
     void *context;
+    const int32_t *numbers; /* only in the passes that renumber a vector */
 } product;
 
 /* After the first vector the panel comes from cache. */
@@ -46,7 +47,7 @@ static void finish_panel(void *context, const tw_panel *panel) {
               panel->first_row + panel->rows);
 }
 
-static void run_product(product *p) {
+static void run_panels(product *p) {
     tw_panel_job job = {.open = open_panel,
                         .work = p->alpha != 0 && p->matrix->info.one_triangle ? mirror_panel : NULL,
                         .close = p->finish ? finish_panel : NULL,
@@ -56,11 +57,50 @@ static void run_product(product *p) {
     tw_schedule_run(p->matrix, &job);
 }
 
+static void renumber_panel(void *context, const tw_panel *panel) {
+    const product *p = context;
+    p->matrix->kernels->renumber(p->x, p->numbers, panel->first_row, panel->first_row + panel->rows,
+                                 p->beta, p->y);
+    if (p->finish)
+        finish_panel(context, panel);
+}
+
+/* y = x[numbers] + beta * y. */
+static void renumber(product p) {
+    enum { ROW_CYCLES = 4 };
+    tw_schedule_run(p.matrix, &(tw_panel_job){.work = renumber_panel,
+                                              .context = &p,
+                                              .cycles = (double)p.matrix->info.rows * ROW_CYCLES});
+}
+
+static void run_renumbered(const product *p) {
+    const tw_sparse *matrix = p->matrix;
+    tw_numbering *numbering = matrix->numbering;
+    const int64_t bytes = matrix->info.rows * (int64_t)tw_precision_bytes(matrix->info.precision);
+    char *x = tw_numbering_borrow(numbering, 2 * bytes), *y = x + bytes;
+    for (int64_t i = 0; i < p->count; i++) {
+        renumber(
+            (product){matrix, .x = p->x + i * p->x_stride, .y = x, .numbers = numbering->outer});
+        run_panels(&(product){matrix, .alpha = p->alpha, .x = x, .y = y, .count = 1});
+        renumber((product){matrix, .beta = p->beta, .x = y, .y = p->y + i * p->y_stride,
+                           .finish = p->finish, .context = p->context,
+                           .numbers = numbering->inner});
+    }
+    tw_numbering_give_back(numbering, x);
+}
+
+static void run_product(product *p) {
+    if (p->matrix->numbering && p->alpha != 0)
+        run_renumbered(p);
+    else
+        run_panels(p);
+}
+
 int64_t tw_sparse_panel_count(const tw_sparse *matrix) { return matrix->panel_count; }
 
 void tw_sparse_multiply_fused(const tw_sparse *matrix, double alpha, const void *x, double beta,
                               void *y, tw_panel_finish *finish, void *context) {
-    run_product(&(product){matrix, alpha, beta, x, y, 1, 0, 0, finish, context});
+    run_product(&(product){matrix, alpha, beta, x, y, 1, .finish = finish, .context = context});
 }
 
 static tw_status run_row_major(const product *p, int64_t ldx, int64_t ldy) {
@@ -79,8 +119,8 @@ static tw_status run_row_major(const product *p, int64_t ldx, int64_t ldy) {
             kernels->transpose(p->x + first * size, ldx, cols, count, x, cols);
         if (p->beta != 0)
             kernels->transpose(p->y + first * size, ldy, rows, count, y, rows);
-        run_product(&(product){p->matrix, p->alpha, p->beta, x, y, count, cols * size, rows * size,
-                               NULL, NULL});
+        run_product(&(product){p->matrix, p->alpha, p->beta, x, y, count, cols * size,
+                               .y_stride = rows * size});
         kernels->transpose(y, rows, count, rows, p->y + first * size, ldy);
     }
     if (x != (char *)on_stack)
@@ -136,7 +176,7 @@ tw_status tw_sparse_multiply_many(const tw_sparse *matrix, tw_transpose transpos
     if (status != TW_OK)
         return status;
     int64_t size = (int64_t)tw_precision_bytes(matrix->info.precision);
-    product p = {matrix, alpha, beta, x, y, count, ldx * size, ldy * size, NULL, NULL};
+    product p = {matrix, alpha, beta, x, y, count, ldx * size, .y_stride = ldy * size};
     if (by_rows && (ldx > 1 || ldy > 1))
         return run_row_major(&p, ldx, ldy);
     run_product(&p);

@@ -16,6 +16,7 @@ enum { MAPPING_CYCLES = 12, WRITING_CYCLES = 2 }; /* for an entry */
 
 typedef struct update {
     const tw_csr *csr;
+    const int32_t *numbers; /* see tw_sparse_outer_numbers */
     uint32_t *slots;
     bool shares_values;
     _Atomic bool nonfinite, sharing_broke;
@@ -37,21 +38,31 @@ static void map_entries(void *context, const tw_panel *panel, const tw_entry *en
     }
 }
 
-static void map_panel(void *context, const tw_panel *panel) {
-    const update *u = context;
-    int64_t begin = u->csr->starts[panel->first_row],
-            end = u->csr->starts[panel->first_row + panel->rows];
-    memset(u->slots + begin, 0xff, (end - begin) * sizeof *u->slots);
-    tw_visit_panel(panel, u->csr->precision, map_entries, context);
+typedef void range_step(update *u, void *values, int64_t begin, int64_t end);
+
+/* A panel's entries are one range of the CSR, or one for each row if they were renumbered. */
+static void for_each_range(update *u, const tw_panel *panel, range_step *step) {
+    const int64_t *starts = u->csr->starts, end_row = panel->first_row + panel->rows;
+    if (!u->numbers)
+        step(u, panel->values, starts[panel->first_row], starts[end_row]);
+    for (int64_t row = panel->first_row; u->numbers && row < end_row; row++)
+        step(u, panel->values, starts[u->numbers[row]], starts[u->numbers[row] + 1]);
 }
 
-static void write_panel(void *context, const tw_panel *panel) {
+static void clear_slots(update *u, void *values, int64_t begin, int64_t end) {
+    (void)values;
+    memset(u->slots + begin, 0xff, (end - begin) * sizeof *u->slots);
+}
+
+static void map_panel(void *context, const tw_panel *panel) {
     update *u = context;
+    for_each_range(u, panel, clear_slots);
+    tw_visit_panel(panel, u->csr->precision, u->numbers, map_entries, context);
+}
+
+static void write_range(update *u, void *values, int64_t begin, int64_t end) {
     const tw_csr csr = *u->csr;
     const uint32_t *slots = u->slots;
-    void *values = panel->values;
-    const int64_t begin = csr.starts[panel->first_row],
-                  end = csr.starts[panel->first_row + panel->rows];
     bool finite = true;
     for (int64_t at = begin; at < end; at++) {
         double value = tw_unlike_hole(tw_csr_value(&csr, at));
@@ -61,14 +72,26 @@ static void write_panel(void *context, const tw_panel *panel) {
     }
     if (!finite)
         u->nonfinite = true;
-    /* A shared slot holds the last value written to it, which must suit all its entries. */
+}
+
+/* A shared slot holds the last value written to it, which must suit all its entries. */
+static void check_sharing(update *u, void *values, int64_t begin, int64_t end) {
+    const tw_csr csr = *u->csr;
+    const uint32_t *slots = u->slots;
     uint64_t differences = 0;
-    for (int64_t at = u->shares_values ? begin : end; at < end; at++)
+    for (int64_t at = begin; at < end; at++)
         if (slots[at] != NO_SLOT)
             differences |= tw_bits_of(tw_unlike_hole(tw_csr_value(&csr, at))) ^
                            tw_bits_of(tw_load_real(values, csr.precision, slots[at]));
     if (differences)
         u->sharing_broke = true;
+}
+
+static void write_panel(void *context, const tw_panel *panel) {
+    update *u = context;
+    for_each_range(u, panel, write_range);
+    if (u->shares_values)
+        for_each_range(u, panel, check_sharing);
 }
 
 static void run_step(const tw_sparse *matrix, tw_panel_step *step, update *u, double entry_cycles) {
@@ -112,7 +135,9 @@ static tw_status update_values(tw_sparse *matrix, const tw_csr *csr) {
         options.one_triangle = TW_NEVER;
         return encode_again(matrix, csr, options);
     }
-    update u = {.csr = csr, .shares_values = matrix->info.shares_values};
+    update u = {.csr = csr,
+                .numbers = tw_sparse_outer_numbers(matrix),
+                .shares_values = matrix->info.shares_values};
     status = write_values(matrix, &u);
     if (status != TW_OK)
         return status;

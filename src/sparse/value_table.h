@@ -16,8 +16,8 @@ typedef struct tw_value_table {
     uint8_t codes[TW_TABLE_SLOTS]; /* hashed; 0 marks a free slot */
 } tw_value_table;
 
-void tw_value_table_collect(tw_value_table *table, const tw_csr *csr, int64_t first_row,
-                            int64_t end_row);
+/* `csr` holds the matrix's rows from `first_row` on. */
+void tw_value_table_collect(tw_value_table *table, const tw_csr *csr, int64_t first_row);
 
 static inline uint64_t tw_bits_of(double value) {
     uint64_t bits;

@@ -15,8 +15,9 @@ typedef struct tw_entry {
 typedef void tw_entry_reader(void *context, const tw_panel *panel, const tw_entry *entries,
                              int count, bool mirrored);
 
-void tw_visit_panel(const tw_panel *panel, tw_precision precision, tw_entry_reader *read,
-                    void *context);
+/* Rows and columns are translated by `numbers`, unless that is null. */
+void tw_visit_panel(const tw_panel *panel, tw_precision precision, const int32_t *numbers,
+                    tw_entry_reader *read, void *context);
 
 /* One unit of any encoding but CBCOO. */
 void tw_visit_unit(const tw_panel *panel, tw_precision precision, const tw_run *run, int64_t unit,
@@ -29,6 +30,7 @@ enum { TW_VISIT_BATCH = 256 };
 typedef struct tw_visit {
     const tw_panel *panel;
     tw_precision precision;
+    const int32_t *numbers;
     int lanes;
     bool mirrored;
     tw_entry_reader *read;

@@ -14,9 +14,11 @@ enum { SIDE = 6000, CALLERS = 4 };
 static const recipe threaded = {NODES, SIDE, SIDE, 24, 500, .seed = 5};
 
 /* Every call that allocates. The sanitizer build checks that a failure leaks nothing. */
-static tw_status use_everything(const sample *s, const sample *changed, double *x, double *y) {
+static tw_status use_everything(const sample *s, const sample *changed, tw_choice renumber,
+                                double *x, double *y) {
     tw_sparse *matrix;
-    tw_status status = tw_sparse_create(&s->arrays, NULL, &matrix);
+    tw_status status =
+        tw_sparse_create(&s->arrays, &(tw_sparse_options){.renumber = renumber}, &matrix);
     if (status == TW_OK)
         status = tw_sparse_update(matrix, &changed->arrays);
     if (status == TW_OK)
@@ -38,14 +40,14 @@ TEST(each_allocation_may_fail) {
         ((double *)changed.values)[at] = (double)at;
     double *x = vector_make(TW_DOUBLE, 1800, 0), *y = vector_make(TW_DOUBLE, 1800, 0);
     int failures = 0;
-    for (int64_t successes = 0; successes < 150; successes++) {
-        tw_fail_allocation_after(successes);
-        tw_status status = use_everything(&s, &changed, x, y);
+    for (int64_t turn = 0; turn < 400; turn++) {
+        tw_fail_allocation_after(turn / 2);
+        tw_status status = use_everything(&s, &changed, turn % 2 ? TW_ALWAYS : TW_AUTO, x, y);
         assert_true(status == TW_OK ||
                     (status == TW_NO_MEMORY && strstr(tw_last_error(), "memory")));
         failures += status != TW_OK;
     }
-    assert_in_range(failures, 20, 140);
+    assert_in_range(failures, 40, 380);
     free(x), free(y);
     sample_free(&s);
     sample_free(&changed);

@@ -115,6 +115,7 @@ tw_sparse_options options_random(uint64_t seed) {
         (tw_encoding)(tw_random_below(&seed, TW_ENCODING_COUNT + 2) % TW_ENCODING_COUNT);
     options.one_triangle = tw_random_below(&seed, 2) ? TW_ALWAYS : TW_AUTO;
     options.share_values = (tw_choice)tw_random_below(&seed, 3);
+    options.renumber = tw_random_below(&seed, 3) ? TW_AUTO : TW_ALWAYS;
     return options;
 }
 

@@ -70,6 +70,18 @@ void TW_VARIANT(tw_multiply_plainly)(const tw_run *run, int64_t unit, const oper
                       add_entries, &(plain_product){in, parts});
 }
 
+static void renumber(const void *source, const int32_t *numbers, int64_t begin, int64_t end,
+                     double beta, void *target) {
+    const real *from = source;
+    real *to = target;
+    if (beta == 0)
+        for (int64_t i = begin; i < end; i++)
+            to[i] = from[numbers[i]];
+    else
+        for (int64_t i = begin; i < end; i++)
+            to[i] = from[numbers[i]] + (real)beta * to[i];
+}
+
 static void transpose(const void *from, int64_t from_stride, int64_t rows, int64_t cols, void *to,
                       int64_t to_stride) {
     enum { STRIP = 64 }; /* of columns, so that the lines being written stay in L1 */
@@ -80,4 +92,4 @@ static void transpose(const void *from, int64_t from_stride, int64_t rows, int64
 }
 
 const tw_sparse_kernels TW_VARIANT(tw_sparse_kernels) = {multiply_own, multiply_mirrored, scale,
-                                                         transpose};
+                                                         renumber, transpose};
