@@ -41,5 +41,10 @@ void tw_cg(const tw_krylov *k) {
             return;
         rz = next_rz;
         last_alpha = alpha;
+        /* r.p equals r.z but for the replacement, and keeps the next step the best along p. */
+        if (k->replace_residual && k->replace_residual(k->context))
+            rz = tw_space_run(space, passes->dots, &(tw_operands){.a = k->r, .b = p})[1];
+        if (k->monitor->outcome != TW_OUTCOME_RUNNING)
+            return;
     }
 }

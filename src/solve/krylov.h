@@ -16,6 +16,10 @@ typedef struct tw_krylov {
     void *r;         /* the method may overwrite it */
     void *work;      /* the method's own vectors */
     double *scalars; /* tw_gmres_scalars(restart) of them */
+    /* If set, CG calls it between iterations. It returns true if it has put the true residual in r
+     * and zero in x, and may stop the monitor. */
+    bool (*replace_residual)(void *context);
+    void *context;
 } tw_krylov;
 
 /* GMRES takes `restart` more. */

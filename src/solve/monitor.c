@@ -39,8 +39,8 @@ void tw_monitor_resume(tw_monitor *monitor, double residual) {
         iteration < monitor->limit ? TW_OUTCOME_RUNNING : TW_OUTCOME_OUT_OF_ITERATIONS;
     monitor->best = monitor->recent_bests[0] = monitor->recent_bests[1] = residual;
     monitor->best_iteration = iteration;
-    if (iteration == 0)
-        monitor->first = residual;
+    monitor->resumed_at = iteration;
+    monitor->first = residual;
     for (size_t i = 0; i < sizeof monitor->reviews / sizeof *monitor->reviews; i++)
         monitor->reviews[i] = (struct tw_review){iteration, residual};
 }
@@ -94,16 +94,16 @@ static tw_outcome judge(tw_monitor *monitor, double residual) {
  * short pause in a fast solve does not count as its rate. A solve that has run for long has shown
  * that it was worth any set-up. */
 static void make_forecast(tw_monitor *monitor) {
-    int64_t iteration = monitor->attempt->iterations;
+    int64_t iteration = monitor->attempt->iterations, age = iteration - monitor->resumed_at;
     double before = monitor->recent_bests[1];
     monitor->recent_bests[1] = monitor->recent_bests[0];
     monitor->recent_bests[0] = monitor->best;
-    if (!monitor->forecast || iteration < FIRST_FORECAST || iteration > LAST_FORECAST)
+    if (!monitor->forecast || age < FIRST_FORECAST || age > LAST_FORECAST)
         return;
     double rate = fmax(log(before / monitor->best) / 2,
-                       LASTING_SHARE * log(monitor->first / monitor->best) / (double)iteration);
+                       LASTING_SHARE * log(monitor->first / monitor->best) / (double)age);
     double remaining = log(monitor->best / monitor->target) / rate;
-    if (iteration == LAST_FORECAST)
+    if (age == LAST_FORECAST)
         remaining = INFINITY;
     monitor->forecast(monitor->forecast_context,
                       fmin(remaining, (double)(monitor->limit - iteration)));

@@ -41,7 +41,8 @@ typedef struct tw_monitor {
     void *forecast_context;
     tw_outcome outcome;
 
-    double first, best;
+    int64_t resumed_at;
+    double first, best; /* residuals since then */
     int64_t best_iteration;
     double recent_bests[2]; /* one and two iterations ago */
     /* The best residual at the latest reviews, oldest first. */

@@ -83,11 +83,24 @@ static void start(tw_system *system, double largest_b, bool start_from_x) {
     system->r_is_current = !start_from_x;
 }
 
+tw_status tw_system_create_bare(tw_operator *a, int most_sums, tw_system *system) {
+    *system = (tw_system){0};
+    tw_status status = tw_space_create(a, most_sums, &system->space);
+    if (status != TW_OK)
+        return status;
+    system->r = tw_space_allocate(&system->space, 2);
+    if (!system->r)
+        return tw_fail_memory("the solver's vectors");
+    system->correction = tw_space_vector(&system->space, system->r, 1);
+    return TW_OK;
+}
+
 tw_status tw_system_create(tw_operator *a, const void *b, void *x, bool start_from_x, int most_sums,
                            tw_system *system) {
-    *system = (tw_system){.b = b, .x = x};
     const tw_space *space = &system->space;
-    tw_status status = tw_space_create(a, most_sums, &system->space);
+    tw_status status = tw_system_create_bare(a, most_sums, system);
+    system->b = b;
+    system->x = x;
     if (status != TW_OK || space->a->rows == 0)
         return status;
     if (a->tiled ? !tw_sparse_is_finite(a->tiled) : !is_finite(space, a->csr.values, a->entries))
@@ -97,10 +110,6 @@ tw_status tw_system_create(tw_operator *a, const void *b, void *x, bool start_fr
         return tw_fail(TW_BAD_INPUT, "the right-hand side holds NaN or Inf");
     if (start_from_x && !is_finite(space, x, a->rows))
         return tw_fail(TW_BAD_INPUT, "the first guess holds NaN or Inf");
-    system->r = tw_space_allocate(space, 2);
-    if (!system->r)
-        return tw_fail_memory("the solver's vectors");
-    system->correction = tw_space_vector(space, system->r, 1);
     start(system, largest_b, start_from_x);
     return TW_OK;
 }

@@ -19,6 +19,9 @@ typedef struct tw_system {
     void *diagonal; /* made on first use */
 } tw_system;
 
+/* Only the space, r and the correction. Release the system whatever this returns. */
+tw_status tw_system_create_bare(tw_operator *a, int most_sums, tw_system *system);
+
 /* Checks b, and x if it holds a first guess. Release the system whatever this returns. */
 tw_status tw_system_create(tw_operator *a, const void *b, void *x, bool start_from_x, int most_sums,
                            tw_system *system);

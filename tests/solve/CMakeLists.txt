@@ -5,6 +5,7 @@ target_link_libraries(solve_problems PRIVATE PkgConfig::CMOCKA)
 tw_add_test(solve_methods methods.c LIBRARIES solve_problems EACH_ISA)
 tw_add_test(solve_factors factors.c LIBRARIES solve_problems EACH_ISA)
 tw_add_test(solve_edges edges.c LIBRARIES solve_problems)
+tw_add_test(solve_rounded rounded.c LIBRARIES solve_problems)
 tw_add_test(solve_guest guest.c LIBRARIES solve_problems OpenMP::OpenMP_C)
 
 # This one loads a copy of the core library from a folder that has no direct solver.

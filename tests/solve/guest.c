@@ -16,21 +16,8 @@ TEST(small_systems_start_no_threads) {
     problem_free(&p);
 }
 
-static void assert_same_bits(problem *p, tw_method method, tw_preconditioner kind) {
-    void *first = test_malloc(problem_vector_bytes(p));
-    int64_t iterations = 0;
-    for (int threads = 1; threads <= 3; threads++) {
-        tw_set_threads(threads);
-        assert_solves(
-            p, (tw_solve_options){.method = method, .preconditioner = kind, .tolerance = 1e-5});
-        if (threads == 1) {
-            memcpy(first, p->x, problem_vector_bytes(p));
-            iterations = p->report.iterations;
-        }
-        assert_int_equal(p->report.iterations, iterations);
-        assert_true(memcmp(p->x, first, problem_vector_bytes(p)) == 0);
-    }
-    test_free(first);
+static tw_solve_options roughly(tw_method method, tw_preconditioner kind) {
+    return (tw_solve_options){.method = method, .preconditioner = kind, .tolerance = 1e-5};
 }
 
 TEST(methods_give_the_same_bits_on_any_threads) {
@@ -38,17 +25,17 @@ TEST(methods_give_the_same_bits_on_any_threads) {
         problem p = problem_from_box((box){.x = 25, .y = 24, .z = 23, .precision = variant});
         p.is_tiled = variant;
         for (tw_method method = TW_METHOD_CG; method <= TW_METHOD_GMRES; method++)
-            assert_same_bits(&p, method, TW_PRECONDITIONER_JACOBI);
+            assert_same_bits(&p, roughly(method, TW_PRECONDITIONER_JACOBI));
         problem_free(&p);
     }
 }
 
 TEST(pipelined_sweeps_give_the_same_bits_on_any_threads) {
     problem p = problem_from_box((box){.x = 53, .y = 49, .z = 9, .corners = true});
-    assert_same_bits(&p, TW_METHOD_CG, TW_PRECONDITIONER_IC);
+    assert_same_bits(&p, roughly(TW_METHOD_CG, TW_PRECONDITIONER_IC));
     problem_free(&p);
     p = problem_from_box((box){.x = 31, .y = 30, .z = 11, .unknowns = 3, .wind = 0.1});
-    assert_same_bits(&p, TW_METHOD_BICGSTAB, TW_PRECONDITIONER_ILU);
+    assert_same_bits(&p, roughly(TW_METHOD_BICGSTAB, TW_PRECONDITIONER_ILU));
     problem_free(&p);
 }
 

@@ -173,6 +173,22 @@ void assert_solves(problem *p, tw_solve_options options) {
     assert_int_equal(iterations, p->report.iterations);
 }
 
+void assert_same_bits(problem *p, tw_solve_options options) {
+    void *first = test_malloc(problem_vector_bytes(p));
+    int64_t iterations = 0;
+    for (int threads = 1; threads <= 3; threads++) {
+        tw_set_threads(threads);
+        assert_solves(p, options);
+        if (threads == 1) {
+            memcpy(first, p->x, problem_vector_bytes(p));
+            iterations = p->report.iterations;
+        }
+        assert_int_equal(p->report.iterations, iterations);
+        assert_true(memcmp(p->x, first, problem_vector_bytes(p)) == 0);
+    }
+    test_free(first);
+}
+
 void assert_survives_allocation_failures(problem *p, tw_solve_options options) {
     for (int64_t successes = 0;; successes++) {
         tw_fail_allocation_after(successes);

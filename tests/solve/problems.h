@@ -45,6 +45,9 @@ double problem_residual(const problem *p);
 /* Solves, and checks the residual and the report. */
 void assert_solves(problem *p, tw_solve_options options);
 
+/* Solves on 1, 2 and 3 threads. */
+void assert_same_bits(problem *p, tw_solve_options options);
+
 /* Fails each allocation of a solve in turn, until one passes. */
 void assert_survives_allocation_failures(problem *p, tw_solve_options options);
 
