@@ -199,7 +199,8 @@ static void write_window(const tw_tile *tile, const window *w, int32_t *keys, in
 }
 
 static void find_span(const tw_tile *tile, window *w) {
-    enum { DENSE_ENTRIES = 4 }; /* for each line */
+    /* For each line. A sweep pays sooner where a miss would go to memory. */
+    const int64_t dense_entries = tile->scattered && tile->costs->beyond_cache ? 1 : 4;
     int64_t low = INT64_MAX, high = 0, entries = 0;
     for (int32_t i = 0; i < w->count; i++) {
         const tw_segment *segment = &w->segments[w->members[i]];
@@ -208,7 +209,7 @@ static void find_span(const tw_tile *tile, window *w) {
         entries += segment->length;
     }
     int64_t lines = (high - low) / tile->costs->lanes + 1;
-    bool dense = lines * DENSE_ENTRIES <= entries && lines <= UINT16_MAX && tile->costs->streams;
+    bool dense = lines * dense_entries <= entries && lines <= UINT16_MAX && tile->costs->streams;
     w->first_col = low;
     w->dense_lines = dense ? (int32_t)lines : 0;
 }
