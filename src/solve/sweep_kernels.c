@@ -58,8 +58,8 @@ TW_INLINE void finish_group(stream *s, int listed_rows, int64_t height) {
 }
 
 TW_INLINE void prefetch_steps(const stream *s) {
-    __builtin_prefetch(s->values + PREFETCH_VALUES, 0, 0);
-    __builtin_prefetch(s->distances + PREFETCH_VALUES, 0, 0);
+    __builtin_prefetch(s->values + PREFETCH_VALUES);
+    __builtin_prefetch(s->distances + PREFETCH_VALUES);
 }
 
 TW_INLINE void run_row(stream *s, int64_t steps, bool wide) {
@@ -138,7 +138,7 @@ TW_INLINE void run_node(stream *s, int64_t steps, int height, bool wide) {
             scale(s, part, quad_load(s->in + *s->rows + 4 * part, part_height(height, part)));
     int64_t at = 0;
     for (; at + 1 < steps; at += 2) {
-        __builtin_prefetch(s->values + PREFETCH_VALUES, 0, 0);
+        __builtin_prefetch(s->values + PREFETCH_VALUES);
         add_column(s, known(out, s->distances, at, wide), height, others);
         add_column(s, known(out, s->distances, at + 1, wide), height, sums);
     }
