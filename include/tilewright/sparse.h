@@ -76,7 +76,7 @@ TW_API tw_status tw_sparse_update(tw_sparse *matrix, const tw_sparse_arrays *arr
 TW_API tw_status tw_sparse_multiply(const tw_sparse *matrix, tw_transpose transpose, double alpha,
                                     const void *x, double beta, void *y);
 
-/* The same for `count` vectors, the columns of X and Y, in one pass over the matrix. ldx and ldy
+/* The same for `count` vectors, the columns of X and Y; row-major is faster for many. ldx and ldy
  * are the distances, in elements, between columns (column-major) or rows (row-major). */
 TW_API tw_status tw_sparse_multiply_many(const tw_sparse *matrix, tw_transpose transpose,
                                          tw_layout layout, int64_t count, double alpha,

@@ -18,6 +18,15 @@ TW_INLINE vec vec_fma(vec a, vec b, vec c) { return _mm256_fmadd_ps(a, b, c); }
 TW_INLINE bool vec_any_nan(vec a) { return _mm256_movemask_ps(_mm256_cmp_ps(a, a, _CMP_UNORD_Q)); }
 #endif
 
+#define VEC_HAS_MASKED_LOADS
+TW_INLINE vec vec_load_first(const real *from, int count) {
+#if TW_REAL_BYTES == 8
+    return _mm256_maskload_pd(from, (__m256i)((__v4di){0, 1, 2, 3} < count));
+#else
+    return _mm256_maskload_ps(from, (__m256i)((__v8si){0, 1, 2, 3, 4, 5, 6, 7} < count));
+#endif
+}
+
 #define TW_QUAD_HEADER "simd/quad_x86.h"
 
 #endif

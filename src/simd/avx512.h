@@ -2,6 +2,10 @@
 #ifndef TW_SIMD_AVX512_H
 #define TW_SIMD_AVX512_H
 
+#ifdef TW_NARROW_VECTORS
+#include "simd/avx2.h"
+#else
+
 #include <immintrin.h>
 
 #ifdef TW_EMULATE_AVX512
@@ -26,6 +30,22 @@ TW_INLINE vec vec_fma(vec a, vec b, vec c) { return AVX512(_mm512_fmadd_ps)(a, b
 TW_INLINE bool vec_any_nan(vec a) { return AVX512(_mm512_cmp_ps_mask)(a, a, _CMP_UNORD_Q); }
 #endif
 
+/* SIMDe's masked loads read the whole vector. */
+#ifndef TW_EMULATE_AVX512
+#define VEC_HAS_MASKED_LOADS
+#if TW_REAL_BYTES == 8
+TW_INLINE vec vec_load_first(const real *from, int count) {
+    return _mm512_maskz_loadu_pd((1U << count) - 1, from);
+}
+#else
+TW_INLINE vec vec_load_first(const real *from, int count) {
+    return _mm512_maskz_loadu_ps((1U << count) - 1, from);
+}
+#endif
+#endif
+
 #define TW_QUAD_HEADER "simd/quad_x86.h"
+
+#endif
 
 #endif

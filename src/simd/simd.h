@@ -9,7 +9,10 @@
  * say; the rest is written once, here. No pointer needs any alignment beyond a real's.
  *
  *   vec_fma(a, b, c)        a * b + c, fused where the hardware can.
- *   vec_any_nan(a)          whether any lane is NaN. */
+ *   vec_any_nan(a)          whether any lane is NaN.
+ *
+ * A kernel that fills its vectors lane by lane can define TW_NARROW_VECTORS first. It then gets at
+ * most 32 bytes, since joining two halves costs more than the wider arithmetic saves. */
 #ifndef TW_SIMD_SIMD_H
 #define TW_SIMD_SIMD_H
 
@@ -53,6 +56,33 @@ typedef real unaligned_vec __attribute__((vector_size(VEC_BYTES), aligned(TW_REA
 
 TW_INLINE vec vec_load(const real *from) { return *(const unaligned_vec *)from; }
 TW_INLINE void vec_store(real *to, vec value) { *(unaligned_vec *)to = value; }
+
+/* Reads only the first `count` reals, and zeroes the other lanes. */
+#ifndef VEC_HAS_MASKED_LOADS
+TW_INLINE vec vec_load_first(const real *from, int count) {
+    if (count == VEC_LANES)
+        return vec_load(from);
+    vec value = vec_zero();
+    TW_UNROLL
+    for (int lane = 0; lane < VEC_LANES - 1; lane++)
+        value[lane] = lane < count ? from[lane] : 0;
+    return value;
+}
+#endif
+
+/* to[i] += value[i] for i < count < VEC_LANES. In plain pieces, because a load that overlaps a
+ * recent masked store has to wait for it. */
+TW_INLINE void vec_add_to_first(real *to, vec value, int count) {
+    real terms[VEC_LANES];
+    vec_store(terms, value);
+    TW_UNROLL
+    for (int piece = VEC_LANES / 2; piece > 0; piece /= 2) {
+        const int first = count & -2 * piece;
+        if (count & piece)
+            for (int i = 0; i < piece; i++)
+                to[first + i] += terms[first + i];
+    }
+}
 
 /* The sum of the lanes, in a fixed order. */
 TW_INLINE real vec_sum(vec value) {

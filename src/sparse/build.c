@@ -167,6 +167,9 @@ static tw_status choose_numbering(tw_sparse *matrix, const tw_csr *csr, tw_trait
 }
 
 static tw_status build_renumbered(tw_sparse *matrix, const tw_csr *csr, tw_traits traits) {
+    matrix->spare = tw_sparse_allocate_room(matrix);
+    if (!matrix->spare)
+        return tw_fail_memory("renumbering the matrix");
     tw_numbering *numbering = matrix->numbering;
     tw_csr outline = {.rows = csr->rows, .starts = numbering->starts};
     traits.scattered = false;

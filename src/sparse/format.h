@@ -50,6 +50,25 @@ static inline tw_slice_values tw_slice_values_of(int form) {
     return (tw_slice_values)(form >> TW_SLICE_VALUES_SHIFT);
 }
 
+/* Where the parts of a slice lie. */
+typedef struct tw_slice_shape {
+    int64_t row_words, column_words, code_words, values;
+} tw_slice_shape;
+
+static inline tw_slice_shape tw_slice_shape_of(int form, int64_t steps, int64_t lanes) {
+    tw_slice_values kind = tw_slice_values_of(form);
+    return (tw_slice_shape){.row_words = form & TW_SLICE_IN_ORDER ? 1 : lanes,
+                            .column_words = steps * lanes * (form & TW_SLICE_WIDE ? 2 : 1),
+                            .code_words = kind == TW_VALUES_CODED ? steps * lanes / 2 : 0,
+                            .values = kind == TW_VALUES_CODED      ? 0
+                                      : kind == TW_VALUES_STEPWISE ? steps
+                                                                   : steps * lanes};
+}
+
+static inline int64_t tw_slice_words(tw_slice_shape parts) {
+    return parts.row_words + parts.column_words + parts.code_words;
+}
+
 static inline int tw_block_form(int height, int width) {
     return ((height - 1) * TW_BLOCK_WIDTHS + width - TW_MIN_BLOCK_WIDTH) << 1;
 }

@@ -35,6 +35,7 @@ static void free_one(tw_sparse *matrix) {
     tw_free(matrix->piece_starts);
     tw_free(matrix->balance);
     tw_free(matrix->slots);
+    tw_free(matrix->spare);
     tw_free(matrix);
 }
 
@@ -42,6 +43,11 @@ void tw_sparse_free(tw_sparse *matrix) {
     if (matrix)
         free_one(matrix->transposed);
     free_one(matrix);
+}
+
+void *tw_sparse_allocate_room(const tw_sparse *matrix) {
+    return tw_allocate(matrix->info.cols + matrix->info.rows,
+                       tw_precision_bytes(matrix->info.precision));
 }
 
 tw_status tw_sparse_transposed(const tw_sparse *matrix, const tw_sparse **transposed) {

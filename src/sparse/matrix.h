@@ -27,9 +27,14 @@ struct tw_sparse {
     tw_balance *balance;
     uint32_t *slots; /* of each entry in its panel's values; null until the first update */
     _Atomic(tw_sparse *) transposed;
+    /* Room for copies of x and y. Null while a product has it, and until one needs it; but a
+     * renumbered matrix has it from the start. */
+    _Atomic(void *) spare;
 };
 
 tw_status tw_sparse_build(const tw_csr *csr, const tw_sparse_options *options, tw_sparse **result);
+
+void *tw_sparse_allocate_room(const tw_sparse *matrix);
 
 /* The matrix itself if it is symmetric, and otherwise its transpose, encoded at the first call. */
 tw_status tw_sparse_transposed(const tw_sparse *matrix, const tw_sparse **transposed);

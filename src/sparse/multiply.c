@@ -1,131 +1,37 @@
-/* y = alpha * op(A) * x + beta * y, for one vector or several. */
+/* y = alpha * op(A) * x + beta * y, for one vector or several: the checks, and the choice of way.
+ */
 #include "base/arithmetic.h"
-#include "base/memory.h"
-#include "sparse/fused.h"
-#include "sparse/schedule.h"
+#include "sparse/product.h"
 
 #include <inttypes.h>
+#include <sched.h>
 
-/* Row-major vectors are copied to columns this many at a time, on the stack if they are short. */
-enum { BATCH = 8, STACK_ELEMENTS = 1024 };
-
-/* Of `count` vectors, which lie x_stride and y_stride bytes apart. */
-typedef struct product {
-    const tw_sparse *matrix;
-    double alpha, beta;
-    const char *x;
-    char *y;
-    int64_t count, x_stride, y_stride;
-    tw_panel_finish *finish;
-    void *context;
-    const int32_t *numbers; /* only in the passes that renumber a vector */
-} product;
-
-/* After the first vector the panel comes from cache. */
-static void open_panel(void *context, const tw_panel *panel) {
-    const product *p = context;
-    const tw_sparse_kernels *kernels = p->matrix->kernels;
-    for (int64_t i = 0; i < p->count; i++)
-        if (p->alpha == 0)
-            kernels->scale(p->y + i * p->y_stride, panel->first_row, panel->first_row + panel->rows,
-                           p->beta);
-        else
-            kernels->multiply_own(panel, p->alpha, p->x + i * p->x_stride, p->beta,
-                                  p->y + i * p->y_stride);
+/* A few row-major vectors leave most lanes empty, and are faster one by one. */
+static bool copies_pay(const tw_product *p) {
+    const double entry_cycles = 2.5, copy_cycles = 1.5;
+    const tw_sparse_info *info = &p->matrix->info;
+    const int64_t passes = tw_divide_up(p->count, p->matrix->kernels->lanes);
+    const double one_copied = p->matrix->cycles + copy_cycles * (double)(info->rows + info->cols);
+    return (double)p->count * one_copied < entry_cycles * (double)passes * (double)info->entries;
 }
 
-static void mirror_panel(void *context, const tw_panel *panel) {
-    const product *p = context;
-    for (int64_t i = 0; i < p->count; i++)
-        p->matrix->kernels->multiply_mirrored(panel, p->alpha, p->x + i * p->x_stride,
-                                              p->y + i * p->y_stride);
-}
-
-static void finish_panel(void *context, const tw_panel *panel) {
-    const product *p = context;
-    p->finish(p->context, panel - p->matrix->panels, panel->first_row,
-              panel->first_row + panel->rows);
-}
-
-static void run_panels(product *p) {
-    tw_panel_job job = {.open = open_panel,
-                        .work = p->alpha != 0 && p->matrix->info.one_triangle ? mirror_panel : NULL,
-                        .close = p->finish ? finish_panel : NULL,
-                        .context = p,
-                        .cycles = p->matrix->cycles * (double)p->count,
-                        .is_product = p->alpha != 0 && p->count == 1};
-    tw_schedule_run(p->matrix, &job);
-}
-
-static void renumber_panel(void *context, const tw_panel *panel) {
-    const product *p = context;
-    p->matrix->kernels->renumber(p->x, p->numbers, panel->first_row, panel->first_row + panel->rows,
-                                 p->beta, p->y);
-    if (p->finish)
-        finish_panel(context, panel);
-}
-
-/* y = x[numbers] + beta * y. */
-static void renumber(product p) {
-    enum { ROW_CYCLES = 4 };
-    tw_schedule_run(p.matrix, &(tw_panel_job){.work = renumber_panel,
-                                              .context = &p,
-                                              .cycles = (double)p.matrix->info.rows * ROW_CYCLES});
-}
-
-static void run_renumbered(const product *p) {
-    const tw_sparse *matrix = p->matrix;
-    tw_numbering *numbering = matrix->numbering;
-    const int64_t bytes = matrix->info.rows * (int64_t)tw_precision_bytes(matrix->info.precision);
-    char *x = tw_numbering_borrow(numbering, 2 * bytes), *y = x + bytes;
-    for (int64_t i = 0; i < p->count; i++) {
-        renumber(
-            (product){matrix, .x = p->x + i * p->x_stride, .y = x, .numbers = numbering->outer});
-        run_panels(&(product){matrix, .alpha = p->alpha, .x = x, .y = y, .count = 1});
-        renumber((product){matrix, .beta = p->beta, .x = y, .y = p->y + i * p->y_stride,
-                           .finish = p->finish, .context = p->context,
-                           .numbers = numbering->inner});
+static void run_product(tw_product p) {
+    if (p.by_rows) {
+        if (p.alpha == 0 || !copies_pay(&p) || !tw_product_by_copies(p))
+            tw_product_by_rows(p);
+    } else if (p.matrix->numbering && p.alpha != 0) {
+        while (!tw_product_by_copies(p)) /* another thread has the room, and will give it back */
+            (void)sched_yield();
+    } else {
+        tw_product_by_columns(p);
     }
-    tw_numbering_give_back(numbering, x);
-}
-
-static void run_product(product *p) {
-    if (p->matrix->numbering && p->alpha != 0)
-        run_renumbered(p);
-    else
-        run_panels(p);
 }
 
 int64_t tw_sparse_panel_count(const tw_sparse *matrix) { return matrix->panel_count; }
 
 void tw_sparse_multiply_fused(const tw_sparse *matrix, double alpha, const void *x, double beta,
                               void *y, tw_panel_finish *finish, void *context) {
-    run_product(&(product){matrix, alpha, beta, x, y, 1, .finish = finish, .context = context});
-}
-
-static tw_status run_row_major(const product *p, int64_t ldx, int64_t ldy) {
-    const tw_sparse_kernels *kernels = p->matrix->kernels;
-    const int64_t rows = p->matrix->info.rows, cols = p->matrix->info.cols;
-    const int64_t size = (int64_t)tw_precision_bytes(p->matrix->info.precision);
-    const int64_t batch = tw_min(p->count, BATCH), elements = batch * (rows + cols);
-    double on_stack[STACK_ELEMENTS];
-    char *x = elements <= STACK_ELEMENTS ? (char *)on_stack : tw_allocate(elements, size);
-    if (!x)
-        return tw_fail_memory("a product of row-major vectors");
-    char *y = x + batch * cols * size;
-    for (int64_t first = 0; first < p->count; first += batch) {
-        int64_t count = tw_min(batch, p->count - first);
-        if (p->alpha != 0)
-            kernels->transpose(p->x + first * size, ldx, cols, count, x, cols);
-        if (p->beta != 0)
-            kernels->transpose(p->y + first * size, ldy, rows, count, y, rows);
-        run_product(&(product){p->matrix, p->alpha, p->beta, x, y, count, cols * size,
-                               .y_stride = rows * size});
-        kernels->transpose(y, rows, count, rows, p->y + first * size, ldy);
-    }
-    if (x != (char *)on_stack)
-        tw_free(x);
-    return TW_OK;
+    run_product((tw_product){matrix, alpha, beta, x, y, 1, .finish = finish, .context = context});
 }
 
 static tw_status choose_operand(const tw_sparse **matrix, tw_transpose transpose, double alpha,
@@ -173,12 +79,8 @@ tw_status tw_sparse_multiply_many(const tw_sparse *matrix, tw_transpose transpos
         status = check_stride("ldx", ldx, by_rows ? count : matrix->info.cols);
     if (status == TW_OK)
         status = check_stride("ldy", ldy, by_rows ? count : matrix->info.rows);
-    if (status != TW_OK)
-        return status;
-    int64_t size = (int64_t)tw_precision_bytes(matrix->info.precision);
-    product p = {matrix, alpha, beta, x, y, count, ldx * size, .y_stride = ldy * size};
-    if (by_rows && (ldx > 1 || ldy > 1))
-        return run_row_major(&p, ldx, ldy);
-    run_product(&p);
-    return TW_OK;
+    if (status == TW_OK)
+        run_product((tw_product){matrix, alpha, beta, x, y, count, ldx, ldy,
+                                 .by_rows = by_rows && (ldx > 1 || ldy > 1)});
+    return status;
 }

@@ -3,8 +3,6 @@
 #include "base/arithmetic.h"
 #include "base/memory.h"
 
-#include <sched.h>
-#include <stdatomic.h>
 #include <string.h>
 
 /* Rows are sorted in quadratic time, and a longer one is no mesh's anyway. */
@@ -93,9 +91,8 @@ tw_status tw_numbering_find(const tw_csr *csr, bool forced, tw_numbering **numbe
         n->outer = tw_allocate(csr->rows + 1, sizeof *n->outer);
         n->inner = tw_allocate(csr->rows, sizeof *n->inner);
         n->starts = tw_allocate(csr->rows + 1, sizeof *n->starts);
-        n->spare = tw_allocate(2 * csr->rows, tw_precision_bytes(csr->precision));
     }
-    bool has_memory = n && n->outer && n->inner && n->starts && n->spare;
+    bool has_memory = n && n->outer && n->inner && n->starts;
     if (has_memory && number_rows(csr, forced, n))
         *numbering = n;
     else
@@ -109,7 +106,6 @@ void tw_numbering_free(tw_numbering *numbering) {
     tw_free(numbering->outer);
     tw_free(numbering->inner);
     tw_free(numbering->starts);
-    tw_free(numbering->spare);
     tw_free(numbering);
 }
 
@@ -147,17 +143,4 @@ void tw_numbering_copy_rows(const tw_numbering *numbering, const tw_csr *csr, in
         copy_row(numbering->inner, csr, csr->starts[numbering->outer[first_row + i]],
                  starts[i + 1] - starts[i], band, band->starts[i]);
     }
-}
-
-void *tw_numbering_borrow(tw_numbering *numbering, int64_t bytes) {
-    for (;; (void)sched_yield()) {
-        void *room = atomic_exchange(&numbering->spare, NULL);
-        room = room ? room : tw_allocate(bytes, 1);
-        if (room)
-            return room;
-    }
-}
-
-void tw_numbering_give_back(tw_numbering *numbering, void *room) {
-    tw_free(atomic_exchange(&numbering->spare, room));
 }

@@ -11,7 +11,6 @@ typedef struct tw_numbering {
     int32_t *outer, *inner; /* the caller's number for each of ours, and the inverse */
     int64_t *starts;        /* of the rows in our order; freed once they are encoded */
     int64_t reach;          /* from the diagonal, of nearly all entries */
-    _Atomic(void *) spare;  /* room for x and y in our order; null while a product has it */
 } tw_numbering;
 
 /* Gives null for a matrix that is not square or has very long rows; and, unless `forced`, for one
@@ -22,10 +21,5 @@ void tw_numbering_free(tw_numbering *numbering);
 /* Copies band->rows rows, from our `first_row` on, to the band's starts and own arrays. */
 void tw_numbering_copy_rows(const tw_numbering *numbering, const tw_csr *csr, int64_t first_row,
                             const tw_csr *band);
-
-/* Room for x and then y, of `bytes` in all. Overlapping products each get their own, or take turns
- * if memory is short. */
-void *tw_numbering_borrow(tw_numbering *numbering, int64_t bytes);
-void tw_numbering_give_back(tw_numbering *numbering, void *room);
 
 #endif

@@ -123,7 +123,7 @@ static void copy_column(const panel_of_vectors *v, int64_t first, void *column, 
 }
 
 TEST(several_vectors_match_one_at_a_time) {
-    for (uint64_t seed = 0; seed < seeds(120); seed++) {
+    for (uint64_t seed = 0; seed < seeds(300); seed++) {
         recipe r = recipe_random(seed + 2000000);
         r.cols = r.cols > 3000 ? 3000 : r.cols;
         sample s = sample_make(r);
@@ -135,6 +135,11 @@ TEST(several_vectors_match_one_at_a_time) {
         panel_of_vectors x = vectors_make(r.precision, layout, r.rows + r.cols - rows, count, seed);
         panel_of_vectors y = vectors_make(r.precision, layout, rows, count, seed / 3);
         panel_of_vectors expected = vectors_make(r.precision, layout, rows, count, seed / 3);
+        if (seed % 3 == 0) { /* padding must keep these to their own rows and vectors */
+            sum_duplicates(matrix, &s);
+            for (int64_t i = 0; i < x.size; i += 1 + tw_random_below(&r.seed, 300))
+                tw_store_real(x.data, r.precision, i, i % 3 ? INFINITY : NAN);
+        }
         void *in = vector_make(r.precision, x.length, 0), *out = vector_make(r.precision, rows, 0);
         for (int64_t j = 0; j < count; j++) {
             copy_column(&x, layout ? j : j * x.stride, in, false);

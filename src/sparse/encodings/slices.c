@@ -86,26 +86,11 @@ static void fill_codes(const tw_tile *tile, const slice *s, uint8_t *to) {
     }
 }
 
-/* Where the parts of a unit lie. */
-typedef struct shape {
-    int64_t row_words, column_words, code_words, values;
-} shape;
-
-static shape shape_of(int form, int64_t steps, int64_t lanes) {
-    tw_slice_values kind = tw_slice_values_of(form);
-    return (shape){.row_words = form & TW_SLICE_IN_ORDER ? 1 : lanes,
-                   .column_words = steps * lanes * (form & TW_SLICE_WIDE ? 2 : 1),
-                   .code_words = kind == TW_VALUES_CODED ? steps * lanes / 2 : 0,
-                   .values = kind == TW_VALUES_CODED      ? 0
-                             : kind == TW_VALUES_STEPWISE ? steps
-                                                          : steps * lanes};
-}
-
 static void write_slice(const tw_tile *tile, const slice *s, tw_writer *writer) {
     const int lanes = tile->costs->lanes;
     const tw_slice_values kind = choose_values(tile, s, writer);
     const int form = s->form | (int)kind << TW_SLICE_VALUES_SHIFT;
-    const shape parts = shape_of(form, s->steps, lanes);
+    const tw_slice_shape parts = tw_slice_shape_of(form, s->steps, lanes);
     double lane_cycles = s->steps * tw_slice_entry_cycles(tile->mirrored, kind == TW_VALUES_CODED) +
                          tw_slice_row_cycles(tile->mirrored, form & TW_SLICE_IN_ORDER);
     tw_unit unit = {.encoding = TW_ENCODING_SLICES,
@@ -113,7 +98,7 @@ static void write_slice(const tw_tile *tile, const slice *s, tw_writer *writer) 
                     .steps = s->steps,
                     .first_row = s->dense_lines,
                     .first_col = s->first_col,
-                    .word_count = parts.row_words + parts.column_words + parts.code_words,
+                    .word_count = tw_slice_words(parts),
                     .value_count = parts.values,
                     .entries = s->entries,
                     .rows = s->rows,
@@ -243,7 +228,7 @@ static double encode(tw_tile *tile, int32_t begin, int32_t end, tw_writer *write
 static void visit_lane(const tw_run *run, const uint16_t *words, int64_t values_at, int64_t lane,
                        tw_visit *visit) {
     const int64_t lanes = visit->lanes;
-    const shape parts = shape_of(run->form, run->steps, lanes);
+    const tw_slice_shape parts = tw_slice_shape_of(run->form, run->steps, lanes);
     const tw_slice_values kind = tw_slice_values_of(run->form);
     const uint16_t *columns = words + parts.row_words;
     const uint8_t *codes = (const uint8_t *)(columns + parts.column_words);
@@ -257,9 +242,8 @@ static void visit_lane(const tw_run *run, const uint16_t *words, int64_t values_
 }
 
 static void visit_unit(const tw_run *run, int64_t unit, tw_visit *visit) {
-    const shape parts = shape_of(run->form, run->steps, visit->lanes);
-    const uint16_t *words = visit->panel->indices + run->index_at +
-                            unit * (parts.row_words + parts.column_words + parts.code_words);
+    const tw_slice_shape parts = tw_slice_shape_of(run->form, run->steps, visit->lanes);
+    const uint16_t *words = visit->panel->indices + run->index_at + unit * tw_slice_words(parts);
     for (int64_t lane = 0; lane < visit->lanes; lane++)
         visit_lane(run, words, run->value_at + (run->repeats ? 0 : unit * parts.values), lane,
                    visit);

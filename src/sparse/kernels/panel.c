@@ -1,4 +1,3 @@
-#include "sparse/kernels.h"
 #include "sparse/kernels/run.h"
 #include "sparse/visit.h"
 
@@ -66,30 +65,18 @@ void TW_VARIANT(tw_multiply_plainly)(const tw_run *run, int64_t unit, const oper
     /* It can only add; so runs that overwrite are done again, on a cleared y. */
     *in->met_nan = true;
     if (!in->overwrite)
-        tw_visit_unit(in->panel, sizeof(real) == sizeof(float) ? TW_SINGLE : TW_DOUBLE, run, unit,
-                      add_entries, &(plain_product){in, parts});
+        tw_visit_unit(in->panel, REAL_PRECISION, run, unit, add_entries,
+                      &(plain_product){in, parts});
 }
 
-static void renumber(const void *source, const int32_t *numbers, int64_t begin, int64_t end,
-                     double beta, void *target) {
-    const real *from = source;
-    real *to = target;
-    if (beta == 0)
-        for (int64_t i = begin; i < end; i++)
-            to[i] = from[numbers[i]];
-    else
-        for (int64_t i = begin; i < end; i++)
-            to[i] = from[numbers[i]] + (real)beta * to[i];
+static void copy(const tw_vector_copy *given, int64_t begin, int64_t end) {
+    const tw_vector_copy c = *given;
+    for (int64_t i = begin; i < end; i++) {
+        const real value = ((const real *)c.from)[(c.numbers ? c.numbers[i] : i) * c.from_stride];
+        real *to = (real *)c.to + i * c.to_stride;
+        *to = c.beta == 0 ? value : value + (real)c.beta * *to;
+    }
 }
 
-static void transpose(const void *from, int64_t from_stride, int64_t rows, int64_t cols, void *to,
-                      int64_t to_stride) {
-    enum { STRIP = 64 }; /* of columns, so that the lines being written stay in L1 */
-    for (int64_t first = 0; first < cols; first += STRIP)
-        for (int64_t i = 0; i < rows; i++)
-            for (int64_t j = first; j < first + STRIP && j < cols; j++)
-                ((real *)to)[j * to_stride + i] = ((const real *)from)[i * from_stride + j];
-}
-
-const tw_sparse_kernels TW_VARIANT(tw_sparse_kernels) = {multiply_own, multiply_mirrored, scale,
-                                                         renumber, transpose};
+const tw_sparse_kernels TW_VARIANT(tw_sparse_kernels) = {
+    VEC_LANES, multiply_own, multiply_mirrored, scale, copy, TW_VARIANT(tw_multiply_row_major)};

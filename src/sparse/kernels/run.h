@@ -3,7 +3,9 @@
 #define TW_SPARSE_KERNELS_RUN_H
 
 #include "simd/simd.h"
-#include "sparse/format.h"
+#include "sparse/kernels.h"
+
+#define REAL_PRECISION (TW_REAL_BYTES == 4 ? TW_SINGLE : TW_DOUBLE)
 
 enum { LINE_LANES = TW_LINE_BYTES / TW_REAL_BYTES, LINE_VECS = TW_LINE_BYTES / VEC_BYTES };
 
@@ -29,6 +31,9 @@ extern run_kernel *const TW_VARIANT(tw_slice_kernels)[];
 extern run_kernel *const TW_VARIANT(tw_diagonal_kernels)[];
 extern run_kernel *const TW_VARIANT(tw_block_kernels)[];
 extern run_kernel *const TW_VARIANT(tw_bitmap_kernels)[];
+
+void TW_VARIANT(tw_multiply_row_major)(const tw_panel *panel, int32_t begin, int32_t end,
+                                       const tw_row_major *in);
 
 /* Defines the run_kernel `body_number` from `body`, an inline function for one run, with its form
  * as a constant. */

@@ -1,4 +1,5 @@
 /* Slices: a lane for each row, and x gathered by scalar loads. */
+#define TW_NARROW_VECTORS
 #include "sparse/kernels/run.h"
 
 /* Loads are the bottleneck, so indices are loaded eight bytes at a time and taken apart by shifts.
@@ -62,28 +63,18 @@ TW_INLINE void add_to_rows(real *y, const uint16_t *rows, vec alpha, const vec *
     }
 }
 
-TW_INLINE int64_t step_words(int form) {
-    return form & TW_SLICE_WIDE ? 2 * LINE_LANES : LINE_LANES;
-}
-
-TW_INLINE int64_t step_values(int form) {
-    tw_slice_values kind = tw_slice_values_of(form);
-    return kind == TW_VALUES_CODED ? 0 : kind == TW_VALUES_STEPWISE ? 1 : LINE_LANES;
-}
-
-TW_INLINE int64_t step_code_words(int form) { return step_values(form) ? 0 : LINE_LANES / 2; }
-
 /* `own` is alpha * x of the slice's rows, for the mirrored images. */
 TW_INLINE void sum_slice(const uint16_t *words, const uint16_t *end, const real *values,
                          const real *x, real *y, const vec *own, vec *sums, int form,
                          bool streams) {
+    const tw_slice_shape step = tw_slice_shape_of(form, 1, LINE_LANES);
     const uint8_t *codes = (const uint8_t *)end;
     const uint16_t *words_ahead = words;
     do {
         if (streams) {
             read_words_ahead(words_ahead);
-            words_ahead += step_words(form) + step_code_words(form);
-            if (step_values(form) > 1)
+            words_ahead += step.column_words + step.code_words;
+            if (step.values > 1)
                 read_ahead(values);
         }
 
@@ -97,18 +88,16 @@ TW_INLINE void sum_slice(const uint16_t *words, const uint16_t *end, const real 
                 scatter_add(y, offsets, v * own[i]);
         }
 
-        values += step_values(form);
+        values += step.values;
         codes += LINE_LANES;
-        words += step_words(form);
+        words += step.column_words;
     } while (words < end);
 }
 
 TW_INLINE void multiply_units(const tw_run *run, const operands *in, int form, bool streams) {
     const bool mirrored = form & TW_FORM_MIRRORED, in_order = form & TW_SLICE_IN_ORDER;
-    const int64_t row_words = in_order ? 1 : LINE_LANES,
-                  column_words = run->steps * step_words(form);
-    const int64_t unit_words = row_words + column_words + run->steps * step_code_words(form);
-    const int64_t unit_values = run->repeats ? 0 : run->steps * step_values(form);
+    const tw_slice_shape parts = tw_slice_shape_of(form, run->steps, LINE_LANES);
+    const int64_t unit_words = tw_slice_words(parts), unit_values = run->repeats ? 0 : parts.values;
     const real *x = opaque(in->x + run->first_col),
                *x_rows = in->x + (mirrored ? in->first_row : 0);
     real *y = opaque(in->y + in->first_row),
@@ -132,8 +121,9 @@ TW_INLINE void multiply_units(const tw_run *run, const operands *in, int form, b
             multiply_plainly(run, unit, in, SUMS_AND_IMAGES);
             continue;
         }
-        sum_slice(rows + row_words, rows + row_words + column_words, values, x, y_columns, own,
-                  sums, form, streams);
+        const uint16_t *columns = rows + parts.row_words;
+        sum_slice(columns, columns + parts.column_words, values, x, y_columns, own, sums, form,
+                  streams);
         if (tw_slice_values_of(form) != TW_VALUES_STEPWISE && vec_any_nan(sum_of(sums, LINE_VECS)))
             multiply_plainly(run, unit, in, SUMS_ONLY);
         else
