@@ -31,7 +31,8 @@ static bool wants_another(int products, double spent, double fastest) {
 tw_status cli_speed_measure(const cli_matrix *a, const cli_dense *x, const cli_dense *y,
                             double seconds, cli_speed *speed) {
     tw_progress_show("Measuring the machine's limit");
-    int64_t elements = (x->rows + y->rows) * x->cols;
+    /* No more of x is read than there are entries. */
+    int64_t elements = (tw_min(x->rows, a->info.entries) + y->rows) * x->cols;
     *speed =
         (cli_speed){.seconds = seconds,
                     .operations = 2.0 * (double)a->info.entries * (double)x->cols,

@@ -88,8 +88,8 @@ tw_status tw_entries_check_size(tw_entries *entries, const tw_text *text) {
         entries->declared = dense_entries(matrix);
     if ((side - FREE_SIDE) / SIDE_PER_ENTRY > entries->declared)
         return tw_fail(TW_BAD_INPUT,
-                       "%" PRId64 " x %" PRId64 " is too large for %" PRId64
-                       " entries: a side may be at most %d, plus %d for each entry",
+                       "%" PRId64 " x %" PRId64 " is too large for an entry count of %" PRId64
+                       ": a side may be at most %d, plus %d for each entry",
                        rows, cols, entries->declared, FREE_SIDE, SIDE_PER_ENTRY);
     return check_memory(entries, text);
 }

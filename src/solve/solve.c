@@ -154,6 +154,8 @@ static const char *describe_end(const solver *s) {
 static tw_status explain_failure(const solver *s) {
     const tw_attempt *last = s->last;
     double residual = s->system.residual;
+    if (s->system.out_of_memory)
+        return tw_fail_memory("checking the solution");
     if (!last)
         return tw_fail(s->set_up_status, "%s", s->set_up_error);
     if (s->outcome == TW_OUTCOME_CANCELLED)
@@ -184,7 +186,7 @@ static tw_status solve(solver *s, tw_operator *a, const void *b, void *x) {
     if (status != TW_OK)
         return status;
     fill_in_defaults(a, &s->options);
-    status = tw_system_create(a, b, x, s->options.start_from_x, s->options.restart + 1, &s->system);
+    status = tw_system_create(a, b, x, &s->options, &s->system);
     if (status == TW_OK && s->system.residual > s->options.tolerance)
         status = run_steps(s);
     if (status == TW_OK && s->system.residual > s->options.tolerance)

@@ -3,6 +3,7 @@
 #include "base/arithmetic.h"
 #include "base/memory.h"
 #include "base/threads.h"
+#include "solve/rounding.h"
 #include "sparse/fused.h"
 
 #include <float.h>
@@ -17,6 +18,26 @@ static double find_residual(const tw_system *system, const void *x) {
                      .alpha = 1 / system->unit,
                      .beta = -1 / system->unit};
     return sqrt(tw_space_multiply(space, x, system->r, space->passes->combine, &o)[0]) /
+           system->b_norm;
+}
+
+/* The same, but a residual that meets the tolerance is no accident of rounding. */
+static double find_trusted_residual(tw_system *system, const void *x) {
+    const double margin = 0.1;
+    const tw_space *space = &system->space;
+    double residual = find_residual(system, x);
+    system->r_is_current = residual > system->tolerance;
+    if (!(residual <= system->tolerance))
+        return residual;
+    double scale = tw_rounding_scale(space, x, system->unit, system->scratch, system->r);
+    if (tw_space_epsilon(space) * scale <= margin * system->tolerance * system->b_norm)
+        return residual;
+    if (tw_operator_need_csr(space->a) != TW_OK) {
+        system->out_of_memory = true;
+        return INFINITY;
+    }
+    system->r_is_current = true;
+    return tw_accurate_residual(&space->a->csr, system->b, x, system->unit, system->r) /
            system->b_norm;
 }
 
@@ -73,8 +94,7 @@ static void start(tw_system *system, double largest_b, bool start_from_x) {
         system->b_norm = scale_b(system);
     }
     if (largest_b > 0 && start_from_x) {
-        system->residual = find_residual(system, system->x);
-        system->r_is_current = true;
+        system->residual = find_trusted_residual(system, system->x);
         /* A guess that is farther off would leave nothing of the correction after rounding. */
         if (system->residual * tw_space_epsilon(&system->space) < 1)
             return;
@@ -88,17 +108,20 @@ tw_status tw_system_create_bare(tw_operator *a, int most_sums, tw_system *system
     tw_status status = tw_space_create(a, most_sums, &system->space);
     if (status != TW_OK)
         return status;
-    system->r = tw_space_allocate(&system->space, 2);
+    system->r = tw_space_allocate(&system->space, 3);
     if (!system->r)
         return tw_fail_memory("the solver's vectors");
     system->correction = tw_space_vector(&system->space, system->r, 1);
+    system->scratch = tw_space_vector(&system->space, system->r, 2);
     return TW_OK;
 }
 
-tw_status tw_system_create(tw_operator *a, const void *b, void *x, bool start_from_x, int most_sums,
+tw_status tw_system_create(tw_operator *a, const void *b, void *x, const tw_solve_options *options,
                            tw_system *system) {
     const tw_space *space = &system->space;
-    tw_status status = tw_system_create_bare(a, most_sums, system);
+    const bool start_from_x = options->start_from_x;
+    tw_status status = tw_system_create_bare(a, options->restart + 1, system);
+    system->tolerance = options->tolerance;
     system->b = b;
     system->x = x;
     if (status != TW_OK || space->a->rows == 0)
@@ -143,11 +166,11 @@ void tw_system_end_round(tw_system *system) {
     /* The residual does not show an element whose column is empty. */
     if (!isfinite(squares) && !isfinite(space->passes->largest(trial, space->a->rows)))
         return;
-    double residual = find_residual(system, trial);
-    if (residual < system->residual) {
+    double residual = find_trusted_residual(system, trial);
+    if (residual < system->residual)
         accept(system, trial, residual);
-        system->r_is_current = true;
-    }
+    else
+        system->r_is_current = false;
 }
 
 tw_status tw_system_fork(const tw_system *system, tw_system *fork) {
@@ -163,6 +186,7 @@ void tw_system_join(tw_system *system, tw_system *fork) {
     if (fork->residual < system->residual)
         accept(system, fork->x, fork->residual);
     system->r_is_current = false;
+    system->out_of_memory |= fork->out_of_memory;
     tw_free(fork->x);
 }
 

@@ -4,6 +4,7 @@
 #define TW_SOLVE_SYSTEM_H
 
 #include "solve/space.h"
+#include "tilewright/solve.h"
 
 typedef struct tw_system {
     tw_space space;
@@ -14,16 +15,18 @@ typedef struct tw_system {
     double unit;
     double b_norm;   /* in that unit */
     double residual; /* ||b - A x|| / ||b|| */
-    void *r, *correction;
+    double tolerance;
+    void *r, *correction, *scratch;
     bool r_is_current, x_is_zero;
-    void *diagonal; /* made on first use */
+    bool out_of_memory; /* a solution was dropped, because it could not be checked */
+    void *diagonal;     /* made on first use */
 } tw_system;
 
-/* Only the space, r and the correction. Release the system whatever this returns. */
+/* Only the space and the vectors. Release the system whatever this returns. */
 tw_status tw_system_create_bare(tw_operator *a, int most_sums, tw_system *system);
 
 /* Checks b, and x if it holds a first guess. Release the system whatever this returns. */
-tw_status tw_system_create(tw_operator *a, const void *b, void *x, bool start_from_x, int most_sums,
+tw_status tw_system_create(tw_operator *a, const void *b, void *x, const tw_solve_options *options,
                            tw_system *system);
 void tw_system_free(tw_system *system);
 

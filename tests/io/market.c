@@ -112,7 +112,8 @@ TEST(names_the_fault_in_an_entry) {
 
 TEST(refuses_absurd_sizes_on_their_own_line) {
     assert_text_refused(GENERAL "3000000000 1 1\n1 1 1\n", 2, "a side may be at most");
-    assert_text_refused(GENERAL "2000000000 2000000000 1\n1 1 1\n", 2, "too large for 1 entries");
+    assert_text_refused(GENERAL "2000000000 2000000000 1\n1 1 1\n", 2,
+                        "too large for an entry count of 1");
     assert_text_refused(GENERAL "9 9 999999999999999\n1 1 1\n", 2, "GiB");
     assert_text_refused(GENERAL "9 9 99999999999999999999999\n1 1 1\n", 2, "too large");
     assert_text_refused(ARRAY "real general\n2000000000 2000000000\n1\n", 2, "GiB");

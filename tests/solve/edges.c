@@ -1,6 +1,8 @@
 /* Trivial, extreme and wrong input, and the callbacks. */
 #include "problems.h"
 
+#include "base/random.h"
+
 #include <math.h>
 
 #define EACH_KRYLOV_METHOD(method)                                                                 \
@@ -210,6 +212,28 @@ TEST(callbacks_see_every_iteration_and_can_cancel) {
     problem_free(&p);
 }
 
+/* A chain of springs that nothing holds cannot bear a load. Its columns add up to zero exactly, so
+ * no x has a residual below 1 / sqrt(size), though a huge one can round to none. */
+TEST(rounding_cannot_fake_a_solution) {
+    enum { MOST = 5 };
+    uint64_t seed = 1;
+    for (int turn = 0; turn < 1200; turn++) {
+        const int size = 3 + turn % 3;
+        double a[MOST * MOST] = {0};
+        for (int left = 0, right = 1; right < size; left++, right++) {
+            double stiffness = (double)(1 + tw_random_below(&seed, 99));
+            a[left * size + left] += stiffness;
+            a[right * size + right] += stiffness;
+            a[left * size + right] = a[right * size + left] = -stiffness;
+        }
+        problem p = problem_from_dense(size, a, turn % 2 ? TW_SINGLE : TW_DOUBLE);
+        p.is_tiled = turn / 2 % 2;
+        problem_set_b(&p, (const double[MOST]){1});
+        assert_int_not_equal(problem_solve(&p, (tw_solve_options){0}), TW_OK);
+        problem_free(&p);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_zero_right_hand_side_gives_zero),
@@ -219,6 +243,7 @@ int main(void) {
         cmocka_unit_test(an_empty_system_is_solved),
         cmocka_unit_test(huge_and_tiny_numbers_do_not_overflow),
         cmocka_unit_test(success_is_never_claimed_from_the_recurrence),
+        cmocka_unit_test(rounding_cannot_fake_a_solution),
         cmocka_unit_test(numbers_that_are_not_finite_are_refused),
         cmocka_unit_test(wrong_arguments_are_refused),
         cmocka_unit_test(a_method_that_does_not_fit_says_so),
