@@ -15,6 +15,20 @@ TW_INLINE quad quad_in_register(quad q) {
     return q;
 }
 
+#if VEC_LANES == 8
+TW_INLINE quad quad_half(vec v, int which) {
+    return which ? __builtin_shufflevector(v, v, 4, 5, 6, 7)
+                 : __builtin_shufflevector(v, v, 0, 1, 2, 3);
+}
+
+TW_INLINE vec vec_in_register(vec v) {
+#ifndef TW_EMULATE_AVX512
+    __asm__("" : "+v"(v));
+#endif
+    return v;
+}
+#endif
+
 TW_INLINE quad quad_keep(quad q, unsigned bits) {
     const real_bits *mask = quad_masks[bits];
     return (quad)((quad_bits)q & (quad_bits){mask[0], mask[1], mask[2], mask[3]});

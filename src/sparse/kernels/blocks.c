@@ -1,5 +1,8 @@
 /* Dense blocks: a lane for each column. A row of blocks then sums across lanes only once, at its
  * end, and the mirrored product needs no sum across lanes at all. */
+#if TW_REAL_BYTES == 4
+#define TW_NARROW_VECTORS /* eight lanes hold the widest block */
+#endif
 #include "simd/quad.h"
 #include "sparse/kernels/run.h"
 
@@ -30,10 +33,56 @@ TW_INLINE void add_columns(const real *values, const real *x, real *y, int count
         quad_store(y, height > 3 ? quad_add(images, others) : images, count);
 }
 
+TW_INLINE void read_block_ahead(const real *values, int form) {
+    TW_UNROLL
+    for (int64_t i = 0; i < tw_block_height(form) * tw_block_width(form) - 1; i += LINE_LANES)
+        read_ahead(values + i);
+}
+
+#if VEC_LANES == 8
+/* Blocks wider than a quad, with a whole row in a register. Its last lanes hold the next row's
+ * values: they meet zeros in x, and their images are thrown away. */
+TW_INLINE void sum_wide_blocks(const tw_wide_column *columns, int64_t steps, const real *values,
+                               const real *x, real *y, const quad *own, quad *sums, int form) {
+    const int height = tw_block_height(form), width = tw_block_width(form);
+    const bool mirrored = form & TW_FORM_MIRRORED;
+    const tw_wide_column *end = columns + steps;
+    vec wide_sums[SUM_COUNT] = {0};
+    do {
+        const int64_t col = *columns++;
+        const vec picked = vec_load_first(x + col, width);
+        vec images[2] = {0};
+        if (mirrored)
+            read_block_ahead(values, form);
+        TW_UNROLL
+        for (int64_t i = 0; i < height; i++, values += width) {
+            const vec v = mirrored ? vec_in_register(vec_load(values)) : vec_load(values);
+            wide_sums[i] = vec_fma(v, picked, wide_sums[i]);
+            images[i % 2] = i < 2 ? v * own[i][0] : vec_fma(v, vec_set(own[i][0]), images[i % 2]);
+        }
+        if (mirrored) {
+            const vec all = images[0] + images[1];
+            quad_store(y + col, quad_load(y + col, 4) + quad_half(all, 0), 4);
+            quad_store(y + col + 4, quad_load(y + col + 4, width - 4) + quad_half(all, 1),
+                       width - 4);
+        }
+    } while (columns < end);
+    TW_UNROLL
+    for (int i = 0; i < SUM_COUNT; i++)
+        sums[i] = quad_half(wide_sums[i], 0) + quad_half(wide_sums[i], 1);
+}
+#endif
+
 TW_INLINE void sum_blocks(const tw_wide_column *columns, int64_t steps, const real *values,
                           const real *x, real *y, const quad *own, quad *sums, int form) {
     const int height = tw_block_height(form), width = tw_block_width(form);
     const bool mirrored = form & TW_FORM_MIRRORED;
+#if VEC_LANES == 8
+    if (width > 4) {
+        sum_wide_blocks(columns, steps, values, x, y, own, sums, form);
+        return;
+    }
+#endif
     const tw_wide_column *end = columns + steps;
     /* Columns past the fourth have sums of their own, where there are registers to spare. */
     quad tail_sums[SUM_COUNT];
@@ -42,10 +91,8 @@ TW_INLINE void sum_blocks(const tw_wide_column *columns, int64_t steps, const re
         sums[i] = tail_sums[i] = quad_zero();
     do {
         const int64_t col = *columns++;
-        TW_UNROLL
-        for (int64_t i = 0; i < height * width - 1; i += LINE_LANES)
-            if (mirrored)
-                read_ahead(values + i);
+        if (mirrored)
+            read_block_ahead(values, form);
         add_columns(values, x + col, y + (mirrored ? col : 0), at_most_4(width), own, sums, form);
         if (width > 4)
             add_columns(values + 4, x + col + 4, y + (mirrored ? col + 4 : 0), width - 4, own,
