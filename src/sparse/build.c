@@ -112,6 +112,7 @@ static bool build_panel(builder *b, tw_encoder *encoder, int64_t index) {
     if (place)
         tw_writer_copy(&encoder->writer, place, panel);
     panel->streams = b->plan.costs.streams;
+    panel->windowed = b->plan.traits.windowed && b->plan.costs.beyond_cache;
     if (b->plan.csr->is_disposable && !b->plan.numbering)
         tw_csr_discard_rows(b->plan.csr, band.first_row, band.end_row);
     return place != NULL;
@@ -172,7 +173,7 @@ static tw_status build_renumbered(tw_sparse *matrix, const tw_csr *csr, tw_trait
         return tw_fail_memory("renumbering the matrix");
     tw_numbering *numbering = matrix->numbering;
     tw_csr outline = {.rows = csr->rows, .starts = numbering->starts};
-    traits.scattered = false;
+    traits.scattered = traits.windowed = false;
     matrix->info.renumbered = true;
     matrix->info.bytes = csr->rows * (int64_t)(sizeof *numbering->outer + sizeof *numbering->inner);
     tw_status status = tw_layout_panels(matrix, &outline, traits);

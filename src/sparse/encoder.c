@@ -49,7 +49,7 @@ tw_encoder *tw_encoder_create(const tw_plan *plan) {
     tile->starts = tile->columns + plan->most_entries;
     tile->lengths = tile->starts + plan->most_rows;
     tile->scratch = tile->lengths + plan->most_rows;
-    tile->scattered = plan->traits.scattered;
+    tile->windowed = plan->traits.windowed;
     tile->node_size = plan->traits.node_size;
     return encoder;
 }

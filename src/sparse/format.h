@@ -26,6 +26,7 @@
 enum {
     TW_LINE_BYTES = 64,
     TW_WORD_RANGE = 1 << 16, /* of an index word: bounds a panel's rows and a tile's columns */
+    TW_MOST_PANEL_WEIGHT = 1 << 20, /* about its entries; see layout.c */
     TW_MIRRORED_LINES = 4,
     TW_MAX_BLOCK_HEIGHT = 6,
     TW_MIN_BLOCK_WIDTH = 2,
@@ -111,7 +112,8 @@ typedef struct tw_panel {
      * clearing it first; 0 if no runs do. The first `own_runs` touch only the panel's rows of y.
      * The rest are mirrored. */
     int32_t covering_runs, own_runs, run_count;
-    bool streams; /* it may well come from memory, so slices read ahead */
+    bool streams;  /* it may well come from memory, so slices read ahead */
+    bool windowed; /* and so may x, at random within each window */
 } tw_panel;
 
 #endif

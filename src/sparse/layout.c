@@ -11,7 +11,6 @@ enum {
     LEAST_WEIGHT = 10000,
     MOST_WEIGHT = 48 << 10,
     MOST_ROWS = 4096,
-    MOST_SCATTERED_WEIGHT = 1 << 20,
     LEAST_MIRRORED_PIECES = 16
 };
 
@@ -26,11 +25,11 @@ static int64_t weight_before(const tw_csr *csr, int64_t row) {
 }
 
 /* Few panels come in a power of two, which threads can share evenly. */
-static int64_t wanted_panels(const tw_csr *csr, bool scattered) {
+static int64_t wanted_panels(const tw_csr *csr, bool windowed) {
     int64_t weight = weight_before(csr, csr->rows), count = 1;
     while (count < WANTED_PANELS && 2 * count * LEAST_WEIGHT <= weight)
         count *= 2;
-    return tw_max(count, tw_divide_up(weight, scattered ? MOST_SCATTERED_WEIGHT : MOST_WEIGHT));
+    return tw_max(count, tw_divide_up(weight, windowed ? TW_MOST_PANEL_WEIGHT : MOST_WEIGHT));
 }
 
 /* Heights that hold whole nodes, and whole units of diagonals as far as they can. */
@@ -63,8 +62,8 @@ static int64_t panel_height(const cutter *c, int64_t first, int64_t panels_befor
 }
 
 tw_status tw_layout_panels(tw_sparse *matrix, const tw_csr *csr, tw_traits traits) {
-    cutter c = {csr, wanted_panels(csr, traits.scattered),
-                traits.scattered ? TW_WORD_RANGE - 1 : MOST_ROWS, traits.node_size};
+    cutter c = {csr, wanted_panels(csr, traits.windowed),
+                traits.windowed ? TW_WORD_RANGE - 1 : MOST_ROWS, traits.node_size};
     int64_t count = 0;
     for (int64_t row = 0; row < csr->rows; count++)
         row += panel_height(&c, row, count);

@@ -5,7 +5,7 @@
 #include "sparse/matrix.h"
 #include "sparse/survey.h"
 
-/* Makes the panels, with their rows but no content. A scattered matrix gets tall ones, so that each
+/* Makes the panels, with their rows but no content. A windowed matrix gets tall ones, so that each
  * window of x is used many times while it is in cache. It reads only the starts of the CSR. */
 tw_status tw_layout_panels(tw_sparse *matrix, const tw_csr *csr, tw_traits traits);
 

@@ -7,6 +7,7 @@
 #include "machine/topology.h"
 #include "sparse/format.h"
 
+#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -132,8 +133,19 @@ static int node_size(const tw_csr *csr) {
     return 1;
 }
 
+/* In a larger matrix, windows would cut the rows to pieces and save no miss. */
+static bool lines_are_reused(const tw_csr *csr) {
+    enum { LEAST_USES = 2 };
+    const double panel_share = fmin(1, (double)TW_WORD_RANGE / (double)csr->rows);
+    const double entries = fmin(panel_share * (double)tw_csr_entries(csr), TW_MOST_PANEL_WEIGHT);
+    const double lines =
+        (double)csr->cols * (double)tw_precision_bytes(csr->precision) / TW_LINE_BYTES;
+    return entries >= LEAST_USES * lines;
+}
+
 tw_traits tw_survey_traits(const tw_csr *csr) {
-    return (tw_traits){is_scattered(csr), node_size(csr)};
+    bool scattered = is_scattered(csr);
+    return (tw_traits){scattered, scattered && lines_are_reused(csr), node_size(csr)};
 }
 
 static int compare_distances(const void *left, const void *right) {

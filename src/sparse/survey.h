@@ -10,6 +10,7 @@ tw_status tw_survey_symmetry(const tw_csr *csr, bool *symmetric);
 /* Judged from samples. */
 typedef struct tw_traits {
     bool scattered; /* a product row by row would miss the L2 cache on much of x */
+    bool windowed;  /* scattered, but a tall panel would use each line of x several times */
     int node_size;  /* the largest size of aligned square blocks that are mostly full, or 1 */
 } tw_traits;
 

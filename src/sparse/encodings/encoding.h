@@ -28,7 +28,7 @@ typedef struct tw_tile {
     double value_bytes;          /* expected of a value in a unit, after sharing */
     double entry_cost, row_cost; /* in slices: what the other encodings have to beat */
     bool forced;                 /* take entries whatever the cost */
-    bool scattered;              /* windows are needed to keep x in cache */
+    bool windowed;               /* windows are needed to keep x in cache */
     int node_size;               /* as in tw_traits */
     int32_t *scratch;
 } tw_tile;

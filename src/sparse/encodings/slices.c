@@ -185,7 +185,7 @@ static void write_window(const tw_tile *tile, const window *w, int32_t *keys, in
 
 static void find_span(const tw_tile *tile, window *w) {
     /* For each line. A sweep pays sooner where a miss would go to memory. */
-    const int64_t dense_entries = tile->scattered && tile->costs->beyond_cache ? 1 : 4;
+    const int64_t dense_entries = tile->windowed && tile->costs->beyond_cache ? 1 : 4;
     int64_t low = INT64_MAX, high = 0, entries = 0;
     for (int32_t i = 0; i < w->count; i++) {
         const tw_segment *segment = &w->segments[w->members[i]];

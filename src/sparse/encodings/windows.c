@@ -26,7 +26,7 @@ static tw_windows place_windows(const tw_tile *tile) {
         votes += llabs(columns[length / 2] - centre) < size / 4 ? 1 : -1;
     }
     tw_windows windows = {.origin = low};
-    if (high - low >= size && !tile->scattered)
+    if (high - low >= size && !tile->windowed)
         windows.origin = centre - size / 2 - tw_round_up(tw_max(centre - size / 2 - low, 0), size);
     windows.count = window_at(&windows, (int32_t)high) + 1;
     return windows;
@@ -56,7 +56,7 @@ static bool cutting_pays(const tw_tile *tile, const tw_windows *windows, int32_t
     for (int32_t window = 0; window < windows->count; window++)
         narrow += sizes[window] >= LEAST_WINDOW_ENTRIES ? sizes[window] : 0;
     double index_cost = 2 * tile->costs->byte_cycles;
-    return tile->scattered || (double)cuts * tile->row_cost < (double)narrow * index_cost;
+    return tile->windowed || (double)cuts * tile->row_cost < (double)narrow * index_cost;
 }
 
 static inline int32_t class_of(const tw_windows *windows, const int32_t *sizes, int32_t col) {

@@ -63,15 +63,35 @@ TW_INLINE void add_to_rows(real *y, const uint16_t *rows, vec alpha, const vec *
     }
 }
 
+/* What a streaming kernel asks for ahead of its use, besides its words and values. */
+typedef struct lookahead {
+    bool streams;
+    int64_t known_words; /* x, for columns among this many words from the unit's first column on */
+} lookahead;
+
+/* Unlike a gather's loads, these wait in no queue, so more misses overlap. Some of the words are
+ * rows or codes, which only wastes a request. */
+TW_INLINE void read_x_ahead(const real *x, const uint16_t *words, int64_t known_words) {
+    enum { WORDS_AHEAD = 96 };
+    if (known_words < WORDS_AHEAD + LINE_LANES)
+        return;
+    TW_UNROLL
+    for (int lane = 0; lane < LINE_LANES; lane++)
+        __builtin_prefetch(x + words[WORDS_AHEAD + lane]);
+}
+
 /* `own` is alpha * x of the slice's rows, for the mirrored images. */
 TW_INLINE void sum_slice(const uint16_t *words, const uint16_t *end, const real *values,
                          const real *x, real *y, const vec *own, vec *sums, int form,
-                         bool streams) {
+                         lookahead ahead) {
     const tw_slice_shape step = tw_slice_shape_of(form, 1, LINE_LANES);
     const uint8_t *codes = (const uint8_t *)end;
     const uint16_t *words_ahead = words;
     do {
-        if (streams) {
+        if (ahead.streams) {
+            if (!(form & (TW_SLICE_WIDE | TW_FORM_MIRRORED | TW_SLICE_IN_ORDER)))
+                read_x_ahead(x, words, ahead.known_words);
+            ahead.known_words -= step.column_words;
             read_words_ahead(words_ahead);
             words_ahead += step.column_words + step.code_words;
             if (step.values > 1)
@@ -122,8 +142,10 @@ TW_INLINE void multiply_units(const tw_run *run, const operands *in, int form, b
             continue;
         }
         const uint16_t *columns = rows + parts.row_words;
+        const int64_t known_words =
+            in->panel->windowed ? (units - unit) * unit_words - parts.row_words : 0;
         sum_slice(columns, columns + parts.column_words, values, x, y_columns, own, sums, form,
-                  streams);
+                  (lookahead){streams, known_words});
         if (tw_slice_values_of(form) != TW_VALUES_STEPWISE && vec_any_nan(sum_of(sums, LINE_VECS)))
             multiply_plainly(run, unit, in, SUMS_ONLY);
         else
