@@ -8,6 +8,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdatomic.h>
 
 /* Writes (b - A x) / unit to r, and returns the relative residual. */
 static double find_residual(const tw_system *system, const void *x) {
@@ -21,16 +22,20 @@ static double find_residual(const tw_system *system, const void *x) {
            system->b_norm;
 }
 
-/* The same, but a residual that meets the tolerance is no accident of rounding. */
-static double find_trusted_residual(tw_system *system, const void *x) {
-    const double margin = 0.1;
+/* The same, but a residual that meets the tolerance is no accident of rounding. Three ever dearer
+ * tests show that: a bound, an estimate, and accurate sums. */
+static double find_trusted_residual(tw_system *system, const void *x, double x_norm) {
     const tw_space *space = &system->space;
+    const double harmless_scale =
+        0.1 * system->tolerance * system->b_norm / tw_space_epsilon(space);
     double residual = find_residual(system, x);
     system->r_is_current = residual > system->tolerance;
     if (!(residual <= system->tolerance))
         return residual;
-    double scale = tw_rounding_scale(space, x, system->unit, system->scratch, system->r);
-    if (tw_space_epsilon(space) * scale <= margin * system->tolerance * system->b_norm)
+    /* Above any estimate, so its last bits decide nothing. Zero means that squares underflowed. */
+    double bound = 4 * system->a_norm * (x_norm / system->unit);
+    if ((isnormal(bound) && bound <= harmless_scale) ||
+        tw_rounding_scale(space, x, system->unit, system->scratch, system->r) <= harmless_scale)
         return residual;
     if (tw_operator_need_csr(space->a) != TW_OK) {
         system->out_of_memory = true;
@@ -52,6 +57,7 @@ typedef struct finite_check {
     const char *numbers;
     int64_t count;
     _Atomic bool failed;
+    _Atomic double squares;
 } finite_check;
 
 /* A sum of squares is the quickest test, but it can overflow. */
@@ -65,13 +71,17 @@ static void check_share(void *context, int thread, int team) {
     passes->dots(&(tw_operands){.a = share, .b = share}, 0, count, sums);
     if (!isfinite(sums[0]) && !isfinite(passes->largest(share, count)))
         check->failed = true;
+    for (double known = check->squares;
+         !atomic_compare_exchange_weak(&check->squares, &known, known + sums[0]);) {
+    }
 }
 
-static bool is_finite(const tw_space *space, const void *numbers, int64_t count) {
+static bool is_finite(const tw_space *space, const void *numbers, int64_t count, double *norm) {
     enum { NUMBERS_PER_THREAD = 20000 };
     finite_check check = {.space = space, .numbers = numbers, .count = count};
     if (count > 0)
         tw_run_team(tw_threads_for(count, NUMBERS_PER_THREAD), check_share, &check);
+    *norm = sqrt(check.squares);
     return !check.failed;
 }
 
@@ -94,7 +104,7 @@ static void start(tw_system *system, double largest_b, bool start_from_x) {
         system->b_norm = scale_b(system);
     }
     if (largest_b > 0 && start_from_x) {
-        system->residual = find_trusted_residual(system, system->x);
+        system->residual = find_trusted_residual(system, system->x, INFINITY);
         /* A guess that is farther off would leave nothing of the correction after rounding. */
         if (system->residual * tw_space_epsilon(&system->space) < 1)
             return;
@@ -126,12 +136,13 @@ tw_status tw_system_create(tw_operator *a, const void *b, void *x, const tw_solv
     system->x = x;
     if (status != TW_OK || space->a->rows == 0)
         return status;
-    if (a->tiled ? !tw_sparse_is_finite(a->tiled) : !is_finite(space, a->csr.values, a->entries))
+    if (a->tiled ? !tw_sparse_is_finite(a->tiled)
+                 : !is_finite(space, a->csr.values, a->entries, &system->a_norm))
         return tw_fail(TW_BAD_INPUT, "the matrix holds NaN or Inf");
     double largest_b = space->passes->largest(b, space->a->rows);
     if (!isfinite(largest_b))
         return tw_fail(TW_BAD_INPUT, "the right-hand side holds NaN or Inf");
-    if (start_from_x && !is_finite(space, x, a->rows))
+    if (start_from_x && !is_finite(space, x, a->rows, &(double){0}))
         return tw_fail(TW_BAD_INPUT, "the first guess holds NaN or Inf");
     start(system, largest_b, start_from_x);
     return TW_OK;
@@ -166,7 +177,7 @@ void tw_system_end_round(tw_system *system) {
     /* The residual does not show an element whose column is empty. */
     if (!isfinite(squares) && !isfinite(space->passes->largest(trial, space->a->rows)))
         return;
-    double residual = find_trusted_residual(system, trial);
+    double residual = find_trusted_residual(system, trial, sqrt(squares));
     if (residual < system->residual)
         accept(system, trial, residual);
     else

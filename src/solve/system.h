@@ -16,6 +16,7 @@ typedef struct tw_system {
     double b_norm;   /* in that unit */
     double residual; /* ||b - A x|| / ||b|| */
     double tolerance;
+    double a_norm; /* Frobenius's; 0 if it is not known */
     void *r, *correction, *scratch;
     bool r_is_current, x_is_zero;
     bool out_of_memory; /* a solution was dropped, because it could not be checked */
