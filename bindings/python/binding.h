@@ -59,6 +59,10 @@ static inline PyArrayObject *as_plain_array(PyObject *object, int type) {
 /* The same for a vector of this length; it sets an exception if there is none. */
 PyArrayObject *require_vector(PyObject *object, int type, npy_intp length);
 
+/* matrix.c: unpacks (format, rows, cols, row_index, col_index, values), which keeps the arrays
+ * alive. */
+bool parse_arrays(PyObject *args, tw_sparse_arrays *arrays);
+
 /* product.c */
 PyObject *matrix_matvec(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names);
 PyObject *matrix_rmatvec(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names);
@@ -66,6 +70,6 @@ PyObject *matrix_matmul(PyObject *left, PyObject *right);
 PyObject *matrix_multiply(PyObject *self, PyObject *x);
 
 /* solve.c */
-PyObject *matrix_solve(PyObject *self, PyObject *args);
+PyObject *solve_system(PyObject *module, PyObject *args);
 
 #endif

@@ -19,8 +19,7 @@ static bool require_index(PyArrayObject *index, int type, bool has_starts, int64
     return false;
 }
 
-/* Unpacks (format, rows, cols, row_index, col_index, values), which keeps the arrays alive. */
-static bool parse_arrays(PyObject *args, tw_sparse_arrays *arrays) {
+bool parse_arrays(PyObject *args, tw_sparse_arrays *arrays) {
     int format;
     Py_ssize_t rows, cols;
     PyArrayObject *row_index, *col_index, *values;
@@ -190,7 +189,6 @@ static PyMethodDef methods[] = {
      "rmatvec($self, x, out=None)\n--\n\n"
      "A.T @ x for a vector or a 2-D array, written into `out` if that is given."},
     {"_multiply", matrix_multiply, METH_O, NULL},
-    {"_solve", matrix_solve, METH_VARARGS, NULL},
     {"_update", matrix_update, METH_VARARGS, NULL},
     {"_export", matrix_export, METH_NOARGS, NULL},
     {0},

@@ -41,6 +41,7 @@ static PyMethodDef functions[] = {
      "threads()\n--\n\nThe most threads that a call would use now. No result depends on it."},
     {"set_threads", set_threads, METH_VARARGS,
      "set_threads(count, /)\n--\n\nSet the thread count for the process; 0 restores the default."},
+    {"solve", solve_system, METH_VARARGS, NULL},
     {0},
 };
 

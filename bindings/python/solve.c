@@ -52,28 +52,49 @@ static PyObject *describe_outcome(tw_status status, const tw_solve_report *repor
                          (long long)report->iterations, report->residual);
 }
 
-PyObject *matrix_solve(PyObject *self, PyObject *args) {
-    const matrix_object *owner = ((matrix_object *)self)->owner;
+/* A Matrix, or else a tuple for parse_arrays. */
+typedef struct system_matrix {
+    const matrix_object *owner;
+    tw_sparse_arrays arrays; /* of a Matrix, only the shape and precision */
+} system_matrix;
+
+static int parse_matrix(PyObject *object, system_matrix *a) {
+    if (!PyObject_TypeCheck(object, &matrix_type))
+        return parse_arrays(object, &a->arrays);
+    a->owner = ((matrix_object *)object)->owner;
+    a->arrays = (tw_sparse_arrays){.precision = a->owner->type == NPY_FLOAT ? TW_SINGLE : TW_DOUBLE,
+                                   .rows = a->owner->rows,
+                                   .cols = a->owner->cols};
+    return true;
+}
+
+PyObject *solve_system(PyObject *Py_UNUSED(module), PyObject *args) {
+    system_matrix a = {0};
     listener ear = {.next_check = tw_seconds() + seconds_between_checks};
     tw_solve_options options = {.progress = check_signals, .context = &ear};
     PyObject *b_object, *x_object;
     int start_from_x;
     long long max_iterations;
-    if (!PyArg_ParseTuple(args, "OOpO&O&dLi", &b_object, &x_object, &start_from_x, find_method,
-                          &options.method, find_preconditioner, &options.preconditioner,
-                          &options.tolerance, &max_iterations, &options.restart))
+    if (!PyArg_ParseTuple(args, "O&OOpO&O&dLi", parse_matrix, &a, &b_object, &x_object,
+                          &start_from_x, find_method, &options.method, find_preconditioner,
+                          &options.preconditioner, &options.tolerance, &max_iterations,
+                          &options.restart))
         return NULL;
     options.start_from_x = start_from_x;
     options.max_iterations = max_iterations;
-    PyArrayObject *b = require_vector(b_object, owner->type, owner->rows);
-    PyArrayObject *x = b ? require_vector(x_object, owner->type, owner->cols) : NULL;
-    if (!x || PyArray_FailUnlessWriteable(x, "x") != 0 || !begin_reading(owner))
+    int type = a.arrays.precision == TW_SINGLE ? NPY_FLOAT : NPY_DOUBLE;
+    PyArrayObject *b = require_vector(b_object, type, a.arrays.rows);
+    PyArrayObject *x = b ? require_vector(x_object, type, a.arrays.cols) : NULL;
+    if (!x || PyArray_FailUnlessWriteable(x, "x") != 0 || (a.owner && !begin_reading(a.owner)))
         return NULL;
     tw_solve_report report;
     ear.thread = PyEval_SaveThread();
-    tw_status status =
-        tw_sparse_solve(owner->handle, PyArray_DATA(b), PyArray_DATA(x), &options, &report);
+    tw_status status = a.owner ? tw_sparse_solve(a.owner->handle, PyArray_DATA(b), PyArray_DATA(x),
+                                                 &options, &report)
+                               : tw_sparse_solve_arrays(&a.arrays, PyArray_DATA(b), PyArray_DATA(x),
+                                                        &options, &report);
     PyEval_RestoreThread(ear.thread);
-    end_reading(owner);
+    if (a.owner)
+        end_reading(a.owner);
     return ear.interrupted ? NULL : describe_outcome(status, &report);
 }

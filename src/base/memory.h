@@ -19,6 +19,9 @@ void tw_discard(void *start, size_t bytes);
  * A negative number turns that off. Returns how many were still to pass, negative if none. */
 TW_INTERNAL int64_t tw_fail_allocation_after(int64_t successes);
 
+/* For a function that only prefetches. GCC sees no effect in a call to one, and drops it. */
+#define TW_PREFETCHER static inline __attribute__((always_inline)) void
+
 static inline size_t tw_precision_bytes(tw_precision precision) {
     return precision == TW_SINGLE ? sizeof(float) : sizeof(double);
 }

@@ -51,9 +51,11 @@ tw_status tw_operator_need_symmetry(tw_operator *a) {
 tw_sparse *tw_operator_tile_for(const tw_operator *a, double products) {
     double entries = (double)a->entries;
     bool pays = !a->tiled && products * entries > TILING_PRODUCTS * (entries + TILING_ENTRIES);
+    tw_csr csr = a->csr;
+    csr.symmetry_is_known = a->symmetry_is_known;
+    csr.is_symmetric = a->is_symmetric;
     tw_sparse *tiled;
-    return pays && tw_sparse_build(&a->csr, &(tw_sparse_options){0}, &tiled) == TW_OK ? tiled
-                                                                                      : NULL;
+    return pays && tw_sparse_build(&csr, &(tw_sparse_options){0}, &tiled) == TW_OK ? tiled : NULL;
 }
 
 void tw_operator_diagonal(const tw_operator *a, void *diagonal) {

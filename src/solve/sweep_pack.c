@@ -116,24 +116,10 @@ static int rows_for_slice(const tw_node *nodes, int64_t available) {
     return best;
 }
 
-/* Levels jump about in the window, where the hardware does not see the next rows coming. */
-static void prefetch_values(const packer *p, int64_t begin, int64_t end) {
-    int64_t bytes = (int64_t)tw_precision_bytes(p->precision);
-    for (int64_t position = begin; position < end; position++) {
-        tw_triangle_row row = tw_triangle_row_at(&p->triangle, position);
-        for (int64_t i = 0; i < 2; i++)
-            __builtin_prefetch((const char *)p->values +
-                                   (row.first + i * row.length * p->triangle.direction) * bytes,
-                               0, 2);
-    }
-}
-
 static void pack_window(packer *p, const tw_leveller *leveller, tw_sweep_window *window) {
     window->start = p->at;
     const tw_node *nodes = leveller->nodes;
     int64_t count = tw_leveller_run(leveller, window->begin, window[1].begin);
-    if (p->sweep->is_large)
-        prefetch_values(p, window->begin, window[1].begin);
     for (int64_t i = 0, taken; i < count; i += taken) {
         taken = nodes[i].height > 1 ? 1 : rows_for_slice(nodes + i, count - i);
         if (nodes[i].height > 1)

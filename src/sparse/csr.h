@@ -13,7 +13,8 @@ typedef struct tw_csr {
     int64_t *starts;
     const int32_t *columns;
     const void *values;
-    void *own_columns, *own_values; /* null where the caller's array could be borrowed */
+    void *own_columns, *own_values;       /* null where the caller's array could be borrowed */
+    bool symmetry_is_known, is_symmetric; /* spares a second survey */
     bool is_disposable; /* the builder may give back the memory of the rows that it has encoded */
 } tw_csr;
 

@@ -21,8 +21,8 @@ typedef struct search {
 } search;
 
 /* For the rows after `row`, of the `known` that have their numbers. */
-static inline void read_rows_ahead(const tw_csr *csr, const int32_t *outer, int64_t row,
-                                   int64_t known, bool values) {
+TW_PREFETCHER read_rows_ahead(const tw_csr *csr, const int32_t *outer, int64_t row, int64_t known,
+                              bool values) {
     if (row + ROWS_AHEAD + ROWS_AHEAD >= known)
         return;
     __builtin_prefetch(csr->starts + outer[row + ROWS_AHEAD + ROWS_AHEAD]);

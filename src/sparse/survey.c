@@ -66,8 +66,8 @@ static void match_rows(void *context, int thread, int team) {
 }
 
 tw_status tw_survey_symmetry(const tw_csr *csr, bool *symmetric) {
-    *symmetric = false;
-    if (csr->rows != csr->cols)
+    *symmetric = csr->symmetry_is_known && csr->is_symmetric;
+    if (csr->symmetry_is_known || csr->rows != csr->cols)
         return TW_OK;
     symmetry_check check = {.csr = csr, .unmatched = tw_allocate(csr->rows, sizeof(int64_t))};
     if (!check.unmatched)

@@ -34,15 +34,16 @@ class Matrix:
     def _multiply(self, x: _Reals, /) -> _Reals: ...
     def _update(self, *arrays: object) -> None: ...
     def _export(self) -> tuple[_Reals, NDArray[np.int32], NDArray[np.int64]]: ...
-    def _solve(
-        self,
-        b: _Reals,
-        x: _Reals,
-        start_from_x: bool,
-        method: str,
-        preconditioner: str,
-        tolerance: float,
-        max_iterations: int,
-        restart: int,
-        /,
-    ) -> tuple[str | None, str, str, int, float]: ...
+
+def solve(
+    a: Matrix | tuple[object, ...],
+    b: _Reals,
+    x: _Reals,
+    start_from_x: bool,
+    method: str,
+    preconditioner: str,
+    tolerance: float,
+    max_iterations: int,
+    restart: int,
+    /,
+) -> tuple[str | None, str, str, int, float]: ...

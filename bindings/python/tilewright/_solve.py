@@ -6,7 +6,16 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._convert import Reals, as_scipy, check_operand, plain_array, precision_for, real_array
+from . import _core
+from ._convert import (
+    Reals,
+    as_scipy,
+    check_operand,
+    library_arrays,
+    plain_array,
+    precision_for,
+    real_array,
+)
 from ._matrix import SparseMatrix
 
 _log = logging.getLogger("tilewright")
@@ -47,7 +56,7 @@ def solve(
     x = _first_guess(x0, sides)
     options = method, preconditioner, tol or 0, maxiter or 0, restart or 0
     for side, solution in zip(_columns(sides), _columns(x), strict=True):
-        failure, *how, residual = matrix._solve(side, solution, x0 is not None, *options)
+        failure, *how, residual = _core.solve(matrix, side, solution, x0 is not None, *options)
         _log.info("method %s, preconditioner %s, %d iterations, residual %.2e", *how, residual)
         if failure is not None:
             error = SolveError(failure)
@@ -56,7 +65,7 @@ def solve(
     return x
 
 
-def _prepare_system(a: Any, b: ArrayLike) -> tuple[SparseMatrix, Reals]:
+def _prepare_system(a: Any, b: ArrayLike) -> tuple[SparseMatrix | tuple[object, ...], Reals]:
     """The matrix and the right-hand sides in one precision, the latter column by column."""
     if not isinstance(a, SparseMatrix):
         a = as_scipy(a)
@@ -65,11 +74,15 @@ def _prepare_system(a: Any, b: ArrayLike) -> tuple[SparseMatrix, Reals]:
     sides = real_array(b, "b")
     check_operand(sides, a.shape[0], "b")
     precision = precision_for(precision_for(a.dtype), sides.dtype)
+    columns = np.asfortranarray(plain_array(sides, precision, "b"))
+    if not isinstance(a, SparseMatrix) and columns.size == a.shape[0]:
+        # For a single solve the library builds the tiles only if they will pay.
+        return library_arrays(a, precision), columns
     if not isinstance(a, SparseMatrix):
         a = SparseMatrix._build(a, precision)
     elif a._is_view:
         a = SparseMatrix._build(a.to_scipy(), precision)
-    return a._in_precision(precision), np.asfortranarray(plain_array(sides, precision, "b"))
+    return a._in_precision(precision), columns
 
 
 def _first_guess(x0: ArrayLike | None, sides: Reals) -> Reals:
