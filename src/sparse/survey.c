@@ -24,60 +24,6 @@ static int64_t row_of(const tw_csr *csr, int64_t at) {
     return low;
 }
 
-typedef struct symmetry_check {
-    const tw_csr *csr;
-    int64_t *unmatched;      /* in each row: its first entry above the diagonal not yet matched */
-    _Atomic int64_t balance; /* entries below the diagonal, less those above */
-    _Atomic bool failed;
-} symmetry_check;
-
-/* Going down the rows meets the images of one row's entries in the order of its columns. Rows of
- * earlier threads are searched instead. Returns the position past the entries below the diagonal,
- * or -1 if one has no image. */
-static int64_t match_row(const symmetry_check *check, int64_t row, int64_t first_own_row) {
-    const tw_csr *csr = check->csr;
-    int64_t at = csr->starts[row];
-    for (int64_t end = csr->starts[row + 1]; at < end && csr->columns[at] < row; at++) {
-        int64_t col = csr->columns[at], image_end = csr->starts[col + 1];
-        int64_t image = col >= first_own_row
-                            ? check->unmatched[col]++
-                            : tw_find_column(csr->columns, csr->starts[col], image_end, row);
-        if (image >= image_end || csr->columns[image] != row ||
-            tw_csr_value(csr, image) != tw_csr_value(csr, at))
-            return -1;
-    }
-    return at;
-}
-
-static void match_rows(void *context, int thread, int team) {
-    symmetry_check *check = context;
-    const tw_csr *csr = check->csr;
-    int64_t first = csr->rows * thread / team, last = csr->rows * (thread + 1) / team, balance = 0;
-    for (int64_t row = first; row < last; row++) {
-        int64_t at = match_row(check, row, first), end = csr->starts[row + 1];
-        if (at < 0 || atomic_load_explicit(&check->failed, memory_order_relaxed)) {
-            check->failed = true;
-            return;
-        }
-        check->unmatched[row] = at + (at < end && csr->columns[at] == row);
-        balance += (at - csr->starts[row]) - (end - check->unmatched[row]);
-    }
-    check->balance += balance;
-}
-
-tw_status tw_survey_symmetry(const tw_csr *csr, bool *symmetric) {
-    *symmetric = csr->symmetry_is_known && csr->is_symmetric;
-    if (csr->symmetry_is_known || csr->rows != csr->cols)
-        return TW_OK;
-    symmetry_check check = {.csr = csr, .unmatched = tw_allocate(csr->rows, sizeof(int64_t))};
-    if (!check.unmatched)
-        return tw_fail_memory("checking the matrix's symmetry");
-    tw_run_team(tw_threads_for(tw_csr_entries(csr), 20000), match_rows, &check);
-    tw_free(check.unmatched);
-    *symmetric = !check.failed && check.balance == 0;
-    return TW_OK;
-}
-
 /* Runs stretches of the columns through a small direct-mapped cache. A miss next to the line before
  * it does not count, as the prefetcher hides it. */
 static bool is_scattered(const tw_csr *csr) {
@@ -98,6 +44,86 @@ static bool is_scattered(const tw_csr *csr) {
         }
     }
     return misses > STRETCHES * STRETCH / 4;
+}
+
+typedef struct symmetry_check {
+    const tw_csr *csr;
+    int64_t *unmatched;      /* in each row: its first entry above the diagonal not yet matched */
+    _Atomic int64_t balance; /* entries below the diagonal, less those above */
+    _Atomic bool failed;
+    bool scattered;
+} symmetry_check;
+
+/* Going down the rows meets the images of one row's entries in the order of its columns. Rows of
+ * earlier threads are searched instead. Returns the position past the entries below the diagonal,
+ * or -1 if one has no image. */
+static int64_t match_row(const symmetry_check *check, int64_t row, int64_t first_own_row) {
+    const tw_csr *csr = check->csr;
+    int64_t at = csr->starts[row];
+    for (int64_t end = csr->starts[row + 1]; at < end && csr->columns[at] < row; at++) {
+        int64_t col = csr->columns[at], image_end = csr->starts[col + 1];
+        int64_t image = col >= first_own_row
+                            ? check->unmatched[col]++
+                            : tw_find_column(csr->columns, csr->starts[col], image_end, row);
+        if (image >= image_end || csr->columns[image] != row ||
+            tw_csr_value(csr, image) != tw_csr_value(csr, at))
+            return -1;
+    }
+    return at;
+}
+
+/* Asks for where the images of one later row's entries are, and for those of a nearer row. */
+TW_PREFETCHER read_images_ahead(const symmetry_check *check, int64_t row, int64_t first_own_row) {
+    const tw_csr *csr = check->csr;
+    const int64_t size = (int64_t)tw_precision_bytes(csr->precision);
+    for (int64_t at = csr->starts[row + 2]; at < csr->starts[row + 3] && csr->columns[at] < row;
+         at++) {
+        __builtin_prefetch(csr->starts + csr->columns[at] + 1);
+        __builtin_prefetch(check->unmatched + csr->columns[at]);
+    }
+    for (int64_t at = csr->starts[row + 1]; at < csr->starts[row + 2] && csr->columns[at] < row;
+         at++) {
+        int64_t col = csr->columns[at], begin = csr->starts[col], end = csr->starts[col + 1];
+        /* An earlier thread's row is searched, and its columns are taken to be evenly spread. */
+        int64_t image =
+            col >= first_own_row ? check->unmatched[col] : begin + (end - begin) * row / csr->rows;
+        __builtin_prefetch(csr->columns + (col >= first_own_row ? image : (begin + end) / 2));
+        __builtin_prefetch(csr->columns + image);
+        __builtin_prefetch((const char *)csr->values + image * size);
+    }
+}
+
+static void match_rows(void *context, int thread, int team) {
+    symmetry_check *check = context;
+    const tw_csr *csr = check->csr;
+    int64_t first = csr->rows * thread / team, last = csr->rows * (thread + 1) / team, balance = 0;
+    for (int64_t row = first; row < last; row++) {
+        if (check->scattered && row + 3 <= csr->rows)
+            read_images_ahead(check, row, first);
+        int64_t at = match_row(check, row, first), end = csr->starts[row + 1];
+        if (at < 0 || atomic_load_explicit(&check->failed, memory_order_relaxed)) {
+            check->failed = true;
+            return;
+        }
+        check->unmatched[row] = at + (at < end && csr->columns[at] == row);
+        balance += (at - csr->starts[row]) - (end - check->unmatched[row]);
+    }
+    check->balance += balance;
+}
+
+tw_status tw_survey_symmetry(const tw_csr *csr, bool *symmetric) {
+    *symmetric = csr->symmetry_is_known && csr->is_symmetric;
+    if (csr->symmetry_is_known || csr->rows != csr->cols)
+        return TW_OK;
+    symmetry_check check = {.csr = csr,
+                            .scattered = is_scattered(csr),
+                            .unmatched = tw_allocate(csr->rows, sizeof(int64_t))};
+    if (!check.unmatched)
+        return tw_fail_memory("checking the matrix's symmetry");
+    tw_run_team(tw_threads_for(tw_csr_entries(csr), 20000), match_rows, &check);
+    tw_free(check.unmatched);
+    *symmetric = !check.failed && check.balance == 0;
+    return TW_OK;
 }
 
 /* How many aligned blocks of `size` x `size` the rows from `first` on touch. A column that collides
