@@ -17,8 +17,7 @@ TW_INLINE quad quad_in_register(quad q) {
 
 #if VEC_LANES == 8
 TW_INLINE quad quad_half(vec v, int which) {
-    return which ? __builtin_shufflevector(v, v, 4, 5, 6, 7)
-                 : __builtin_shufflevector(v, v, 0, 1, 2, 3);
+    return which ? (quad){v[4], v[5], v[6], v[7]} : (quad){v[0], v[1], v[2], v[3]};
 }
 
 TW_INLINE vec vec_in_register(vec v) {
