@@ -4,6 +4,7 @@
 #define TILEWRIGHT_H
 
 #include "tilewright/base.h"
+#include "tilewright/dense.h"
 #include "tilewright/io.h"
 #include "tilewright/machine.h"
 #include "tilewright/solve.h"

@@ -1,4 +1,4 @@
-/* Solving sparse systems A x = b. */
+/* Solving A x = b: sparse systems first, then dense ones. */
 #ifndef TILEWRIGHT_SOLVE_H
 #define TILEWRIGHT_SOLVE_H
 
@@ -77,5 +77,41 @@ TW_API const char *tw_method_name(tw_method method);
 
 /* "auto", "none", "jacobi", "ic", "ilu" or "user". */
 TW_API const char *tw_preconditioner_name(tw_preconditioner preconditioner);
+
+typedef struct tw_dense_solve_report {
+    tw_precision factored_in; /* the precision of the factors that gave X */
+    int refinements;          /* steps taken with single-precision factors, used or not */
+    /* Why single-precision factors were tried and given up: "overflow", "zero pivot", "stalled" or
+     * "ill-conditioned". Otherwise null. */
+    const char *fallback;
+    double reciprocal_condition; /* estimated, in the 1-norm */
+    /* The largest ||b - A x|| / (||A|| ||x|| + ||b||) of any column, in the 1-norm. */
+    double backward_error;
+    int64_t zero_pivot; /* the first, counting from 1; 0 for none */
+    double seconds;
+} tw_dense_solve_report;
+
+/* Solves A X = B for a dense n x n A and an n x count B, both left unchanged. X may be B itself.
+ *
+ * A large system in double precision is factored in single precision, and X is refined until its
+ * backward error is as small as double-precision factors would leave it. If that cannot be
+ * reached, A is factored again in double precision.
+ *
+ * TW_SINGULAR means a zero pivot, or a reciprocal condition below the precision's epsilon; the
+ * message says which. NaN and Inf in A or B are refused, and so is an X that would overflow.
+ * After a failure X is as it was. `report` may be null, which makes a small solve faster. */
+TW_API tw_status tw_dense_solve(tw_precision precision, tw_layout layout, int64_t n, int64_t count,
+                                const void *a, int64_t lda, const void *b, int64_t ldb, void *x,
+                                int64_t ldx, tw_dense_solve_report *report);
+
+/* The same for `batch` systems, whose matrices start a stride (in elements) after one another.
+ * A stride of 0 uses one A or one B for all. Each system is solved whatever becomes of the others.
+ * The result and the message are those of the first that failed. `statuses` may be null, or else
+ * gets the status of each. */
+TW_API tw_status tw_dense_solve_batch(tw_precision precision, tw_layout layout, int64_t n,
+                                      int64_t count, const void *a, int64_t lda, int64_t stride_a,
+                                      const void *b, int64_t ldb, int64_t stride_b, void *x,
+                                      int64_t ldx, int64_t stride_x, int64_t batch,
+                                      tw_status *statuses);
 
 #endif
