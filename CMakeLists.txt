@@ -19,7 +19,7 @@ target_link_libraries(tilewright PRIVATE OpenMP::OpenMP_C PkgConfig::HWLOC m ${C
 install(TARGETS tilewright)
 install(DIRECTORY include/ TYPE INCLUDE)
 
-set(parts src/base src/simd src/machine src/sparse src/solve bindings/python)
+set(parts src/base src/simd src/machine src/sparse src/dense src/solve bindings/python)
 # pip builds only what the Python package holds.
 if(NOT SKBUILD)
   list(APPEND parts src/io src/report bench src/cli examples)

@@ -1,10 +1,12 @@
 #include "base/threads.h"
 
 #include "base/arithmetic.h"
+#include "base/float_mode.h"
 #include "base/quota.h"
 
 #include <omp.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/single_threaded.h>
@@ -52,8 +54,15 @@ void tw_run_team(int threads, tw_team_body *body, void *context) {
         body(context, 0, 1);
         return;
     }
+    /* Threads from the pool must round as the caller does, or results would depend on them. */
+    const uint64_t mode = tw_float_mode();
 #pragma omp parallel num_threads(threads)
-    body(context, omp_get_thread_num(), omp_get_num_threads());
+    {
+        const uint64_t own_mode = tw_float_mode();
+        tw_set_float_mode(mode);
+        body(context, omp_get_thread_num(), omp_get_num_threads());
+        tw_set_float_mode(own_mode);
+    }
 }
 
 void tw_team_barrier(int team) {
@@ -61,6 +70,18 @@ void tw_team_barrier(int team) {
     if (team > 1) {
 #pragma omp barrier
     }
+}
+
+void tw_wait_for_change(const _Atomic int *value, int seen) {
+    enum { LOOKS_BEFORE_YIELDING = 20000 };
+    for (int64_t looks = 0; *value == seen; looks++)
+        if (looks > LOOKS_BEFORE_YIELDING)
+            (void)sched_yield();
+}
+
+void tw_spin_acquire(tw_spin_lock *lock) {
+    while (atomic_exchange(lock, 1))
+        tw_wait_for_change(lock, 1);
 }
 
 typedef struct task_queue {

@@ -22,4 +22,11 @@ TW_INTERNAL void tw_team_barrier(int team);
 typedef void tw_task_body(void *context, int64_t task, int thread);
 TW_INTERNAL void tw_run_tasks(int threads, int64_t tasks, tw_task_body *body, void *context);
 
+/* For waits of microseconds inside a team, where sleeping would cost more than the work. Both give
+ * the processor away if the wait gets long, in case the team has more threads than cores. */
+typedef _Atomic int tw_spin_lock; /* 0 when free */
+void tw_spin_acquire(tw_spin_lock *lock);
+static inline void tw_spin_release(tw_spin_lock *lock) { *lock = 0; }
+void tw_wait_for_change(const _Atomic int *value, int seen);
+
 #endif

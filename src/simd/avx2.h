@@ -27,6 +27,28 @@ TW_INLINE vec vec_load_first(const real *from, int count) {
 #endif
 }
 
+TW_INLINE vec vec_load_pieces(const real *from, int64_t stride) {
+    return (vec)_mm256_loadu2_m128i((const __m128i_u *)(from + stride), (const __m128i_u *)from);
+}
+
+#if TW_REAL_BYTES == 8
+TW_INLINE vec vec_zip_low(vec a, vec b) { return _mm256_unpacklo_pd(a, b); }
+TW_INLINE vec vec_zip_high(vec a, vec b) { return _mm256_unpackhi_pd(a, b); }
+TW_INLINE vec vec_max(vec a, vec b) { return _mm256_max_pd(a, b); }
+
+TW_INLINE unsigned vec_equal_lanes(vec a, vec b) {
+    return _mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_EQ_OQ));
+}
+#else
+TW_INLINE vec vec_zip_low(vec a, vec b) { return _mm256_unpacklo_ps(a, b); }
+TW_INLINE vec vec_zip_high(vec a, vec b) { return _mm256_unpackhi_ps(a, b); }
+TW_INLINE vec vec_max(vec a, vec b) { return _mm256_max_ps(a, b); }
+
+TW_INLINE unsigned vec_equal_lanes(vec a, vec b) {
+    return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_EQ_OQ));
+}
+#endif
+
 #define TW_QUAD_HEADER "simd/quad_x86.h"
 
 #endif

@@ -18,6 +18,8 @@ TW_INLINE vec vec_fma(vec a, vec b, vec c) { return vfmaq_f32(c, a, b); }
 TW_INLINE bool vec_any_nan(vec a) { return __builtin_isnan(vmaxvq_f32(a)); }
 #endif
 
+#include "simd/lanes_128.h"
+
 #define TW_QUAD_HEADER "simd/quad_128.h"
 
 #endif

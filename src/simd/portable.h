@@ -16,6 +16,8 @@ TW_INLINE bool vec_any_nan(vec a) {
     return any;
 }
 
+#include "simd/lanes_128.h"
+
 #define TW_QUAD_HEADER "simd/quad_128.h"
 
 #endif

@@ -7,7 +7,7 @@
  *   quad_expand(p, bits)    p[0], p[1], ... in the lanes whose bit is set, and anything in the
  *                           others. It may read four reals whatever the bits.
  *   quad_sums(a, b, c, d)   the four sums of lanes.
- *   quad_half(v, which), vec_in_register(v)   only where a vec has eight lanes. */
+ *   quad_half(v, which)     only where a vec has eight lanes. */
 #ifndef TW_SIMD_QUAD_H
 #define TW_SIMD_QUAD_H
 

@@ -19,13 +19,6 @@ TW_INLINE quad quad_in_register(quad q) {
 TW_INLINE quad quad_half(vec v, int which) {
     return which ? (quad){v[4], v[5], v[6], v[7]} : (quad){v[0], v[1], v[2], v[3]};
 }
-
-TW_INLINE vec vec_in_register(vec v) {
-#ifndef TW_EMULATE_AVX512
-    __asm__("" : "+v"(v));
-#endif
-    return v;
-}
 #endif
 
 TW_INLINE quad quad_keep(quad q, unsigned bits) {

@@ -10,6 +10,11 @@
  *
  *   vec_fma(a, b, c)        a * b + c, fused where the hardware can.
  *   vec_any_nan(a)          whether any lane is NaN.
+ *   vec_max(a, b)           a > b ? a : b in each lane, so b where a is NaN.
+ *   vec_equal_lanes(a, b)   a bit for each lane in which they are equal.
+ *   vec_load_pieces(p, s)   16 bytes from each of p, p + s, p + 2 s, ...
+ *   vec_zip_low(a, b), vec_zip_high(a, b)   within each 16 bytes, the lanes of one half of a and
+ *                           of b in turn.
  *
  * A kernel that fills its vectors lane by lane can define TW_NARROW_VECTORS first. It then gets at
  * most 32 bytes, since joining two halves costs more than the wider arithmetic saves. */
@@ -52,6 +57,14 @@ TW_INLINE vec vec_zero(void) { return (vec){0}; }
 /* Subtracting +0 changes no value, not even -0, so the compiler emits only the broadcast. */
 TW_INLINE vec vec_set(real value) { return value - vec_zero(); }
 
+/* v, which the compiler will then keep in a register, and not load again for each use. */
+TW_INLINE vec vec_in_register(vec v) {
+#if defined(__x86_64__) && (VEC_BYTES < 64 || !defined(TW_EMULATE_AVX512))
+    __asm__("" : "+v"(v));
+#endif
+    return v;
+}
+
 typedef real unaligned_vec __attribute__((vector_size(VEC_BYTES), aligned(TW_REAL_BYTES)));
 
 TW_INLINE vec vec_load(const real *from) { return *(const unaligned_vec *)from; }
@@ -67,6 +80,24 @@ TW_INLINE vec vec_load_first(const real *from, int count) {
     for (int lane = 0; lane < VEC_LANES - 1; lane++)
         value[lane] = lane < count ? from[lane] : 0;
     return value;
+}
+#endif
+
+/* Writes only the first `count` lanes. AVX2's masked stores are slow on AMD processors. */
+#ifndef VEC_HAS_MASKED_STORES
+TW_INLINE void vec_store_first(real *to, vec value, int count) {
+    real lanes[VEC_LANES];
+    vec_store(lanes, value);
+    if (count == VEC_LANES) {
+        vec_store(to, value);
+        return;
+    }
+    TW_UNROLL
+    for (int piece = VEC_LANES / 2; piece > 0; piece /= 2) {
+        const int first = count & -2 * piece;
+        if (count & piece)
+            memcpy(to + first, lanes + first, piece * sizeof(real));
+    }
 }
 #endif
 

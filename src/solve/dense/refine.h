@@ -2,17 +2,7 @@
 #ifndef TW_SOLVE_DENSE_REFINE_H
 #define TW_SOLVE_DENSE_REFINE_H
 
-#include "base/status.h"
-
-/* A X = B, with A n x n and the others n x count. */
-typedef struct tw_dense_system {
-    tw_precision precision;
-    tw_layout layout;
-    int64_t n, count;
-    const void *a, *b;
-    void *x;
-    int64_t lda, ldb, ldx;
-} tw_dense_system;
+#include "solve/dense/system.h"
 
 typedef enum tw_refinement_outcome {
     TW_REFINED = 0,
@@ -26,11 +16,14 @@ typedef enum tw_refinement_outcome {
 typedef struct tw_refinement {
     tw_refinement_outcome outcome;
     int steps;
-    double reciprocal_condition, backward_error; /* if refined */
+    double reciprocal_condition, backward_error; /* if refined, and as far as they were needed */
 } tw_refinement;
 
 /* Tries a system in double precision, given room for n * n factors and n pivots. X is written only
  * if the outcome is TW_REFINED; otherwise the caller should factor in double precision. */
 TW_INTERNAL tw_refinement tw_refine(const tw_dense_system *system, float *factors, int32_t *pivots);
+
+/* The same in room of its own. With `estimate`, the reciprocal condition counts as needed. */
+tw_refinement tw_refine_in_own_room(const tw_dense_system *system, bool estimate);
 
 #endif

@@ -1,0 +1,47 @@
+/* Recursive LU, and the choice between it and the blocked orders. */
+#include "dense/kernels/lu.h"
+
+#include "base/arithmetic.h"
+#include "base/threads.h"
+#include "dense/kernels/product.h"
+#include "dense/kernels/substitute.h"
+#include "dense/kernels/swap.h"
+
+void factor_recursively(const tw_factoring *f, bool alone) {
+    if (f->m <= SHORT_ROWS && f->n <= KNOB(SC, SHORT_COLS)) {
+        factor_short(f);
+        return;
+    }
+    if (f->m > SHORT_ROWS && f->n <= NARROW_COLS) {
+        factor_narrow(f);
+        return;
+    }
+    const int64_t half = tw_round_up(f->n / 2, NARROW_COLS);
+    const tw_factoring left = panel_of(f, 0, half), right = panel_of(f, half, f->n);
+    factor_recursively(&left, alone);
+    const tw_substitution rows = rows_of_u(&left, element_at(f, 0, half), right.n);
+    solve_triangle(&rows, alone);
+    const tw_product update = update_below(&left, element_at(f, 0, half), right.n);
+    (alone ? compute_product_alone : compute_product)(&update);
+    factor_recursively(&right, alone);
+    swap_in_columns(element_at(f, half, 0), f->lda, half, right.pivots, 0, right.n);
+    renumber_pivots(f, half, f->n);
+}
+
+static void factor_tall(const tw_factoring *f) {
+    const int64_t order = KNOB(ORD, f->n < 192 ? 0 : 1);
+    const int threads = order ? tw_threads_for(f->m * f->n * f->n, 4 * THREAD_FLOPS) : 1;
+    if (order == 2)
+        factor_left_looking(f, threads);
+    else if (order == 0 || !factor_right_looking(f, threads))
+        factor_recursively(f, false);
+}
+
+void factor_matrix(const tw_factoring *f) {
+    const tw_factoring tall = panel_of(f, 0, tw_min(f->m, f->n));
+    factor_tall(&tall);
+    if (f->n > tall.n) {
+        const tw_substitution rows = rows_of_u(&tall, element_at(f, 0, tall.n), f->n - tall.n);
+        solve_triangle(&rows, false);
+    }
+}

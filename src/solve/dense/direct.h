@@ -1,0 +1,32 @@
+/* Solving with factors in the system's own precision. */
+#ifndef TW_SOLVE_DENSE_DIRECT_H
+#define TW_SOLVE_DENSE_DIRECT_H
+
+#include "solve/dense/system.h"
+#include "tilewright/solve.h"
+
+typedef enum tw_direct_outcome {
+    TW_DIRECT_SOLVED = 0,
+    TW_DIRECT_NO_MEMORY,
+    TW_DIRECT_ZERO_PIVOT,
+    TW_DIRECT_NOT_FINITE, /* the input, a sum of its magnitudes, or the solution */
+    TW_DIRECT_ILL_CONDITIONED,
+    TW_DIRECT_UNSTABLE /* the factors grew so much that the backward error is large */
+} tw_direct_outcome;
+
+typedef struct tw_direct_request {
+    double least_reciprocal_condition;
+    bool full_report; /* otherwise the condition and the errors are found only as far as needed */
+} tw_direct_request;
+
+/* Both write X only if it is solved, and fill in the report as far as they get. */
+tw_direct_outcome tw_solve_as_given(const tw_dense_system *system, tw_direct_request request,
+                                    tw_dense_solve_report *report);
+
+/* For a finite system that failed as given: with its rows and columns scaled by powers of two,
+ * which cures a condition that comes from the units; and with its columns shuffled, which cures
+ * growth. */
+tw_direct_outcome tw_solve_rescaled(const tw_dense_system *system, tw_direct_request request,
+                                    tw_dense_solve_report *report);
+
+#endif

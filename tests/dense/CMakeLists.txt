@@ -1,0 +1,12 @@
+add_library(dense_matrices OBJECT matrices.c)
+target_include_directories(dense_matrices PRIVATE ..)
+target_link_libraries(dense_matrices PRIVATE PkgConfig::CMOCKA)
+
+foreach(name products triangles factors)
+  tw_add_test(dense_${name} ${name}.c LIBRARIES dense_matrices EACH_ISA)
+  add_test(NAME dense_${name}_beyond_cache COMMAND test_dense_${name})
+  set_tests_properties(dense_${name}_beyond_cache PROPERTIES ENVIRONMENT "${TW_TINY_CACHES}")
+endforeach()
+tw_add_test(dense_solve solve.c LIBRARIES dense_matrices EACH_ISA)
+tw_add_test(dense_refinement refinement.c LIBRARIES dense_matrices)
+tw_add_test(dense_guest guest.c LIBRARIES dense_matrices OpenMP::OpenMP_C)
