@@ -13,19 +13,22 @@ typedef struct tw_figure {
     const char *key, *heading;
     tw_text (*format)(double value);
     /* The goals for the geometric mean and for the worst case; 0 for none. A figure with a target
-     * is summed up for each group. */
+     * is summed up for each group. Where a run's KEY_waived is true, the run is so near the
+     * machine's limit that it counts as having reached the target. The floor still holds. */
     double target, floor;
     bool lower_is_better;
     bool ignores_threads; /* so it is summed up once */
 } tw_figure;
 
 static inline tw_text tw_format_ratio(double ratio) { return tw_text_of("%.2fx", ratio); }
+static inline tw_text tw_format_gigaflops(double flops) { return tw_text_of("%.2f", flops / 1e9); }
 
 /* Where a running suite puts its results. */
 typedef struct tw_board {
     const tw_settings *settings;
     json_t *cases, *skipped;
-    json_t *peers; /* the version of each that has run */
+    json_t *peers;   /* the version of each that has run */
+    double peaks[2]; /* the highest measured, on 1 thread and on all */
 } tw_board;
 
 typedef struct tw_suite {

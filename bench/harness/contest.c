@@ -33,22 +33,38 @@ typedef struct schedule {
 } schedule;
 static const schedule full_schedule = {3, 6, 15, 2.0}, quick_schedule = {1, 3, 7, 0.5};
 
-static void add_rival(tw_contest *contest, const char *peer, const char *variant, int threads) {
+static void add_rival(tw_contest *contest, const char *peer, const char *variant, int threads,
+                      bool is_aside) {
     tw_rival *rivals = reallocarray(contest->rivals, contest->rival_count + 1, sizeof *rivals);
     if (!rivals) {
         contest->job.status = tw_fail_memory("the list of rivals");
         return;
     }
     contest->rivals = rivals;
-    rivals[contest->rival_count++] =
-        (tw_rival){.peer = peer, .variant = tw_text_of("%s", variant), .threads = threads};
+    rivals[contest->rival_count++] = (tw_rival){.peer = peer,
+                                                .variant = tw_text_of("%s", variant),
+                                                .threads = threads,
+                                                .is_aside = is_aside};
 }
 
 void tw_contest_enter(tw_contest *contest, const char *peer, const char *variant, bool threaded) {
     if (!tw_is_selected(contest->settings->peers, peer))
         return;
     for (int threads = threaded ? contest->settings->threads : 1; threads >= 1; threads /= 2)
-        add_rival(contest, peer, variant, threads);
+        add_rival(contest, peer, variant, threads, false);
+}
+
+static void enter_ours(tw_contest *contest, const char *variant, bool is_aside) {
+    add_rival(contest, NULL, variant, 1, is_aside);
+    if (contest->settings->threads > 1)
+        add_rival(contest, NULL, variant, contest->settings->threads, is_aside);
+}
+
+void tw_contest_enter_aside(tw_contest *contest, const char *peer, const char *variant) {
+    if (!peer)
+        enter_ours(contest, variant, true);
+    else if (tw_is_selected(contest->settings->peers, peer))
+        add_rival(contest, peer, variant, 1, true);
 }
 
 static tw_status time_runs(const tw_contest *contest, tw_rival *rival, int64_t runs, double *each) {
@@ -56,6 +72,8 @@ static tw_status time_runs(const tw_contest *contest, tw_rival *rival, int64_t r
     double seconds = 0;
     if (rival->peer) {
         status = tw_worker_ask(&rival->worker, runs, &seconds);
+    } else if (contest->time) {
+        status = contest->time(contest->context, rival, runs, &seconds);
     } else {
         double start = tw_seconds();
         for (int64_t run = 0; run < runs && status == TW_OK; run++)
@@ -160,7 +178,7 @@ static double best_sample(const tw_rival *rival) {
 /* The rival's best time over the median of the fastest peer that counts wherever it does. It is 0
  * for those that cannot be outpaced. */
 static double lag(const tw_contest *contest, const tw_rival *rival) {
-    if (!rival->peer || rival->state != TW_RIVAL_TIMED)
+    if (!rival->peer || rival->is_aside || rival->state != TW_RIVAL_TIMED)
         return 0;
     const tw_rival *leader =
         tw_contest_fastest_peer(contest, rival->threads == 1 ? 1 : contest->settings->threads);
@@ -220,9 +238,7 @@ static void take_rounds(const tw_contest *contest) {
 }
 
 tw_status tw_contest_run(tw_contest *contest) {
-    add_rival(contest, NULL, "", 1);
-    if (contest->settings->threads > 1)
-        add_rival(contest, NULL, "", contest->settings->threads);
+    enter_ours(contest, "", false);
     if (contest->job.status != TW_OK)
         return contest->job.status;
     for (int i = 0; i < contest->rival_count; i++) {
@@ -249,12 +265,22 @@ const tw_rival *tw_contest_fastest_without(const tw_contest *contest, int thread
     const tw_rival *fastest = NULL;
     for (int i = 0; i < contest->rival_count; i++) {
         const tw_rival *rival = &contest->rivals[i];
-        if (rival->peer && rival->threads <= threads && tw_rival_is_correct(rival) &&
-            !(word && strstr(rival->variant.text, word)) &&
+        if (rival->peer && !rival->is_aside && rival->threads <= threads &&
+            tw_rival_is_correct(rival) && !(word && strstr(rival->variant.text, word)) &&
             (!fastest || tw_rival_seconds(rival).median < tw_rival_seconds(fastest).median))
             fastest = rival;
     }
     return fastest;
+}
+
+const tw_rival *tw_contest_aside(const tw_contest *contest, const char *peer, int threads) {
+    for (int i = contest->rival_count - 1; i >= 0; i--) {
+        const tw_rival *rival = &contest->rivals[i];
+        bool is_named = peer && rival->peer ? strcmp(peer, rival->peer) == 0 : peer == rival->peer;
+        if (rival->is_aside && is_named && rival->threads <= threads)
+            return tw_rival_is_correct(rival) ? rival : NULL;
+    }
+    return NULL;
 }
 
 void tw_contest_free(tw_contest *contest) {

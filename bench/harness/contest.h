@@ -20,6 +20,7 @@ typedef struct tw_rival {
     const char *peer; /* null for our library */
     tw_text variant;
     int threads;
+    bool is_aside; /* checked and timed, but on neither side of the ratio */
     tw_rival_state state;
     tw_text version, fault;
     int64_t steps;                  /* such as a solver's iterations; 0 if the work has none */
@@ -39,6 +40,9 @@ typedef struct tw_contest {
     void *context;
     /* Does the work once in our library, on tw_threads() threads. */
     tw_status (*run)(void *context);
+    /* In place of `run`, for work that keeps its own time. A rival that is still waiting is about
+     * to be checked on this one run. */
+    tw_status (*time)(void *context, const tw_rival *rival, int64_t runs, double *seconds);
     /* Puts the result of the latest run into the job's outputs. */
     tw_status (*store)(void *context, int64_t *steps);
     /* Compares the job's outputs with a reference. */
@@ -52,6 +56,10 @@ typedef struct tw_contest {
  * at the limit, at half of it, and so on down to 1. A failure is kept in the job's status. */
 void tw_contest_enter(tw_contest *contest, const char *peer, const char *variant, bool threaded);
 
+/* Enters a rival that is only reported: a peer on 1 thread, or for a null `peer` a second way into
+ * our library, at 1 thread and at the limit. */
+void tw_contest_enter_aside(tw_contest *contest, const char *peer, const char *variant);
+
 /* Enters our library at 1 thread and at the limit, then checks and times everyone. What goes wrong
  * with a rival is told by its state, and does not fail the contest. */
 tw_status tw_contest_run(tw_contest *contest);
@@ -64,6 +72,10 @@ const tw_rival *tw_contest_fastest_peer(const tw_contest *contest, int threads);
 /* The same among the variants that lack a word. */
 const tw_rival *tw_contest_fastest_without(const tw_contest *contest, int threads,
                                            const char *word);
+
+/* What was entered aside under that name, on the most threads up to `threads`. Null unless it was
+ * correct. */
+const tw_rival *tw_contest_aside(const tw_contest *contest, const char *peer, int threads);
 
 void tw_contest_free(tw_contest *contest);
 

@@ -23,19 +23,26 @@ static bool is_in_group(const json_t *item, const char *group) {
     return strcmp(group, "all") == 0;
 }
 
-static double figure_at(const json_t *item, const char *key, double threads) {
+static const json_t *run_on(const json_t *item, double threads) {
     size_t i;
     const json_t *run;
     json_array_foreach(json_object_get(item, "runs"), i, run) {
         if (tw_number_at(run, "threads") == threads)
-            return tw_number_at(run, key);
+            return run;
     }
-    return NAN;
+    return NULL;
+}
+
+/* What a waiver adds to the logarithm of a run's figure. */
+static double credit(const tw_figure *figure, const json_t *run) {
+    double value = tw_number_at(run, figure->key);
+    bool waived = json_is_true(json_object_get(run, tw_text_of("%s_waived", figure->key).text));
+    return waived && !is_as_good(figure, value, figure->target) ? log(figure->target / value) : 0;
 }
 
 typedef struct tally {
     int cases, faults;
-    double log_sum, worst;
+    double log_sum, log_credit, worst;
     const char *worst_case;
 } tally;
 
@@ -48,16 +55,24 @@ static tally count_group(const json_t *cases, const tw_figure *figure, const cha
         if (!is_in_group(item, group))
             continue;
         t.faults += json_object_get(item, "fault") != NULL;
-        double value = figure_at(item, figure->key, threads);
+        const json_t *run = run_on(item, threads);
+        double value = tw_number_at(run, figure->key);
         if (isnan(value))
             continue;
         t.log_sum += log(value);
+        t.log_credit += credit(figure, run);
         if (t.cases++ == 0 || !is_as_good(figure, value, t.worst)) {
             t.worst = value;
             t.worst_case = tw_text_at(item, "name");
         }
     }
     return t;
+}
+
+/* Runs that are all credited with just the target must meet it, whatever the rounding. */
+static bool meets_by_waivers(const tw_figure *figure, tally t) {
+    double excess = (t.log_sum + t.log_credit) / t.cases - log(figure->target);
+    return t.log_credit != 0 && (fabs(excess) < 1e-12 || is_as_good(figure, excess, 0));
 }
 
 /* A case that we got wrong has no figure, but the group then meets no goal. */
@@ -74,7 +89,11 @@ static void sum_up(const json_t *cases, const tw_figure *figure, const char *gro
     tw_json_set_count(record, "cases", t.cases);
     tw_json_set_number(record, "geometric_mean", mean);
     tw_json_set_number(record, "target", figure->target);
-    tw_json_set_flag(record, "target_met", !t.faults && is_as_good(figure, mean, figure->target));
+    bool outright = is_as_good(figure, mean, figure->target);
+    bool met = !t.faults && (outright || meets_by_waivers(figure, t));
+    tw_json_set_flag(record, "target_met", met);
+    if (met && !outright)
+        tw_json_set_flag(record, "target_waived", true);
     tw_json_set_number(record, "worst", t.worst);
     tw_json_set_text(record, "worst_case", t.worst_case);
     if (figure->floor > 0) {

@@ -73,8 +73,9 @@ static tw_text goal_text(const tw_figure *figure, const json_t *group, const cha
     const json_t *met = json_object_get(group, tw_text_of("%s_met", goal).text);
     if (!met)
         return (tw_text){"-"};
-    return tw_text_of("%s %s", figure_text(figure, group, goal).text,
-                      json_is_true(met) ? "met" : "MISSED");
+    bool waived = json_object_get(group, tw_text_of("%s_waived", goal).text);
+    return tw_text_of("%s %s%s", figure_text(figure, group, goal).text,
+                      json_is_true(met) ? "met" : "MISSED", waived ? " by peak" : "");
 }
 
 static void print_groups(const tw_figure *figure, const json_t *groups, FILE *stream) {

@@ -1,6 +1,9 @@
 #include "harness/record.h"
 
+#include "base/clock.h"
 #include "tilewright/machine.h"
+
+static const double peak_seconds = 1;
 
 static void record_seconds(json_t *object, const tw_rival *rival) {
     tw_summary seconds = tw_rival_seconds(rival);
@@ -38,15 +41,35 @@ static void record_ratio(json_t *run, const tw_rival *ours, const tw_rival *peer
     tw_json_set_number(run, "ratio_high", their.high / our.low);
 }
 
-static tw_status record_limit(json_t *run, const tw_settings *settings, const tw_rival *ours,
-                              tw_work work) {
+/* One of the machine's slow spells can last through a measurement of the peak, which would flatter
+ * our share of it. So the highest yet is the one that counts. */
+static tw_status measure_limit(tw_board *board, int threads, tw_work work, tw_limit *limit) {
+    tw_set_threads(threads);
+    tw_status status =
+        tw_machine_limit(work.bytes, work.operations, board->settings->precision, limit);
+    tw_set_threads(board->settings->threads);
+    if (status != TW_OK)
+        return status;
+    double *peak = &board->peaks[threads > 1];
+    limit->flops = *peak = fmax(*peak, limit->flops);
+    limit->seconds = fmax((double)work.bytes / limit->bytes_per_second, work.operations / *peak);
+    return TW_OK;
+}
+
+void tw_record_peaks(tw_board *board) {
+    for (double end = tw_seconds() + peak_seconds; tw_seconds() < end;)
+        for (int all = 0; all <= 1; all++)
+            (void)measure_limit(board, all ? board->settings->threads : 1, (tw_work){0},
+                                &(tw_limit){0});
+}
+
+static tw_status record_limit(json_t *run, tw_board *board, const tw_rival *ours, tw_work work) {
     tw_limit limit;
-    tw_set_threads(ours->threads);
-    tw_status status = tw_machine_limit(work.bytes, work.operations, settings->precision, &limit);
-    tw_set_threads(settings->threads);
+    tw_status status = measure_limit(board, ours->threads, work, &limit);
     if (status != TW_OK)
         return status;
     double least = limit.seconds * work.passes * (double)(ours->steps ? ours->steps : 1);
+    tw_json_set_number(run, "peak_flops", limit.flops);
     tw_json_set_text(run, "limit", limit.name);
     tw_json_set_number(run, "limit_share", least / tw_rival_seconds(ours).median);
     return TW_OK;
@@ -76,16 +99,27 @@ tw_status tw_record_contest(tw_board *board, const tw_contest *contest, const ch
             record_version(board, rival);
         } else if (!tw_rival_is_correct(rival)) {
             tw_json_set_text(record, "fault", rival->fault.text);
-        } else {
+        } else if (!rival->is_aside) {
             json_t *run = tw_json_append_object(*runs);
             record_rival(run, rival);
             const tw_rival *peer = tw_contest_fastest_peer(contest, rival->threads);
             if (peer)
                 record_ratio(run, rival, peer);
-            status = record_limit(run, board->settings, rival, work);
+            status = record_limit(run, board, rival, work);
         }
     }
     return status;
+}
+
+/* A peer that left early had few turns, so it gets the low end of its interval. */
+void tw_record_stock_ratio(const tw_contest *contest, json_t *run) {
+    const tw_rival *peer =
+        tw_contest_fastest_without(contest, (int)tw_number_at(run, "threads"), "as-intel");
+    if (!peer)
+        return;
+    tw_summary their = tw_rival_seconds(peer);
+    double seconds = peer->state == TW_RIVAL_OUTPACED ? their.low : their.median;
+    tw_json_set_number(run, "stock_ratio", seconds / tw_number_at(run, "seconds"));
 }
 
 void tw_record_skip(tw_board *board, const char *name, const char *reason) {

@@ -7,8 +7,8 @@
 typedef struct tw_settings {
     /* Lists of shell patterns with commas between them. A null list selects everything. */
     const char *suites, *only, *peers;
-    char **paths; /* of input files and folders */
-    int path_count;
+    char **operands; /* the user's own inputs: files and folders, or shapes */
+    int operand_count;
     int64_t size; /* of generated inputs, in the benchmark's own unit; 0 for its default */
     uint64_t seed;
     tw_precision precision;
@@ -22,5 +22,11 @@ typedef struct tw_settings {
 } tw_settings;
 
 bool tw_is_selected(const char *list, const char *name);
+
+/* Inputs fall in turn into two groups: one to tune on, and one that shows whether that carries
+ * over. */
+static inline const char *tw_half_of(int64_t position) {
+    return position % 2 ? "half-b" : "half-a";
+}
 
 #endif

@@ -93,10 +93,12 @@ int64_t peer_read_command(void) {
     return fgets(line, sizeof line, stdin) ? strtoll(line, NULL, 10) : -1;
 }
 
-static double time_runs(void (*run)(void), int64_t runs) {
+static double time_runs(const peer_work *work, int64_t runs) {
+    if (work->time)
+        return work->time(runs);
     double start = tw_seconds();
     for (int64_t i = 0; i < runs; i++)
-        run();
+        work->run();
     return tw_seconds() - start;
 }
 
@@ -104,7 +106,7 @@ void peer_serve(peer_work work) {
     if (!work.silent)
         dprintf(answers, "%s\n", work.version);
     for (int64_t command; (command = work.next_command()) >= 0;) {
-        double answer = command ? time_runs(work.run, command) : (double)work.store();
+        double answer = command ? time_runs(&work, command) : (double)work.store();
         if (!work.silent)
             dprintf(answers, "%.9g\n", answer);
     }

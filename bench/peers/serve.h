@@ -50,6 +50,7 @@ typedef struct peer_work {
     int64_t (*store)(void);
     int64_t (*next_command)(void); /* peer_read_command, unless several processes share one */
     bool silent;                   /* in all but one of those processes */
+    double (*time)(int64_t runs);  /* in place of `run`, for work that keeps its own time */
 } peer_work;
 
 void peer_serve(peer_work work);

@@ -16,12 +16,10 @@
 
 enum { LEAST_DEFAULT_ENTRIES = 8000000, MOST_DEFAULT_ENTRIES = 100000000 };
 
-static const char *half_of(int64_t position) { return position % 2 ? "half-b" : "half-a"; }
-
 static tw_input file_input(const char *path, int64_t position) {
     const char *name = basename(path), *suffix = strstr(name, ".mtx");
     int length = suffix ? (int)(suffix - name) : (int)strlen(name);
-    return (tw_input){tw_text_of("%.*s", length, name), half_of(position), .path = path};
+    return (tw_input){tw_text_of("%.*s", length, name), tw_half_of(position), .path = path};
 }
 
 static int is_visible(const struct dirent *entry) { return entry->d_name[0] != '.'; }
@@ -38,8 +36,8 @@ static tw_status visit_in_folder(tw_board *board, const char *folder, const char
 tw_status tw_visit_files(tw_board *board, tw_input_visitor *visit) {
     tw_status status = TW_OK;
     int64_t position = 0;
-    for (int p = 0; p < board->settings->path_count && status == TW_OK; p++) {
-        const char *path = board->settings->paths[p];
+    for (int p = 0; p < board->settings->operand_count && status == TW_OK; p++) {
+        const char *path = board->settings->operands[p];
         struct dirent **entries;
         int count = scandir(path, &entries, is_visible, alphasort);
         if (count < 0 && errno != ENOTDIR)
@@ -73,7 +71,7 @@ tw_status tw_visit_generated(tw_board *board, int divisor, tw_input_visitor *vis
     int64_t entries = settings->size ? settings->size : default_entries(settings->threads);
     tw_status status = TW_OK;
     for (int i = 0; tw_generators[i].name && status == TW_OK; i++) {
-        tw_input input = {tw_text_of("%s", tw_generators[i].name), half_of(i),
+        tw_input input = {tw_text_of("%s", tw_generators[i].name), tw_half_of(i),
                           .generator = &tw_generators[i],
                           .entries = tw_max(entries / divisor, TW_MIN_GENERATED_ENTRIES)};
         status = visit(board, &input);

@@ -133,16 +133,6 @@ static void record_encoding(const product *p, const tw_sparse_info *info, json_t
                        threads * seconds / (double)info->encodings[TW_ENCODING_AUTO].blocks);
 }
 
-/* The ratio to the peers as their users get them: with MKL's own choice of kernels. They may have
- * left after few turns, so they get the low end of their interval. */
-static void record_stock_ratio(const tw_contest *contest, json_t *run) {
-    const tw_rival *peer =
-        tw_contest_fastest_without(contest, (int)tw_number_at(run, "threads"), "as-intel");
-    if (peer)
-        tw_json_set_number(run, "stock_ratio",
-                           tw_rival_seconds(peer).low / tw_number_at(run, "seconds"));
-}
-
 static tw_status record(tw_board *board, const tw_contest *contest, const product *p) {
     tw_sparse_info info;
     tw_sparse_describe(p->matrix, &info);
@@ -151,7 +141,7 @@ static tw_status record(tw_board *board, const tw_contest *contest, const produc
     tw_status status =
         tw_problem_record(board, p->problem, contest, p->problem->structure.group, work, &runs);
     for (size_t i = 0; i < json_array_size(runs) && status == TW_OK; i++) {
-        record_stock_ratio(contest, json_array_get(runs, i));
+        tw_record_stock_ratio(contest, json_array_get(runs, i));
         record_encoding(p, &info, json_array_get(runs, i));
         status = record_building(board->settings, p->problem, json_array_get(runs, i));
     }
@@ -189,12 +179,11 @@ static tw_status visit(tw_board *board, const tw_input *input) {
 static tw_status run_files(tw_board *board) { return tw_visit_files(board, visit); }
 static tw_status run_generated(tw_board *board) { return tw_visit_generated(board, 1, visit); }
 
-static tw_text format_flops(double flops) { return tw_text_of("%.2f", flops / 1e9); }
 static tw_text format_products(double products) { return tw_text_of("%.1f", products); }
 
 static const tw_figure figures[] = {
     {"stock_ratio", "vs stock", tw_format_ratio, .target = 2},
-    {.key = "flops", .heading = "GFLOP/s", .format = format_flops},
+    {.key = "flops", .heading = "GFLOP/s", .format = tw_format_gigaflops},
     {"size_share", "size", tw_text_percent, .target = 0.5, .floor = 1, .lower_is_better = true,
      .ignores_threads = true},
     {"build_products", "build", format_products, .target = 30, .lower_is_better = true},

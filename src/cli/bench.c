@@ -51,11 +51,11 @@ static tw_status run(cli_job *job) {
     tw_status status = cli_parse_choice("the benchmark", job->operands[0], benchmark_name, &chosen);
     if (status != TW_OK)
         return status;
-    settings.paths = job->operands + 1;
-    settings.path_count = job->operand_count - 1;
-    for (int i = 0; i < settings.path_count; i++)
-        if (access(settings.paths[i], R_OK) != 0)
-            return tw_fail(TW_IO_ERROR, "%s: %s", settings.paths[i], strerror(errno));
+    settings.operands = job->operands + 1;
+    settings.operand_count = job->operand_count - 1;
+    for (int i = 0; i < settings.operand_count; i++)
+        if (access(settings.operands[i], R_OK) != 0)
+            return tw_fail(TW_IO_ERROR, "%s: %s", settings.operands[i], strerror(errno));
     sparse_tuning = (tw_sparse_options){.encoding = matrix.encoding,
                                         .one_triangle = one_triangle,
                                         .share_values = share_values,

@@ -39,5 +39,5 @@ int main(int count, char **arguments) {
     fflush(stdout);
     if (peer_variant("refuse"))
         peer_fail("no licence");
-    peer_serve((peer_work){"Mock 1.0", run, store, peer_read_command, false});
+    peer_serve((peer_work){"Mock 1.0", run, store, peer_read_command, .silent = false});
 }

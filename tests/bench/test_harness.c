@@ -196,6 +196,24 @@ TEST(the_ratio_is_to_the_fastest_correct_peer_within_the_thread_limit) {
     json_decref(board.cases);
 }
 
+TEST(a_rival_entered_aside_is_on_neither_side_of_the_ratio) {
+    squaring s;
+    begin(&s, 2);
+    tw_contest_enter(&s.contest, "mock", "sleep=1000", false);
+    tw_contest_enter_aside(&s.contest, "mock", "");
+    tw_contest_enter_aside(&s.contest, NULL, "again");
+    assert_ok(tw_contest_run(&s.contest));
+    const tw_rival *rivals = s.contest.rivals;
+    assert_int_equal(rivals[0].state, TW_RIVAL_TIMED);
+    assert_ptr_equal(tw_contest_fastest_peer(&s.contest, 2), &rivals[0]);
+    assert_ptr_equal(tw_contest_aside(&s.contest, "mock", 2), &rivals[1]);
+    assert_int_equal(tw_contest_aside(&s.contest, NULL, 1)->threads, 1);
+    assert_int_equal(tw_contest_aside(&s.contest, NULL, 2)->threads, 2);
+    assert_null(tw_contest_aside(&s.contest, "absent", 2));
+    assert_false(tw_contest_ours(&s.contest, 1)->is_aside);
+    finish(&s);
+}
+
 static json_t *case_of(const char *name, const char *group, double ratio) {
     return json_pack("{ss s[s] s[{si sf}]}", "name", name, "groups", group, "runs", "threads", 1,
                      "ratio", ratio);
@@ -225,6 +243,23 @@ TEST(groups_have_a_geometric_mean_and_a_worst_case) {
     json_array_clear(groups);
     tw_sum_up_groups(&suite, cases, 1, groups);
     assert_group(json_array_get(groups, 1), "even", 4, "r", false, false);
+    json_decref(cases);
+    json_decref(groups);
+}
+
+static json_t *waived(json_t *item) {
+    tw_json_set_flag(json_array_get(json_object_get(item, "runs"), 0), "ratio_waived", true);
+    return item;
+}
+
+TEST(a_waiver_counts_as_the_target_and_leaves_the_floor) {
+    json_t *cases =
+        json_pack("[oooo]", waived(case_of("p", "near", 0.5)), waived(case_of("q", "near", 0.72)),
+                  waived(case_of("r", "far", 0.9)), case_of("s", "far", 1));
+    json_t *groups = json_array();
+    tw_sum_up_groups(&(tw_suite){.target = 1.05, .floor = 0.8}, cases, 1, groups);
+    assert_group(json_array_get(groups, 1), "near", 0.6, "p", true, false);
+    assert_group(json_array_get(groups, 2), "far", sqrt(0.9), "r", false, true);
     json_decref(cases);
     json_decref(groups);
 }
@@ -269,6 +304,8 @@ int main(void) {
         cmocka_unit_test(a_paused_worker_is_stopped_until_it_is_resumed),
         cmocka_unit_test(peers_try_each_thread_count_and_we_only_one_and_all),
         cmocka_unit_test(the_ratio_is_to_the_fastest_correct_peer_within_the_thread_limit),
+        cmocka_unit_test(a_rival_entered_aside_is_on_neither_side_of_the_ratio),
+        cmocka_unit_test(a_waiver_counts_as_the_target_and_leaves_the_floor),
         cmocka_unit_test(groups_have_a_geometric_mean_and_a_worst_case),
         cmocka_unit_test(a_wrong_result_of_our_own_fails_the_run_and_the_text_names_every_fault),
     };
