@@ -8,9 +8,11 @@ if(NOT TARGET tilewright_report OR NOT TARGET tilewright_io)
   return()
 endif()
 target_sources(tilewright_bench PRIVATE
+  dense/blas.c dense/call.c dense/case.c dense/check.c dense/family.c dense/gemm_suites.c
+  dense/lu_suites.c dense/ours.c dense/shape.c
   harness/benchmark.c harness/contest.c harness/groups.c harness/job.c harness/print.c
   harness/record.c harness/settings.c harness/statistics.c harness/worker.c
   sparse/inputs.c sparse/problem.c sparse/product.c sparse/reading.c sparse/solvers.c
   sparse/structure.c sparse/suites.c)
 target_link_libraries(tilewright_bench
-  PUBLIC tilewright_report PRIVATE tilewright_io OpenMP::OpenMP_C)
+  PUBLIC tilewright_report PRIVATE tilewright_io OpenMP::OpenMP_C ${CMAKE_DL_LIBS})

@@ -19,15 +19,6 @@ static sparse_matrix_t handle;
 static struct matrix_descr kind;
 static void *x, *y;
 
-#ifdef AS_INTEL
-/* MKL asks who made the processor, and keeps its AVX2 and AVX-512 kernels for Intel's. Older
- * releases call the first of these; newer ones call the function that the others return. */
-typedef int question(void);
-int mkl_serv_intel_cpu_true(void) { return 1; }
-question *mkl_serv_get_cpu_true(void) { return mkl_serv_intel_cpu_true; }
-question *mkl_serv_get_cpu(void) { return mkl_serv_intel_cpu_true; }
-#endif
-
 static void multiply(void) {
     if (a.single)
         CHECK(mkl_sparse_s_mv(SPARSE_OPERATION_NON_TRANSPOSE, 1, handle, kind, x, 0, y));

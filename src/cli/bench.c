@@ -1,5 +1,6 @@
 /* tilewright bench */
 #include "cli/matrix.h"
+#include "dense/suites.h"
 #include "matrices/generate.h"
 #include "sparse/suites.h"
 
@@ -10,19 +11,39 @@
 
 enum { PATIENCE_SECONDS = 600 };
 
-static tw_sparse_options sparse_tuning;
-
-static const struct {
-    const tw_benchmark *benchmark;
-    const void *tuning;
-} benchmarks[] = {
-    {&tw_sparse_benchmark, &sparse_tuning},
-};
-
 static tw_settings settings = {.patience = PATIENCE_SECONDS};
 static int64_t seed = 1;
 static cli_matrix_settings matrix;
 static int one_triangle, share_values, renumber;
+
+static tw_status prepare_sparse(void) {
+    static tw_sparse_options tuning;
+    for (int i = 0; i < settings.operand_count; i++)
+        if (access(settings.operands[i], R_OK) != 0)
+            return tw_fail(TW_IO_ERROR, "%s: %s", settings.operands[i], strerror(errno));
+    tuning = (tw_sparse_options){.encoding = matrix.encoding,
+                                 .one_triangle = one_triangle,
+                                 .share_values = share_values,
+                                 .renumber = renumber};
+    settings.tuning = &tuning;
+    return TW_OK;
+}
+
+static tw_status prepare_dense(void) {
+    if (settings.size || matrix.encoding || one_triangle || share_values || renumber)
+        return tw_fail(TW_BAD_INPUT, "--entries, --encoding, --one-triangle, --share-values and "
+                                     "--renumber are only for bench sparse");
+    return TW_OK;
+}
+
+static const struct {
+    const tw_benchmark *benchmark;
+    tw_status (*prepare)(void); /* deals with the operands and options that are not for all */
+} benchmarks[] = {
+    {&tw_gemm_benchmark, prepare_dense},
+    {&tw_lu_benchmark, prepare_dense},
+    {&tw_sparse_benchmark, prepare_sparse},
+};
 
 static const char *benchmark_name(int index) {
     bool exists = (size_t)index < sizeof benchmarks / sizeof *benchmarks;
@@ -53,14 +74,9 @@ static tw_status run(cli_job *job) {
         return status;
     settings.operands = job->operands + 1;
     settings.operand_count = job->operand_count - 1;
-    for (int i = 0; i < settings.operand_count; i++)
-        if (access(settings.operands[i], R_OK) != 0)
-            return tw_fail(TW_IO_ERROR, "%s: %s", settings.operands[i], strerror(errno));
-    sparse_tuning = (tw_sparse_options){.encoding = matrix.encoding,
-                                        .one_triangle = one_triangle,
-                                        .share_values = share_values,
-                                        .renumber = renumber};
-    settings.tuning = benchmarks[chosen].tuning;
+    status = benchmarks[chosen].prepare();
+    if (status != TW_OK)
+        return status;
     settings.seed = seed;
     settings.precision = matrix.precision;
     settings.threads = tw_threads();
@@ -70,19 +86,18 @@ static tw_status run(cli_job *job) {
 }
 
 static const cli_option options[] = {
-    {"suite", .value = "LIST", .help = "files, generated, solvers, reading (default: all)",
+    {"suite", .value = "LIST", .help = "the suites to run (default: all)",
      .text = &settings.suites},
     {"only", .value = "LIST", .help = "inputs by name or pattern, or half-a or half-b",
      .text = &settings.only},
-    {"peers", .value = "LIST", .help = "mkl, librsb, eigen, petsc, scipy, or none (default: all)",
+    {"peers", .value = "LIST", .help = "the peers to enter, or none (default: all)",
      .text = &settings.peers},
     {"quick", .help = "fewer turns, and only the peers' likeliest variants",
      .flag = &settings.quick},
     {"verbose", .help = "list the time of every variant of every peer", .flag = &settings.verbose},
-    {"entries", .value = "N", .help = "of a generated matrix (default: well beyond the cache)",
+    {"entries", .value = "N", .help = "of a sparse matrix (default: well beyond the cache)",
      .count = &settings.size, .most = TW_MAX_GENERATED_ENTRIES},
-    {"seed", .value = "N", .help = "of the generated matrices and vectors (default: 1)",
-     .count = &seed},
+    {"seed", .value = "N", .help = "of the random data and shapes (default: 1)", .count = &seed},
     {CLI_PRECISION_OPTION(matrix)},
     {CLI_ENCODING_OPTION(matrix)},
     {"one-triangle", .value = "WHEN", .help = "store half of a symmetric matrix",
@@ -97,16 +112,26 @@ static const cli_option options[] = {
 const cli_command cli_bench_command = {
     .name = "bench",
     .summary = "time the library side by side with the peers found on this machine",
-    .operands = "sparse [FILE|FOLDER]...",
+    .operands = "gemm|lu|sparse [INPUT]...",
     .least_operands = 1,
     .most_operands = INT_MAX,
-    .details =
-        "Checks and times the sparse product, the solvers and the reader, at 1 thread and at\n"
-        "all, on the files given and on generated matrices. A full run takes some minutes.\n"
-        "scripts/install-peers installs the peers; TILEWRIGHT_PEERS names another folder.\n"
-        "Generated inputs: mesh, mesh-elastic, mesh-flow, mesh-shuffled, grid7, grid27,\n"
-        "grid7-varying, grid27-varying, graph and graph-weighted.\n",
-    .examples = "  tilewright bench sparse matrices/\n"
+    .details = "Checks and times the library at 1 thread and at all. A full run takes minutes.\n"
+               "scripts/install-peers installs the peers; TILEWRIGHT_PEERS names another folder.\n"
+               "\n"
+               "gemm    suites: small, skinny, medium, large\n"
+               "        peers:  openblas, mkl, blis, libxsmm\n"
+               "        inputs: shapes to time instead of its own: 64, 30x20x10/TN/beta1/ld128\n"
+               "lu      suites: small, large, solve, mixed\n"
+               "        peers:  openblas, mkl\n"
+               "        inputs: shapes to time instead of its own: 64, 30x20/ld128\n"
+               "sparse  suites: files, generated, solvers, reading\n"
+               "        peers:  mkl, librsb, eigen, petsc, scipy\n"
+               "        inputs: files and folders to time as well as its own: mesh,\n"
+               "                mesh-elastic, mesh-flow, mesh-shuffled, grid7, grid27,\n"
+               "                grid7-varying, grid27-varying, graph, graph-weighted\n",
+    .examples = "  tilewright bench gemm --suite small,skinny\n"
+                "  tilewright bench lu 100 1000 --precision single\n"
+                "  tilewright bench sparse matrices/\n"
                 "  tilewright bench sparse --suite generated --only 'mesh*' --peers mkl --quick\n"
                 "  tilewright bench sparse --only mesh/cg+jacobi --json\n",
     .options = options,

@@ -13,3 +13,15 @@ target_compile_definitions(test_harness PRIVATE MOCK_FOLDER="${CMAKE_CURRENT_BIN
 add_dependencies(test_harness mock_worker)
 
 tw_add_test(problems test_problems.c LIBRARIES tilewright_bench)
+tw_add_test(dense_cases test_dense_cases.c LIBRARIES tilewright_bench)
+
+# The peers' worker over our own BLAS names, which the command's tests install as a peer.
+if(TARGET tilewright_blas)
+  set(sources dense/blas.c dense/call.c peers/blas.c peers/dense.c peers/serve.c)
+  list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/bench/)
+  add_executable(blas_worker ${sources})
+  target_include_directories(blas_worker PRIVATE ${PROJECT_SOURCE_DIR}/bench)
+  target_link_options(blas_worker PRIVATE LINKER:--no-as-needed)
+  target_link_libraries(blas_worker PRIVATE tilewright_blas ${CMAKE_DL_LIBS})
+  set_target_properties(blas_worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endif()

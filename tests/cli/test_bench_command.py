@@ -24,9 +24,13 @@ def install(tmp_path, monkeypatch):
     return write
 
 
-def bench(tilewright, *arguments, threads=1):
-    result = tilewright.json("bench", "sparse", *arguments, *TINY, "--threads", threads)
+def quickly(tilewright, *arguments, threads=1):
+    result = tilewright.json("bench", *arguments, "--quick", "--threads", threads)
     return result, {suite["name"]: suite for suite in result["suites"]}
+
+
+def bench(tilewright, *arguments, threads=1):
+    return quickly(tilewright, "sparse", *arguments, *TINY, threads=threads)
 
 
 def names(items):
@@ -115,6 +119,63 @@ def test_the_halves_share_out_the_inputs(tilewright):
     assert not halves[0] & halves[1]
 
 
+def test_a_given_shape_runs_in_the_suite_of_its_size(tilewright):
+    shapes = ("5x6x7/beta1/TN", "300x2x3", "65x3x3")
+    result, suites = quickly(tilewright, "gemm", *shapes, threads=2)
+    assert {name: names(suite["cases"]) for name, suite in suites.items()} == {
+        "small": ["5x6x7/TN/beta1"],
+        "skinny": ["300x2x3"],
+        "medium": ["65x3x3"],
+        "large": [],
+    }
+    assert result["peers"]["openblas"] == "not installed"
+    runs = suites["small"]["cases"][0]["runs"]
+    assert [run["threads"] for run in runs] == [1, 2]
+    assert runs[0]["flops"] * runs[0]["seconds"] == pytest.approx(2 * 5 * 6 * 7)
+    assert "ratio" not in runs[0]
+
+
+def test_the_seed_draws_the_extra_shapes(tilewright):
+    def drawn(seed):
+        arguments = ("--suite", "small", "--only", "drawn", "--seed", seed)
+        return names(quickly(tilewright, "lu", *arguments)[1]["small"]["cases"])
+
+    first, second = drawn(1), drawn(2)
+    assert first != second
+    assert all(8 <= int(side) <= 256 for name in first + second for side in name.split("x"))
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("gemm", "5x6x7/TN/ld8", "6x7x5/NT/beta1"),
+        ("gemm", "5x6x7/TT/beta1", "--precision", "single"),
+        ("lu", "9x7/ld16", "--precision", "single"),
+        ("lu", "9/ld16", "--suite", "small,solve,mixed"),
+    ],
+)
+def test_the_blas_worker_and_our_own_blas_names_pass_every_check(tilewright, install, arguments):
+    worker = tilewright.path.parents[1] / "tests/blas_worker"
+    if not worker.exists():
+        pytest.skip("the build has no tests")
+    install("openblas", f'exec "{worker}" "$@"')
+    suites = quickly(tilewright, *arguments, "--peers", "openblas")[1]
+    for case in (case for suite in suites.values() for case in suite["cases"]):
+        peer, by_blas, ours = (rival["seconds"] for rival in case["rivals"])
+        assert case["runs"][0]["ratio"] == pytest.approx(peer / ours)
+        assert case["runs"][0]["blas_ratio"] == pytest.approx(peer / by_blas)
+
+
+def test_the_solves_skip_what_they_cannot_take(tilewright):
+    suites = quickly(tilewright, "lu", "9", "9x7", "--suite", "solve", "--precision", "single")[1]
+    reasons = [item["reason"] for item in suites["solve"]["skipped"]]
+    assert reasons == ["this suite solves to double accuracy", "it is not square"]
+
+
+def test_a_shape_beyond_the_memory_is_refused(tilewright):
+    assert "not enough memory" in tilewright.error("bench", "gemm", 10**8, status=1)
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -125,6 +186,10 @@ def test_the_halves_share_out_the_inputs(tilewright):
         (["sparse", "--suite", "files"], "no such input"),
         (["sparse", "nowhere.mtx"], "nowhere.mtx: No such file"),
         (["sparse", "--entries", 10**12], "--entries"),
+        (["gemm", "8", "8x8"], "'8x8' is not a shape"),
+        (["gemm", "--only", "9x9"], "no such input"),
+        (["gemm", "--renumber", "never"], "only for bench sparse"),
+        (["lu", "--peers", "blis"], "no peer 'blis'"),
     ],
 )
 def test_bad_usage_is_refused(tilewright, arguments, words):
