@@ -134,6 +134,7 @@ tw_status tw_market_read(tw_text *text, tw_entries *entries) {
     entries->matrix.symmetry = meanings[SYMMETRY];
     entries->symmetry_line = text->line;
     bool is_vector = meanings[OBJECT] == VECTOR;
+    entries->matrix.is_vector = is_vector;
     status = read_sizes(text, entries, is_vector);
     return status == TW_OK ? tw_market_read_body(text, entries, is_vector) : status;
 }

@@ -61,12 +61,12 @@ static bool names_matrix(const char *path) {
     const char *name = slash ? slash + 1 : path;
     /* FNM_PERIOD leaves out the hidden ._NAME.mtx files that macOS adds. */
     int flags = FNM_EXTMATCH | FNM_CASEFOLD | FNM_PERIOD;
-    return fnmatch("*.@(mtx|mm|rb|hb|[rcpi][suhzr][ae])", name, flags) == 0 &&
+    return fnmatch("*.@(mtx|mm|npy|rb|hb|[rcpi][suhzr][ae])", name, flags) == 0 &&
            !is_companion(path, name);
 }
 
 tw_status tw_source_next_matrix(tw_source *source, bool *found) {
-    source->block_bytes = 0;
+    source->block_bytes = source->head_bytes = source->head_read = 0;
     for (*found = false; !*found;) {
         source->member = NULL;
         struct archive_entry *entry;
@@ -87,8 +87,25 @@ tw_status tw_source_next_matrix(tw_source *source, bool *found) {
     return TW_OK;
 }
 
+bool tw_source_at_npy_member(const tw_source *source) {
+    return source->member && fnmatch("*.npy", source->member, FNM_CASEFOLD) == 0;
+}
+
+tw_status tw_source_peek(tw_source *source) {
+    size_t bytes;
+    tw_status status = tw_source_read(source, source->head, sizeof source->head, &bytes);
+    source->head_bytes = bytes;
+    return status;
+}
+
+bool tw_source_starts_with(const tw_source *source, const char *magic) {
+    return source->head_bytes >= strlen(magic) && memcmp(source->head, magic, strlen(magic)) == 0;
+}
+
 tw_status tw_source_read(tw_source *source, char *buffer, size_t room, size_t *bytes) {
-    for (*bytes = 0; *bytes < room;) {
+    for (*bytes = 0; *bytes < room && source->head_read < source->head_bytes;)
+        buffer[(*bytes)++] = source->head[source->head_read++];
+    while (*bytes < room) {
         if (source->block_bytes == 0) {
             const void *block;
             la_int64_t offset;

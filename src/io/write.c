@@ -1,21 +1,24 @@
-/* Writing Matrix Market. Threads print and compress chunks of entries side by side; each chunk of a
- * gzipped file is a member of its own, which readers join. */
+/* Writing Matrix Market and .npy. Threads print and compress chunks of entries side by side; each
+ * chunk of a gzipped file is a member of its own, which readers join. */
 #include "base/arithmetic.h"
 #include "base/memory.h"
+#include "base/real.h"
 #include "base/threads.h"
 #include "io/decimal.h"
+#include "io/npy_header.h"
 #include "io/output.h"
 #include "io/pipeline.h"
 #include "sparse/csr.h"
 #include "tilewright/io.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <isa-l/igzip_lib.h>
 #include <stdio.h>
 
 enum {
     CHUNK_ENTRIES = 16384,
-    HEADER_ROOM = 128,
+    HEADER_ROOM = TW_NPY_WRITTEN_HEADER_BYTES, /* Matrix Market's is shorter */
     LINE_BYTES = sizeof "2147483000 2147483000 -1.2345678901234567e-308",
     TEXT_ROOM = HEADER_ROOM + CHUNK_ENTRIES * LINE_BYTES + TW_DECIMAL_ROOM,
     PACKED_ROOM = TEXT_ROOM + 1024 /* deflate adds at most 5 bytes to each 64 KiB */
@@ -34,17 +37,27 @@ typedef struct chunk {
 
 typedef struct writer {
     char header[HEADER_ROOM];
-    const double *dense;
-    const tw_csr *sparse; /* null for a dense matrix */
+    size_t header_bytes;
+    char *(*print)(char *out, const struct writer *file, int64_t first, int64_t end);
+    const void *dense;
+    tw_precision precision; /* of `dense` */
+    const tw_csr *sparse;   /* null for a dense matrix */
     int64_t entries, chunks_taken;
     bool compress;
     tw_output output;
     chunk *chunks[TW_PIPELINE_THREADS];
 } writer;
 
-static char *print_dense(char *out, const double *values, int64_t first, int64_t end) {
+static char *copy_dense(char *out, const writer *file, int64_t first, int64_t end) {
+    size_t size = tw_precision_bytes(file->precision);
+    return end > first
+               ? mempcpy(out, (const char *)file->dense + first * size, (end - first) * size)
+               : out;
+}
+
+static char *print_dense(char *out, const writer *file, int64_t first, int64_t end) {
     for (int64_t k = first; k < end; k++) {
-        out = tw_print_double(out, values[k]);
+        out = tw_print_double(out, tw_load_real(file->dense, file->precision, k));
         *out++ = '\n';
     }
     return out;
@@ -62,7 +75,8 @@ static int64_t row_of_entry(const tw_csr *csr, int64_t entry) {
     return low;
 }
 
-static char *print_sparse(char *out, const tw_csr *csr, int64_t first, int64_t end) {
+static char *print_sparse(char *out, const writer *file, int64_t first, int64_t end) {
+    const tw_csr *csr = file->sparse;
     for (int64_t k = first, row = row_of_entry(csr, first); k < end; k++) {
         while (csr->starts[row + 1] <= k)
             row++;
@@ -113,9 +127,8 @@ static tw_status take_chunk(void *context, int thread, bool *taken) {
 static void print_chunk(void *context, int thread) {
     const writer *file = context;
     chunk *piece = file->chunks[thread];
-    char *out = stpcpy(piece->text, piece->first == 0 ? file->header : "");
-    out = file->sparse ? print_sparse(out, file->sparse, piece->first, piece->end)
-                       : print_dense(out, file->dense, piece->first, piece->end);
+    char *out = mempcpy(piece->text, file->header, piece->first == 0 ? file->header_bytes : 0);
+    out = file->print(out, file, piece->first, piece->end);
     piece->data = piece->text;
     piece->bytes = out - piece->text;
     piece->failed = false;
@@ -147,17 +160,37 @@ static tw_status write_file(const char *path, writer *file) {
     return tw_output_close(&file->output, status);
 }
 
-tw_status tw_matrix_file_write_dense(const char *path, int64_t rows, int64_t cols,
-                                     const double *column_major) {
-    writer file = {.dense = column_major};
-    if (rows < 0 || cols < 0 || __builtin_mul_overflow(rows, cols, &file.entries))
-        return tw_fail(TW_BAD_INPUT, "a matrix cannot be %" PRId64 " x %" PRId64, rows, cols);
+static bool names_npy(const char *path) {
+    return path && fnmatch("*.npy?(.gz)", path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
+
+tw_status tw_matrix_file_write_array(const char *path, tw_precision precision, int64_t rows,
+                                     int64_t cols, bool is_vector, const void *column_major) {
+    writer file = {.dense = column_major, .precision = precision};
+    if (rows < 0 || cols < 0 || __builtin_mul_overflow(rows, cols, &file.entries) ||
+        (is_vector && cols != 1))
+        return tw_fail(TW_BAD_INPUT, "a %s cannot be %" PRId64 " x %" PRId64,
+                       is_vector ? "vector" : "matrix", rows, cols);
+    if ((unsigned)precision > TW_SINGLE)
+        return tw_fail(TW_BAD_INPUT, "the precision must be TW_DOUBLE or TW_SINGLE");
     if (!column_major && file.entries > 0)
         return tw_fail(TW_BAD_INPUT, "the values are a null pointer");
-    (void)snprintf(file.header, sizeof file.header,
-                   "%%%%MatrixMarket matrix array real general\n%" PRId64 " %" PRId64 "\n", rows,
-                   cols);
+    if (names_npy(path)) {
+        file.print = copy_dense;
+        file.header_bytes = TW_NPY_WRITTEN_HEADER_BYTES;
+        tw_npy_print_header(file.header, precision, rows, cols, is_vector);
+    } else {
+        file.print = print_dense;
+        file.header_bytes = snprintf(
+            file.header, sizeof file.header,
+            "%%%%MatrixMarket matrix array real general\n%" PRId64 " %" PRId64 "\n", rows, cols);
+    }
     return write_file(path, &file);
+}
+
+tw_status tw_matrix_file_write_dense(const char *path, int64_t rows, int64_t cols,
+                                     const double *column_major) {
+    return tw_matrix_file_write_array(path, TW_DOUBLE, rows, cols, false, column_major);
 }
 
 tw_status tw_matrix_file_write_sparse(const char *path, const tw_sparse_arrays *arrays) {
@@ -165,11 +198,11 @@ tw_status tw_matrix_file_write_sparse(const char *path, const tw_sparse_arrays *
     tw_status status = tw_csr_from_arrays(arrays, TW_NO_TRANSPOSE, &csr);
     if (status != TW_OK)
         return status;
-    writer file = {.sparse = &csr, .entries = tw_csr_entries(&csr)};
-    (void)snprintf(file.header, sizeof file.header,
-                   "%%%%MatrixMarket matrix coordinate real general\n%" PRId64 " %" PRId64
-                   " %" PRId64 "\n",
-                   csr.rows, csr.cols, file.entries);
+    writer file = {.print = print_sparse, .sparse = &csr, .entries = tw_csr_entries(&csr)};
+    file.header_bytes = snprintf(file.header, sizeof file.header,
+                                 "%%%%MatrixMarket matrix coordinate real general\n%" PRId64
+                                 " %" PRId64 " %" PRId64 "\n",
+                                 csr.rows, csr.cols, file.entries);
     status = write_file(path, &file);
     tw_csr_free(&csr);
     return status;

@@ -1,7 +1,6 @@
 /* Damaged files and failing allocations. The sanitizers make these tests bite. */
 #include "files.h"
 
-#include "base/memory.h"
 #include "base/random.h"
 
 #include <stdlib.h>
@@ -59,18 +58,8 @@ TEST(damaged_gzip_never_gives_other_values) {
 }
 
 TEST(survives_the_failure_of_each_allocation) {
-    for (int sample = 0; sample < SAMPLES; sample++) {
-        put_text("a", samples[sample]);
-        bool failed = true;
-        for (int successes = 0; failed; successes++) {
-            tw_matrix_file file;
-            tw_fail_allocation_after(successes);
-            tw_status status = tw_matrix_file_read("a", NULL, &file);
-            failed = tw_fail_allocation_after(-1) < 0;
-            assert_int_equal(status, failed ? TW_NO_MEMORY : TW_OK);
-            tw_matrix_file_free(&file);
-        }
-    }
+    for (int sample = 0; sample < SAMPLES; sample++)
+        assert_survives_failing_allocations(put_text("a", samples[sample]));
 }
 
 int main(void) {

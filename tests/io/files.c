@@ -1,5 +1,6 @@
 #include "files.h"
 
+#include "base/memory.h"
 #include "base/random.h"
 
 #include <archive.h>
@@ -169,5 +170,17 @@ void assert_matches_strtod(const tw_matrix_file *file, const char *text) {
         assert_int_equal(((const int32_t *)file->sparse.col_index)[k] + 1, next_whole(&at));
         double value = file->is_pattern ? 1 : strtod(at, &at);
         assert_memory_equal((const double *)file->sparse.values + k, &value, sizeof value);
+    }
+}
+
+void assert_survives_failing_allocations(const char *path) {
+    bool failed = true;
+    for (int successes = 0; failed; successes++) {
+        tw_matrix_file file;
+        tw_fail_allocation_after(successes);
+        tw_status status = tw_matrix_file_read(path, NULL, &file);
+        failed = tw_fail_allocation_after(-1) < 0;
+        assert_int_equal(status, failed ? TW_NO_MEMORY : TW_OK);
+        tw_matrix_file_free(&file);
     }
 }

@@ -43,6 +43,9 @@ void assert_text_holds(const char *text, int rows, int cols, const double *row_m
 void assert_file_refused(const char *path, int line, const char *words);
 void assert_text_refused(const char *text, int line, const char *words);
 
+/* Reads the file again and again, failing each allocation in turn. */
+void assert_survives_failing_allocations(const char *path);
+
 /* Compares a general or unmirrored coordinate file, bit by bit, with what strtod makes of `text`.
  */
 void assert_matches_strtod(const tw_matrix_file *file, const char *text);
