@@ -1,11 +1,13 @@
 #include "cli/files.h"
 
+#include "base/arithmetic.h"
 #include "base/memory.h"
 #include "report/progress.h"
 #include "report/text.h"
 #include "tilewright/machine.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <libgen.h>
 #include <math.h>
 #include <string.h>
@@ -89,16 +91,19 @@ tw_status cli_dense_create(const char *what, int64_t rows, int64_t cols, tw_prec
     return dense->values ? TW_OK : tw_fail_memory(what);
 }
 
-static void copy_entries(const tw_matrix_file *file, double *column_major) {
+static tw_status take_values(const char *path, tw_matrix_file *file, cli_dense *dense) {
     if (file->is_dense) {
-        for (int64_t at = 0; at < file->rows * file->cols; at++)
-            column_major[at] = file->dense[at];
-        return;
+        *dense = (cli_dense){.rows = file->rows, .cols = file->cols, .values = file->dense};
+        file->dense = NULL;
+        return TW_OK;
     }
+    tw_status status = cli_dense_create(path, file->rows, file->cols, TW_DOUBLE, dense);
     const int32_t *rows = file->sparse.row_index, *cols = file->sparse.col_index;
     const double *values = file->sparse.values;
-    for (int64_t at = 0; at < file->sparse.entries; at++)
+    double *column_major = dense->values;
+    for (int64_t at = 0; status == TW_OK && at < file->sparse.entries; at++)
         column_major[cols[at] * file->rows + rows[at]] += values[at];
+    return status;
 }
 
 tw_status cli_dense_read(const char *path, tw_read_options options, int64_t rows,
@@ -108,13 +113,12 @@ tw_status cli_dense_read(const char *path, tw_read_options options, int64_t rows
     if (status != TW_OK)
         return status;
     if (file.rows == rows)
-        status = cli_dense_create(path, rows, file.cols, TW_DOUBLE, dense);
+        status = take_values(path, &file, dense);
     else
         status = tw_fail(TW_BAD_INPUT, "%s is %s x %s, but it must have %s to fit the matrix", path,
                          tw_text_count(file.rows).text, tw_text_count(file.cols).text,
                          tw_text_counted(rows, "row", "rows").text);
-    if (status == TW_OK)
-        copy_entries(&file, dense->values);
+    dense->is_vector = file.is_vector;
     tw_matrix_file_free(&file);
     return status;
 }
@@ -122,6 +126,7 @@ tw_status cli_dense_read(const char *path, tw_read_options options, int64_t rows
 tw_status cli_dense_convert(const char *what, const cli_dense *from, tw_precision precision,
                             cli_dense *to) {
     tw_status status = cli_dense_create(what, from->rows, from->cols, precision, to);
+    to->is_vector = from->is_vector;
     for (int64_t at = 0; status == TW_OK && at < from->rows * from->cols; at++) {
         double value = cli_dense_get(from, at);
         cli_dense_set(to, at, value);
@@ -131,24 +136,26 @@ tw_status cli_dense_convert(const char *what, const cli_dense *from, tw_precisio
     return status;
 }
 
+tw_status cli_dense_prepare_output(const char **path, cli_job *job) {
+    if (*path && fnmatch("*.npz", *path, FNM_CASEFOLD) == 0)
+        return tw_fail(TW_BAD_INPUT, "%s: .npz cannot be written; end the name in .npy", *path);
+    return cli_prepare_output(path, job);
+}
+
 tw_status cli_dense_write(const char *path, const cli_dense *dense) {
     if (strcmp(path, STANDARD_OUTPUT) == 0)
         tw_progress_clear();
     else
         tw_progress_show("Writing %s", path);
-    if (dense->precision == TW_DOUBLE)
-        return tw_matrix_file_write_dense(path, dense->rows, dense->cols, dense->values);
-    cli_dense wide;
-    tw_status status = cli_dense_convert(path, dense, TW_DOUBLE, &wide);
-    if (status == TW_OK)
-        status = tw_matrix_file_write_dense(path, wide.rows, wide.cols, wide.values);
-    tw_free(wide.values);
-    return status;
+    return tw_matrix_file_write_array(path, dense->precision, dense->rows, dense->cols,
+                                      dense->is_vector, dense->values);
 }
 
 void *cli_dense_column(const cli_dense *dense, int64_t col) {
     return (char *)dense->values + col * dense->rows * tw_precision_bytes(dense->precision);
 }
+
+int64_t cli_dense_stride(const cli_dense *dense) { return tw_max(dense->rows, 1); }
 
 double cli_dense_get(const cli_dense *dense, int64_t at) {
     return dense->precision == TW_SINGLE ? ((const float *)dense->values)[at]

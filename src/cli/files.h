@@ -15,6 +15,7 @@ tw_status cli_prepare_output(const char **path, cli_job *job);
 
 typedef struct cli_dense {
     int64_t rows, cols;
+    bool is_vector; /* a .npy file of it has one dimension */
     tw_precision precision;
     void *values; /* column by column; release them with tw_free */
 } cli_dense;
@@ -30,9 +31,15 @@ tw_status cli_dense_read(const char *path, tw_read_options options, int64_t rows
 tw_status cli_dense_convert(const char *what, const cli_dense *from, tw_precision precision,
                             cli_dense *to);
 
+/* Like cli_prepare_output, for a file that cli_dense_write will make. */
+tw_status cli_dense_prepare_output(const char **path, cli_job *job);
+
 tw_status cli_dense_write(const char *path, const cli_dense *dense);
 
 void *cli_dense_column(const cli_dense *dense, int64_t col);
+
+/* The leading dimension, which the library wants to be positive even for an empty array. */
+int64_t cli_dense_stride(const cli_dense *dense);
 
 /* `at` counts through all the columns. */
 double cli_dense_get(const cli_dense *dense, int64_t at);

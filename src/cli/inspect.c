@@ -47,7 +47,7 @@ static tw_status find_sizes(findings *f) {
 
 static tw_status examine(const char *path, findings *f) {
     tw_status status =
-        cli_matrix_read(path, (tw_read_options){.as_stored = settings.as_stored}, &f->a);
+        cli_matrix_read(path, (tw_read_options){.as_stored = settings.as_stored}, false, &f->a);
     if (status == TW_OK)
         status = cli_matrix_build(&settings.matrix, &f->a);
     if (status != TW_OK)

@@ -28,15 +28,6 @@ static const char *device_name(int value) {
     return names[value];
 }
 
-/* Before building, so that only the matrix that is needed gets encoded. */
-static void transpose_entries(tw_sparse_arrays *coo) {
-    tw_sparse_arrays before = *coo;
-    coo->rows = before.cols;
-    coo->cols = before.rows;
-    coo->row_index = before.col_index;
-    coo->col_index = before.row_index;
-}
-
 static tw_status read_b(const char *path, product *p) {
     double start = tw_seconds();
     tw_status status = cli_dense_read(path, (tw_read_options){0}, p->a.given.cols, &p->b);
@@ -50,9 +41,11 @@ static tw_status read_b(const char *path, product *p) {
 }
 
 static tw_status prepare(const cli_job *job, product *p) {
-    tw_status status = cli_matrix_read(job->operands[0], (tw_read_options){0}, &p->a);
+    bool may_stay_dense = settings.matrix.encoding == TW_ENCODING_AUTO;
+    tw_status status =
+        cli_matrix_read(job->operands[0], (tw_read_options){0}, may_stay_dense, &p->a);
     if (settings.transpose)
-        transpose_entries(&p->a.given);
+        cli_matrix_transpose(&p->a);
     if (status == TW_OK)
         status = read_b(job->operands[1], p);
     if (status == TW_OK)
@@ -60,7 +53,9 @@ static tw_status prepare(const cli_job *job, product *p) {
     cli_matrix_drop_arrays(&p->a);
     if (status != TW_OK)
         return status;
-    return cli_dense_create("the product", p->a.info.rows, p->b.cols, p->b.precision, &p->c);
+    status = cli_dense_create("the product", p->a.info.rows, p->b.cols, p->b.precision, &p->c);
+    p->c.is_vector = p->b.is_vector;
+    return status;
 }
 
 static double largest_magnitude(const cli_dense *dense) {
@@ -90,9 +85,7 @@ static void report(const product *p, cli_job *job) {
         tw_table_row(&table, "", "(after transposing)");
     tw_table_rowf(&table, "Result", "%s x %s, largest magnitude %g", tw_text_count(p->c.rows).text,
                   tw_text_count(p->c.cols).text, largest);
-    tw_table_rowf(&table, "Time", "%s multiplying, after %s reading and %s building",
-                  tw_text_seconds(p->seconds).text, tw_text_seconds(p->a.read_seconds).text,
-                  tw_text_seconds(p->a.build_seconds).text);
+    cli_matrix_add_time(&p->a, p->seconds, "multiplying", "reading", &table);
     cli_speed_add_rows(&p->speed, &table);
     tw_table_row(&table, "Output", settings.output ? settings.output : "none; -o FILE keeps it");
     tw_progress_clear();
@@ -103,15 +96,17 @@ static tw_status run(cli_job *job) {
     if (settings.device == DEVICE_OPENCL)
         return tw_fail(TW_UNAVAILABLE, "this build has no OpenCL back end; use --device cpu");
     product p = {0};
-    tw_status status = cli_prepare_output(&settings.output, job);
+    tw_status status = cli_dense_prepare_output(&settings.output, job);
     if (status == TW_OK)
         status = prepare(job, &p);
     if (status == TW_OK) {
         tw_progress_show("Multiplying");
-        status = cli_multiply(&p.a, &p.b, &p.c, &p.seconds);
+        double start = tw_seconds();
+        status = cli_matrix_multiply(&p.a, &p.b, &p.c);
+        p.seconds = tw_seconds() - start;
     }
     if (status == TW_OK)
-        status = cli_speed_measure(&p.a, &p.b, &p.c, p.seconds, &p.speed);
+        status = cli_speed_of_product(&p.a, &p.b, &p.c, p.seconds, &p.speed);
     if (status == TW_OK && settings.output)
         status = cli_dense_write(settings.output, &p.c);
     if (status == TW_OK)
@@ -123,7 +118,7 @@ static tw_status run(cli_job *job) {
 }
 
 static const cli_option options[] = {
-    {"output", 'o', "C.mtx", "write C as Matrix Market (gzipped for .gz)",
+    {"output", 'o', "C.mtx", "write C as Matrix Market, or as .npy; .gz gzips",
      .text = &settings.output},
     {"transpose", 0, NULL, "multiply by the transpose of A", .flag = &settings.transpose},
     {CLI_PRECISION_OPTION(settings.matrix)},
@@ -135,13 +130,14 @@ static const cli_option options[] = {
 
 const cli_command cli_multiply_command = {
     .name = "multiply",
-    .summary = "multiply a matrix by one or more vectors",
+    .summary = "multiply a matrix by vectors or by a dense matrix",
     .operands = "A B",
     .least_operands = 2,
     .most_operands = 2,
     .details = "Computes C = A B. A is sparse or dense. B has one or more columns and is held\n"
-               "dense, as is C. Both are Matrix Market or Harwell-Boeing files.\n",
+               "dense, as is C. Both are Matrix Market, Harwell-Boeing or NumPy .npy files.\n",
     .examples = "  tilewright multiply A.mtx x.mtx -o y.mtx\n"
+                "  tilewright multiply A.npy B.npy -o C.npy\n"
                 "  tilewright multiply A.mtx B.mtx --transpose --encoding cbcoo --json\n",
     .options = options,
     .run = run,

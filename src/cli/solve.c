@@ -1,8 +1,7 @@
 /* tilewright solve */
 #include "tilewright/solve.h"
 #include "base/memory.h"
-#include "cli/speed.h"
-#include "cli/system.h"
+#include "cli/dense_solve.h"
 #include "report/progress.h"
 #include "report/text.h"
 
@@ -24,6 +23,7 @@ typedef struct outcome {
     tw_solve_report worst; /* of the column that failed, or else that has the largest residual */
     int64_t worst_column;
     double distance_from_ones; /* NaN if B was given */
+    tw_dense_solve_report dense;
     cli_speed speed;
 } outcome;
 
@@ -61,7 +61,7 @@ static bool show_progress(void *column_label, const tw_attempt *attempt) {
 }
 
 static tw_status judge_rounded_answer(const cli_system *s, int64_t col, tw_solve_report *report) {
-    tw_status status = cli_system_exact_residual(s, col, &report->residual);
+    tw_status status = cli_system_residual(s, col, 1, &report->residual);
     if (status != TW_OK || report->residual <= settings.tolerance)
         return status;
     return tw_fail(TW_NOT_CONVERGED,
@@ -83,7 +83,7 @@ static tw_status solve_column(const cli_system *s, int64_t col, tw_solve_report 
                                 .context = label.text};
     tw_status status = tw_sparse_solve(s->a.tiled, cli_dense_column(&s->b, col),
                                        cli_dense_column(&s->x, col), &options, report);
-    if (status == TW_OK && s->exact_a)
+    if (status == TW_OK && s->b.precision == TW_SINGLE)
         status = judge_rounded_answer(s, col, report);
     if (status != TW_OK && s->b.cols > 1)
         tw_set_error("column %s: %s", tw_text_count(col + 1).text, tw_last_error());
@@ -106,6 +106,14 @@ static tw_status solve_columns(const cli_system *s, outcome *o) {
     return status;
 }
 
+static tw_status solve_dense(const cli_system *s, outcome *o) {
+    tw_progress_show("Solving: dense LU");
+    tw_status status = cli_dense_solve(s, settings.tolerance, &o->dense, &o->worst);
+    o->iterations = o->worst.iterations;
+    o->seconds = o->worst.seconds;
+    return status;
+}
+
 static double distance_from_ones(const cli_dense *x) {
     double distance = 0;
     for (int64_t row = 0; row < x->rows; row++)
@@ -117,7 +125,7 @@ static double distance_from_ones(const cli_dense *x) {
 static tw_status measure_product(const cli_system *s, cli_speed *speed) {
     cli_dense x = s->x, y = s->b;
     x.cols = y.cols = 1;
-    return cli_speed_measure(&s->a, &x, &y, INFINITY, speed);
+    return cli_speed_of_product(&s->a, &x, &y, INFINITY, speed);
 }
 
 static void record(const cli_system *s, const outcome *o, bool solved, json_t *result) {
@@ -141,6 +149,8 @@ static void record(const cli_system *s, const outcome *o, bool solved, json_t *r
         tw_json_set_number(item, "seconds", attempt->seconds);
         tw_json_set_text(item, "outcome", attempt->outcome);
     }
+    if (s->a.is_dense)
+        cli_dense_solve_record(&o->dense, &o->worst, result);
     if (solved)
         cli_speed_record(&o->speed, result);
     tw_json_set_text(result, "output", solved ? settings.output : NULL);
@@ -162,26 +172,39 @@ static void add_attempts(const tw_solve_report *report, bool solved, tw_table *t
         tw_table_row(table, "Method", "none was needed");
 }
 
-static void print(const cli_system *s, const outcome *o, bool solved, FILE *stream) {
-    tw_table table = {0};
-    cli_matrix_add_rows(&s->a, &table);
+static void add_sparse_rows(const cli_system *s, const outcome *o, bool solved, tw_table *table) {
     if (s->b.cols > 1)
-        tw_table_rowf(&table, "Columns",
+        tw_table_rowf(table, "Columns",
                       "%s, with %s in all; column %s %s:", tw_text_count(s->b.cols).text,
                       describe_iterations(o->iterations).text,
                       tw_text_count(o->worst_column + 1).text, solved ? "is the worst" : "failed");
-    add_attempts(&o->worst, solved, &table);
-    tw_table_rowf(&table, "Residual", "%.2e, recomputed as ||b-Ax||/||b|| (tolerance %g)",
-                  o->worst.residual, settings.tolerance);
+    add_attempts(&o->worst, solved, table);
+}
+
+static void add_residual(const outcome *o, tw_table *table) {
+    tw_text tolerance = {""};
+    if (!isnan(settings.tolerance))
+        tolerance = tw_text_of(" (tolerance %g)", settings.tolerance);
+    tw_table_rowf(table, "Residual", "%.2e, recomputed as ||b-Ax||/||b||%s", o->worst.residual,
+                  tolerance.text);
     if (o->distance_from_ones > 0 && o->worst.attempt_count == 0)
-        tw_table_row(&table, "", "b is A times ones, which is zero: A is singular, and x is zero");
+        tw_table_row(table, "", "b is A times ones, which is zero: A is singular, and x is zero");
     else if (!isnan(o->distance_from_ones))
-        tw_table_rowf(&table, "", "b is A times ones, and x is within %.1e of ones",
+        tw_table_rowf(table, "", "b is A times ones, and x is within %.1e of ones",
                       o->distance_from_ones);
-    tw_table_rowf(&table, "Time", "%s solving, after %s %s and %s building",
-                  tw_text_seconds(o->seconds).text, tw_text_seconds(s->a.read_seconds).text,
-                  settings.demo ? "generating" : "reading",
-                  tw_text_seconds(s->a.build_seconds).text);
+}
+
+static void print(const cli_system *s, const outcome *o, bool solved, FILE *stream) {
+    tw_table table = {0};
+    cli_matrix_add_rows(&s->a, &table);
+    if (s->a.is_dense)
+        cli_dense_solve_add_rows(s, &o->dense, &o->worst, &table);
+    else
+        add_sparse_rows(s, o, solved, &table);
+    if (!s->a.is_dense || !isnan(o->worst.residual))
+        add_residual(o, &table);
+    cli_matrix_add_time(&s->a, o->seconds, "solving", settings.demo ? "generating" : "reading",
+                        &table);
     if (solved)
         cli_speed_add_rows(&o->speed, &table);
     if (solved && settings.output)
@@ -192,19 +215,34 @@ static void print(const cli_system *s, const outcome *o, bool solved, FILE *stre
 
 static tw_status solve(const cli_system *s, cli_job *job) {
     outcome o = {.distance_from_ones = NAN};
-    tw_status status = solve_columns(s, &o);
+    tw_status status = s->a.is_dense ? solve_dense(s, &o) : solve_columns(s, &o);
     if (status == TW_OK && job->operand_count < 2)
         o.distance_from_ones = distance_from_ones(&s->x);
     if (status == TW_OK && settings.output)
         status = cli_dense_write(settings.output, &s->x);
     if (status == TW_OK)
-        status = measure_product(s, &o.speed);
+        status = s->a.is_dense ? cli_dense_solve_speed(s, &o.dense, &o.speed)
+                               : measure_product(s, &o.speed);
     if (status != TW_OK && status != TW_NOT_CONVERGED && status != TW_SINGULAR)
         return status;
     record(s, &o, status == TW_OK, job->result);
     if (!job->json)
         print(s, &o, status == TW_OK, job->text);
     return status;
+}
+
+/* These options mean something only to the sparse solvers, which take a dense file too. */
+static bool asks_for_sparse_solver(void) {
+    return (settings.method != TW_METHOD_AUTO && settings.method != TW_METHOD_DIRECT) ||
+           settings.preconditioner != TW_PRECONDITIONER_AUTO || settings.max_iterations > 0 ||
+           settings.matrix.encoding != TW_ENCODING_AUTO;
+}
+
+/* A dense solve has none: it leaves as small a residual as the matrix's condition allows. */
+static double default_tolerance(const cli_matrix *a) {
+    if (a->is_dense)
+        return NAN;
+    return settings.matrix.precision == TW_SINGLE ? 1e-5 : 1e-8;
 }
 
 static tw_status run(cli_job *job) {
@@ -216,14 +254,14 @@ static tw_status run(cli_job *job) {
         return tw_fail(TW_BAD_INPUT, "--method direct takes no preconditioner");
     if (settings.tolerance >= 1)
         return tw_fail(TW_BAD_INPUT, "--tol must be below 1, which x = 0 already meets");
-    if (settings.tolerance == 0)
-        settings.tolerance = settings.matrix.precision == TW_SINGLE ? 1e-5 : 1e-8;
     cli_system s = {0};
-    tw_status status = cli_prepare_output(&settings.output, job);
+    tw_status status = cli_dense_prepare_output(&settings.output, job);
     if (status == TW_OK)
         status = cli_system_create(job->operand_count > 0 ? job->operands[0] : NULL,
                                    job->operand_count > 1 ? job->operands[1] : NULL,
-                                   &settings.matrix, &s);
+                                   &settings.matrix, !asks_for_sparse_solver(), &s);
+    if (settings.tolerance == 0)
+        settings.tolerance = default_tolerance(&s.a);
     if (status == TW_OK)
         status = solve(&s, job);
     cli_system_free(&s);
@@ -231,9 +269,9 @@ static tw_status run(cli_job *job) {
 }
 
 static const cli_option options[] = {
-    {"output", 'o', "X.mtx", "write X as Matrix Market (gzipped for .gz)",
+    {"output", 'o', "X.mtx", "write X as Matrix Market, or as .npy; .gz gzips",
      .text = &settings.output},
-    {"tol", 0, "NUMBER", "on the residual (default: 1e-8, or 1e-5 in single)",
+    {"tol", 0, "NUMBER", "on the residual (if sparse: 1e-8, 1e-5 in single)",
      .positive = &settings.tolerance},
     {"method", 0, "NAME", "default: auto, which moves on if one stalls", .choice = &settings.method,
      .choice_name = method_name},
@@ -253,10 +291,13 @@ const cli_command cli_solve_command = {
     .operands = "A [B]",
     .most_operands = 2,
     .details = "Solves A X = B. A is a square matrix and B has one or more columns; both are\n"
-               "Matrix Market or Harwell-Boeing files, plain or compressed. B defaults to A\n"
-               "times ones. Success means that the recomputed ||b-Ax||/||b|| meets the\n"
-               "tolerance; otherwise the exit status is 1 and nothing is written.\n",
+               "Matrix Market, Harwell-Boeing or NumPy .npy files, plain or compressed. B\n"
+               "defaults to A times ones. A sparse solve succeeds when the recomputed\n"
+               "||b-Ax||/||b|| meets the tolerance. A dense A is factored, unless an option asks\n"
+               "for iteration, and fails only if it is singular to working precision or misses\n"
+               "a --tol that you give. A failure has exit status 1, and writes nothing.\n",
     .examples = "  tilewright solve A.mtx.gz b.mtx -o x.mtx\n"
+                "  tilewright solve A.npy B.npy -o X.npy\n"
                 "  tilewright solve A.mtx.gz --method cg --preconditioner ic --tol 1e-10\n"
                 "  tilewright solve --demo\n",
     .options = options,

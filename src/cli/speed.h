@@ -1,4 +1,4 @@
-/* How close a matrix's product comes to the machine's limit. */
+/* How close a product or a dense solve comes to the machine's limit. */
 #ifndef TW_CLI_SPEED_H
 #define TW_CLI_SPEED_H
 
@@ -6,21 +6,24 @@
 #include "tilewright/machine.h"
 
 typedef struct cli_speed {
-    double seconds;    /* of the fastest product */
-    double operations; /* of one product */
-    int64_t bytes;     /* that one product passes over: the matrix, X and Y */
-    int threads;       /* that it ran on; a small one uses fewer than it may */
+    const char *label;      /* of its row in the summary */
+    double seconds;         /* of the fastest run */
+    double operations;      /* of one run */
+    int64_t bytes;          /* that one run passes over: the matrix, X and Y */
+    tw_precision precision; /* of the operations */
+    int threads; /* that it ran on, as a small one uses fewer than it may; 0 if unknown */
     tw_limit limit;
 } cli_speed;
 
-/* Y = A X, once, and its time. */
-tw_status cli_multiply(const cli_matrix *a, const cli_dense *x, const cli_dense *y,
-                       double *seconds);
+/* Repeats some work for a few milliseconds and measures the limit that applies to it. `speed` comes
+ * with all but `threads` and `limit`. Its `seconds` is the time that the work has taken before, or
+ * INFINITY; slow work is not repeated. */
+typedef tw_status cli_work(const void *context);
+tw_status cli_speed_measure(cli_work *work, const void *context, cli_speed *speed);
 
-/* Repeats that product for a few milliseconds and measures the limit that applies to it. `seconds`
- * is the time that it has taken before, or INFINITY; a slow one is not repeated. */
-tw_status cli_speed_measure(const cli_matrix *a, const cli_dense *x, const cli_dense *y,
-                            double seconds, cli_speed *speed);
+/* The same for Y = A X. */
+tw_status cli_speed_of_product(const cli_matrix *a, const cli_dense *x, const cli_dense *y,
+                               double seconds, cli_speed *speed);
 
 void cli_speed_record(const cli_speed *speed, json_t *result);
 void cli_speed_add_rows(const cli_speed *speed, tw_table *table);

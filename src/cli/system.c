@@ -21,8 +21,8 @@ static tw_status generate_demo(cli_matrix *a) {
     return status;
 }
 
-static tw_status read_a(const char *path, cli_matrix *a) {
-    tw_status status = cli_matrix_read(path, finite_only, a);
+static tw_status read_a(const char *path, bool may_stay_dense, cli_matrix *a) {
+    tw_status status = cli_matrix_read(path, finite_only, may_stay_dense, a);
     if (status != TW_OK || a->given.rows == a->given.cols)
         return status;
     return tw_fail(TW_BAD_INPUT, "%s is %s x %s, but solve needs a square matrix", path,
@@ -38,7 +38,7 @@ static tw_status read_b(const char *path, cli_system *s) {
     return status;
 }
 
-static tw_status multiply_by_ones(const tw_sparse *a, int64_t rows, cli_dense *b) {
+static tw_status multiply_by_ones(const cli_matrix *a, int64_t rows, cli_dense *b) {
     cli_dense ones;
     tw_status status = cli_dense_create("a vector", rows, 1, TW_DOUBLE, &ones);
     if (status == TW_OK)
@@ -46,7 +46,7 @@ static tw_status multiply_by_ones(const tw_sparse *a, int64_t rows, cli_dense *b
     for (int64_t row = 0; status == TW_OK && row < rows; row++)
         cli_dense_set(&ones, row, 1);
     if (status == TW_OK)
-        status = tw_sparse_multiply(a, TW_NO_TRANSPOSE, 1, ones.values, 0, b->values);
+        status = cli_matrix_multiply(a, &ones, b);
     tw_free(ones.values);
     for (int64_t row = 0; status == TW_OK && row < rows; row++)
         if (!isfinite(cli_dense_get(b, row)))
@@ -61,21 +61,25 @@ static tw_status build(const char *b_path, const cli_matrix_settings *settings, 
     int64_t rows = s->a.given.rows;
     tw_status status = cli_matrix_build(settings, &s->a);
     if (status == TW_OK && single)
-        status = tw_sparse_create(&s->a.given, NULL, &s->exact_a);
+        status = cli_matrix_keep_unrounded(&s->a);
     if (status == TW_OK && !b_path)
-        status = multiply_by_ones(single ? s->exact_a : s->a.tiled, rows, &s->b);
+        status = multiply_by_ones(&s->a, rows, &s->b);
     if (status == TW_OK && single) {
-        s->exact_b = s->b;
-        status = cli_dense_convert(b_path ? b_path : "A times ones", &s->exact_b, TW_SINGLE, &s->b);
+        s->unrounded_b = s->b;
+        status =
+            cli_dense_convert(b_path ? b_path : "A times ones", &s->unrounded_b, TW_SINGLE, &s->b);
     }
-    if (status != TW_OK)
-        return status;
-    return cli_dense_create("the solution", rows, s->b.cols, s->b.precision, &s->x);
+    if (status == TW_OK)
+        status = cli_dense_create("the solution", rows, s->b.cols, s->b.precision, &s->x);
+    s->x.is_vector = !b_path || s->b.is_vector;
+    return status;
 }
 
 tw_status cli_system_create(const char *a_path, const char *b_path,
-                            const cli_matrix_settings *settings, cli_system *system) {
-    tw_status status = a_path ? read_a(a_path, &system->a) : generate_demo(&system->a);
+                            const cli_matrix_settings *settings, bool may_stay_dense,
+                            cli_system *system) {
+    tw_status status =
+        a_path ? read_a(a_path, may_stay_dense, &system->a) : generate_demo(&system->a);
     if (status == TW_OK && b_path)
         status = read_b(b_path, system);
     if (status == TW_OK)
@@ -86,30 +90,46 @@ tw_status cli_system_create(const char *a_path, const char *b_path,
     return status;
 }
 
-tw_status cli_system_exact_residual(const cli_system *system, int64_t col, double *residual) {
-    int64_t rows = system->x.rows;
-    double *x = tw_allocate(2 * rows, sizeof *x);
-    if (!x)
-        return tw_fail_memory("checking the solution");
-    double *product = x + rows;
-    const double *b = cli_dense_column(&system->exact_b, col);
+/* Scaled by b's largest element, so that the squares neither overflow nor vanish. */
+static double relative_distance(const double *b, const double *product, int64_t rows) {
+    double scale = 0, error = 0, size = 0;
     for (int64_t row = 0; row < rows; row++)
-        x[row] = cli_dense_get(&system->x, col * rows + row);
-    tw_status status = tw_sparse_multiply(system->exact_a, TW_NO_TRANSPOSE, 1, x, 0, product);
-    double error_norm = 0, b_norm = 0;
-    for (int64_t row = 0; status == TW_OK && row < rows; row++) {
-        error_norm = hypot(error_norm, b[row] - product[row]);
-        b_norm = hypot(b_norm, b[row]);
+        scale = fabs(b[row]) > scale ? fabs(b[row]) : scale;
+    scale = scale > 0 ? scale : 1;
+    for (int64_t row = 0; row < rows; row++) {
+        double difference = (b[row] - product[row]) / scale, element = b[row] / scale;
+        error += difference * difference;
+        size += element * element;
     }
-    *residual = b_norm > 0 ? error_norm / b_norm : error_norm;
-    tw_free(x);
+    return sqrt(size > 0 ? error / size : error);
+}
+
+tw_status cli_system_residual(const cli_system *system, int64_t first, int64_t count,
+                              double *residual) {
+    static const char what[] = "checking the solution";
+    const cli_dense *b = system->b.precision == TW_SINGLE ? &system->unrounded_b : &system->b;
+    cli_dense columns = system->x, x, product = {0};
+    columns.cols = count;
+    columns.values = cli_dense_column(&system->x, first);
+    tw_status status = cli_dense_convert(what, &columns, TW_DOUBLE, &x);
+    if (status == TW_OK)
+        status = cli_dense_create(what, x.rows, count, TW_DOUBLE, &product);
+    if (status == TW_OK)
+        status = cli_matrix_multiply(&system->a, &x, &product);
+    *residual = 0;
+    for (int64_t col = 0; status == TW_OK && col < count && !isnan(*residual); col++) {
+        double distance = relative_distance(cli_dense_column(b, first + col),
+                                            cli_dense_column(&product, col), x.rows);
+        *residual = distance <= *residual ? *residual : distance;
+    }
+    tw_free(x.values);
+    tw_free(product.values);
     return status;
 }
 
 void cli_system_free(cli_system *system) {
     cli_matrix_free(&system->a);
-    tw_sparse_free(system->exact_a);
     tw_free(system->b.values);
     tw_free(system->x.values);
-    tw_free(system->exact_b.values);
+    tw_free(system->unrounded_b.values);
 }

@@ -19,9 +19,13 @@ class Command:
     path = Path(os.environ.get("TILEWRIGHT_COMMAND", ROOT / "build/bin/tilewright")).resolve()
 
     def __call__(self, *arguments, status=0, **options):
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+        options = {
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.PIPE,
+            "encoding": "utf-8",
+        } | options
         words = [word if isinstance(word, bytes) else str(word) for word in arguments]
-        done = subprocess.run([self.path, *words], encoding="utf-8", timeout=300, **options)
+        done = subprocess.run([self.path, *words], timeout=300, **options)
         assert done.returncode == status, done.stderr
         # A sanitizer's report also ends in status 1, so the message must be the command's own.
         if status != 0 and arguments:

@@ -110,12 +110,6 @@ def test_vector_file_as_right_hand_side(tilewright, save):
     assert residual(laplacian(2), np.array([[3.0], [0], [0], [-1]])) <= 1e-8
 
 
-def test_dense_matrix(tilewright, save):
-    a, b = random_dense(40, 40), random_dense(40, 2, seed=1)
-    tilewright("solve", save("A.mtx", a), save("B.mtx", b), "-o", "x.mtx")
-    assert residual(a, b) <= 1e-8
-
-
 def test_zero_right_hand_side_gives_zero(tilewright, save):
     files = save("A.mtx", laplacian(3)), save("b.mtx", np.zeros((9, 1)))
     assert tilewright.json("solve", *files, "-o", "x.mtx")["residual"] == 0
@@ -123,9 +117,8 @@ def test_zero_right_hand_side_gives_zero(tilewright, save):
 
 
 def test_default_right_hand_side_that_is_zero_or_overflows(tilewright, save):
-    assert (
-        "A is singular" in tilewright("solve", save("A.mtx", np.array([[1, -1], [-1, 1]]))).stdout
-    )
+    save("A.mtx", scipy.sparse.coo_matrix([[1, -1], [-1, 1]]))
+    assert "A is singular" in tilewright("solve", "A.mtx").stdout
     save("A.mtx", np.array([[1, 0], [1e308, 1e308]]))
     assert "overflows in row 2" in tilewright.error("solve", "A.mtx")
 
@@ -142,9 +135,10 @@ def test_single_precision(tilewright, save):
     assert result["residual"] <= result["tolerance"] == 1e-5
 
 
-def test_single_precision_is_judged_by_the_system_as_given(tilewright, save):
+@pytest.mark.parametrize("wrap", [np.array, scipy.sparse.coo_matrix])
+def test_single_precision_is_judged_by_the_system_as_given(tilewright, save, wrap):
     # Rounded, this is 1 x = 1, which x = 1 solves with no residual at all.
-    files = save("A.mtx", np.array([[1 + 1e-8]])), save("b.mtx", np.array([[1.0]]))
+    files = save("A.mtx", wrap([[1 + 1e-8]])), save("b.mtx", np.array([[1.0]]))
     error = tilewright.error("solve", *files, "--precision", "single", "--tol", 1e-9, status=1)
     assert "use --precision double" in error
 

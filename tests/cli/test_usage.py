@@ -7,6 +7,7 @@ import shlex
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 from samples import laplacian, random_dense
 
@@ -37,6 +38,8 @@ def test_help_fits_a_terminal_and_its_examples_run(tilewright, save, command):
     subprocess.run(["gzip", "--keep", "A.mtx"], check=True)
     for name in ["b.mtx", "B.mtx", "x.mtx"]:
         save(name, random_dense(16, 1))
+    for name in ["A.npy", "B.npy"]:
+        np.save(name, random_dense(4, 4))
     examples = page.split("Examples:\n")[1].splitlines()
     assert examples
     for example in examples:
