@@ -11,7 +11,7 @@ if(NOT Python_FOUND)
 endif()
 
 Python_add_library(_core MODULE WITH_SOABI ${only_on_request}
-  access.c matrix.c module.c product.c solve.c)
+  access.c arguments.c dense_product.c dense_solve.c matrix.c module.c product.c solve.c stack.c)
 target_link_libraries(_core PRIVATE tilewright Python::NumPy)
 if(NOT SKBUILD)
   return()

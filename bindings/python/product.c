@@ -1,9 +1,6 @@
-/* Products. Arrays that the library can use as they are never meet Python code; for the others,
- * the subclass's _convert_and_multiply prepares arrays and comes back through _multiply. */
+/* Sparse products. Arrays that the library can use as they are never meet Python code; for the
+ * others, the subclass's _convert_and_multiply prepares arrays and comes back through _multiply. */
 #include "binding.h"
-
-/* Below this many operations a product ends sooner than another thread could take the GIL. */
-enum { WORK_WORTH_THE_GIL = 10000 };
 
 typedef struct product {
     const matrix_object *matrix;
@@ -16,19 +13,12 @@ static npy_intp columns_of(PyArrayObject *array) {
     return PyArray_NDIM(array) == 2 ? PyArray_DIM(array, 1) : 1;
 }
 
-static bool overlap(PyArrayObject *a, PyArrayObject *b) {
-    npy_intp a_bytes = PyArray_DIM(a, 0) * columns_of(a) * PyArray_ITEMSIZE(a);
-    npy_intp b_bytes = PyArray_DIM(b, 0) * columns_of(b) * PyArray_ITEMSIZE(b);
-    uintptr_t a_start = (uintptr_t)PyArray_DATA(a), b_start = (uintptr_t)PyArray_DATA(b);
-    return a_start < b_start + b_bytes && b_start < a_start + a_bytes;
-}
-
 static bool can_take_result(const product *job) {
     PyArrayObject *x = job->x, *y = job->y;
     int orders = NPY_ARRAY_C_CONTIGUOUS | NPY_ARRAY_F_CONTIGUOUS;
     return y && PyArray_ISWRITEABLE(y) && PyArray_NDIM(y) == PyArray_NDIM(x) &&
            PyArray_DIM(y, 0) == job->y_rows && columns_of(y) == columns_of(x) &&
-           (PyArray_FLAGS(x) & PyArray_FLAGS(y) & orders) && !overlap(x, y);
+           (PyArray_FLAGS(x) & PyArray_FLAGS(y) & orders) && !may_overlap(x, y);
 }
 
 /* False if the arrays cannot be used as they are. */
@@ -57,7 +47,7 @@ static tw_status call_library(const product *job, PyArrayObject *y) {
     const void *x_data = PyArray_DATA(job->x);
     void *y_data = PyArray_DATA(y);
     double work = (double)(matrix->entries + job->y_rows) * (double)count;
-    PyThreadState *thread = work < WORK_WORTH_THE_GIL ? NULL : PyEval_SaveThread();
+    PyThreadState *thread = release_gil_for(work);
     tw_status status;
     if (count == 1)
         status = tw_sparse_multiply(matrix->handle, job->transpose, 1, x_data, 0, y_data);
@@ -67,8 +57,7 @@ static tw_status call_library(const product *job, PyArrayObject *y) {
     else
         status = tw_sparse_multiply_many(matrix->handle, job->transpose, TW_ROW_MAJOR, count, 1,
                                          x_data, count, 0, y_data, count);
-    if (thread)
-        PyEval_RestoreThread(thread);
+    regain_gil(thread);
     return status;
 }
 
@@ -93,24 +82,14 @@ static PyObject *multiply_anything(PyObject *self, bool flip, PyObject *x, PyObj
                                flip ? Py_True : Py_False);
 }
 
-/* Unpacks (x, out=None) by hand, as the general parser takes longer than a small product. */
 static PyObject *multiply_arguments(PyObject *self, bool flip, PyObject *const *args,
                                     Py_ssize_t count, PyObject *names) {
-    static const char *const parameters[] = {"x", "out"};
-    PyObject *values[] = {count > 0 ? args[0] : NULL, count > 1 ? args[1] : NULL};
-    Py_ssize_t named = names ? PyTuple_GET_SIZE(names) : 0, matched = 0;
-    for (Py_ssize_t i = 0; i < named; i++) {
-        for (Py_ssize_t at = count; at < 2; at++) {
-            if (PyUnicode_CompareWithASCIIString(PyTuple_GET_ITEM(names, i), parameters[at]) == 0) {
-                values[at] = args[count + i];
-                matched++;
-            }
-        }
-    }
-    if (count > 2 || matched != named || !values[0])
+    static const char *const parameters[] = {"x", "out", NULL};
+    PyObject *values[] = {NULL, Py_None};
+    if (!unpack_arguments(args, count, names, parameters, values))
         return PyErr_Format(PyExc_TypeError, "%s() takes (x, out=None)",
                             flip ? "rmatvec" : "matvec");
-    return multiply_anything(self, flip, values[0], values[1] ? values[1] : Py_None);
+    return multiply_anything(self, flip, values[0], values[1]);
 }
 
 PyObject *matrix_matvec(PyObject *self, PyObject *const *args, Py_ssize_t count, PyObject *names) {

@@ -1,4 +1,4 @@
-/* Solving, without the GIL but with an ear for Ctrl-C. */
+/* The sparse solve, without the GIL but with an ear for Ctrl-C. */
 #include "binding.h"
 
 #include "base/clock.h"

@@ -46,8 +46,10 @@ def test_the_thread_count_changes_no_bit(laplacian, rng):
         tilewright.set_threads(-1)
 
 
-def test_a_product_lets_other_threads_run(laplacian):
-    matrix, x, out = SparseMatrix(laplacian(300)), np.ones(90000), np.empty(90000)
+@pytest.mark.parametrize("call", [SparseMatrix.matvec, tilewright.matmul, tilewright.solve])
+def test_a_call_lets_other_threads_run(laplacian, call):
+    a = SparseMatrix(laplacian(300)) if call is SparseMatrix.matvec else laplacian(20).toarray()
+    x = np.ones(a.shape[1])
     go, ran = threading.Event(), []
     other = threading.Thread(target=lambda: ran.append(go.wait()))
     usual = sys.getswitchinterval()
@@ -55,7 +57,7 @@ def test_a_product_lets_other_threads_run(laplacian):
     try:
         other.start()
         go.set()
-        assert any(matrix.matvec(x, out) is out and ran for _ in range(10000))
+        assert any(call(a, x).size and ran for _ in range(10000))
     finally:
         sys.setswitchinterval(usual)
         other.join()
@@ -80,13 +82,14 @@ def test_products_see_an_update_whole_or_not_at_all(laplacian, whole):
 def test_a_child_forked_during_products_can_use_the_matrix(laplacian, whole):
     tilewright.set_threads(2)
     source, x = laplacian(300), whole(90000)
-    matrix = SparseMatrix(source)
+    matrix, ones = SparseMatrix(source), np.ones((200, 200))
     assert_array_equal(matrix @ x, source @ x)
 
     def in_child():
         matrix.update(2 * source)
         assert_array_equal(matrix @ x, 2 * source @ x)
-        assert_array_equal(tilewright.solve([[2]], [4]), [2])
+        assert_array_equal(tilewright.solve([[2]], [4], method="cg"), [2])
+        assert_array_equal(tilewright.matmul(ones, ones), 200 * ones)
 
     child = multiprocessing.get_context("fork").Process(target=in_child, daemon=True)
     with repeating(lambda: matrix @ x, threads=2):

@@ -75,9 +75,10 @@ def test_a_failure_carries_the_best_vector(laplacian, whole):
     assert failure.value.residual == pytest.approx(residual(a, failure.value.x, b))
 
 
-def test_a_singular_matrix_raises_numpy_s_error():
+@pytest.mark.parametrize("wrap", [np.array, sp.csr_array])
+def test_a_singular_matrix_raises_numpy_s_error(wrap):
     with pytest.raises(np.linalg.LinAlgError, match="singular"):
-        solve(np.ones((2, 2)), [1, 2])
+        solve(wrap(np.ones((2, 2))), [1, 2])
 
 
 @pytest.mark.parametrize(
@@ -96,9 +97,10 @@ def test_a_singular_matrix_raises_numpy_s_error():
         ({"preconditioner": "user"}, ValueError, "not one of"),
     ],
 )
-def test_wrong_arguments_are_explained(changes, error, words):
+@pytest.mark.parametrize("method", ["auto", "gmres"])
+def test_wrong_arguments_are_explained(changes, error, words, method):
     with pytest.raises(error, match=words):
-        solve(**{"a": np.eye(2), "b": [1, 2]} | changes)
+        solve(**{"a": np.eye(2), "b": [1, 2], "method": method} | changes)
 
 
 def test_ctrl_c_ends_a_long_solve():

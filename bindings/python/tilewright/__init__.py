@@ -1,8 +1,8 @@
-"""Sparse matrix products and solvers that move less data."""
+"""Sparse and dense matrix products and solvers that move less data."""
 
-from ._core import VERSION, set_threads, threads
+from ._core import VERSION, matmul, set_threads, solve, threads
 from ._matrix import SparseMatrix
-from ._solve import SolveError, solve
+from ._outcome import SolveError
 
-__all__ = ["SolveError", "SparseMatrix", "set_threads", "solve", "threads"]
+__all__ = ["SolveError", "SparseMatrix", "matmul", "set_threads", "solve", "threads"]
 __version__ = VERSION

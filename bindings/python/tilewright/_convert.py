@@ -31,23 +31,42 @@ def precision_for(*dtypes: DTypeLike) -> Precision:
     return np.dtype(np.float32 if common.kind == "f" and common.itemsize <= 4 else np.float64)
 
 
-def plain_array(array: NDArray[Any], precision: Precision, name: str) -> Reals:
-    """An aligned array in C or Fortran order with exactly these values, copied only if need be."""
+def native_array(array: NDArray[Any], precision: Precision, name: str) -> Reals:
+    """An aligned array in this precision with exactly these values, copied only if need be."""
+    if array.dtype == precision and array.flags.aligned:
+        return array
     with np.errstate(over="ignore", invalid="ignore"):
-        plain = array.astype(precision, copy=False)
+        native = array.astype(precision)
         # NumPy calls int64 to float64 safe, which it is not.
         is_wider = array.itemsize < precision.itemsize or array.dtype == precision
-        if not is_wider and not np.array_equal(plain.astype(array.dtype), array, equal_nan=True):
+        if not is_wider and not np.array_equal(native.astype(array.dtype), array, equal_nan=True):
             raise ValueError(
                 f"{name} has {array.dtype} values that {precision} cannot hold exactly; "
                 f"round them with .astype('{precision}')"
             )
-    return plain if plain.flags.aligned and plain.flags.forc else plain.copy()
+    return native
+
+
+def plain_array(array: NDArray[Any], precision: Precision, name: str) -> Reals:
+    """The same in C or Fortran order."""
+    native = native_array(array, precision, name)
+    return native if native.flags.forc else native.copy()
 
 
 def check_operand(array: NDArray[Any], rows: int, name: str) -> None:
     if array.ndim not in (1, 2) or array.shape[0] != rows:
         raise ValueError(f"{name} has shape {array.shape}, but must be ({rows},) or ({rows}, k)")
+
+
+def check_out(out: object, shape: tuple[int, ...], precision: Precision) -> None:
+    if not isinstance(out, np.ndarray):
+        raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")
+    if not np.can_cast(precision, out.dtype):
+        raise TypeError(f"out is {out.dtype}, which cannot hold the {precision} result")
+    if out.shape != shape:
+        raise ValueError(f"out has shape {out.shape}, but the result has {shape}")
+    if not out.flags.writeable:
+        raise ValueError("out is read-only")
 
 
 def as_scipy(matrix: Any) -> Any:

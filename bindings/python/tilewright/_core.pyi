@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,6 +10,18 @@ VERSION: str
 
 def threads() -> int: ...
 def set_threads(count: int, /) -> None: ...
+def matmul(a: ArrayLike, b: ArrayLike, out: _Reals | None = None) -> _Reals: ...
+def solve(
+    a: Any,
+    b: ArrayLike,
+    *,
+    tol: float | None = None,
+    method: Literal["auto", "cg", "minres", "bicgstab", "gmres", "direct"] = "auto",
+    preconditioner: Literal["auto", "none", "jacobi", "ic", "ilu"] = "auto",
+    x0: ArrayLike | None = None,
+    maxiter: int | None = None,
+    restart: int | None = None,
+) -> _Reals: ...
 
 class Matrix:
     def __new__(cls, *arrays: object) -> Self: ...
@@ -35,7 +47,12 @@ class Matrix:
     def _update(self, *arrays: object) -> None: ...
     def _export(self) -> tuple[_Reals, NDArray[np.int32], NDArray[np.int64]]: ...
 
-def solve(
+# Gives x and, from the report if it is wanted: the steps of refinement, the precision of the
+# factors, the reciprocal condition and the backward error.
+def solve_dense(
+    a: _Reals, b: _Reals, wants_report: bool, /
+) -> tuple[_Reals, int, str, float, float]: ...
+def solve_sparse(
     a: Matrix | tuple[object, ...],
     b: _Reals,
     x: _Reals,

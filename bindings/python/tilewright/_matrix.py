@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
 import scipy.sparse
 from numpy.typing import ArrayLike
 
@@ -14,6 +13,7 @@ from ._convert import (
     Reals,
     as_scipy,
     check_operand,
+    check_out,
     library_arrays,
     plain_array,
     precision_for,
@@ -92,7 +92,7 @@ class SparseMatrix(_core.Matrix):
         check_operand(operand, matrix.shape[1], "x")
         precision = precision_for(self.dtype, operand.dtype)
         if out is not None:
-            _check_out(out, (matrix.shape[0], *operand.shape[1:]), precision)
+            check_out(out, (matrix.shape[0], *operand.shape[1:]), precision)
         result = matrix._in_precision(precision)._multiply(plain_array(operand, precision, "x"))
         if out is None:
             return result
@@ -108,14 +108,3 @@ class SparseMatrix(_core.Matrix):
 
 def _to_source(matrix: Any) -> Any:
     return matrix.to_scipy() if isinstance(matrix, SparseMatrix) else as_scipy(matrix)
-
-
-def _check_out(out: object, shape: tuple[int, ...], precision: Precision) -> None:
-    if not isinstance(out, np.ndarray):
-        raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")
-    if not np.can_cast(precision, out.dtype):
-        raise TypeError(f"out is {out.dtype}, which cannot hold the {precision} result")
-    if out.shape != shape:
-        raise ValueError(f"out has shape {out.shape}, but the result has {shape}")
-    if not out.flags.writeable:
-        raise ValueError("out is read-only")
