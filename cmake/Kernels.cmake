@@ -23,10 +23,10 @@ else()
   set(TW_KERNEL_FLAGS -fno-tree-scev-cprop -falign-loops=32)
 endif()
 
-# tw_add_kernels(NAME SOURCES... [TARGET target]) adds every build of SOURCES to the target,
-# which is the core library unless named.
+# tw_add_kernels(NAME SOURCES... [TARGET target] [FLAGS ...]) adds every build of SOURCES to the
+# target, which is the core library unless named.
 function(tw_add_kernels name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" TARGET "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" TARGET FLAGS)
   if(NOT arg_TARGET)
     set(arg_TARGET tilewright)
   endif()
@@ -35,7 +35,7 @@ function(tw_add_kernels name)
       set(variant ${name}_${isa}_f${bits})
       math(EXPR bytes "${bits} / 8")
       add_library(${variant} OBJECT ${arg_UNPARSED_ARGUMENTS})
-      target_compile_options(${variant} PRIVATE ${TW_FLAGS_${isa}} ${TW_KERNEL_FLAGS})
+      target_compile_options(${variant} PRIVATE ${TW_FLAGS_${isa}} ${TW_KERNEL_FLAGS} ${arg_FLAGS})
       target_compile_definitions(${variant} PRIVATE TW_REAL_BYTES=${bytes}
         TW_ISA_HEADER="simd/${isa}.h" TW_VARIANT_SUFFIX=${isa}_f${bits})
       target_link_libraries(${arg_TARGET} PRIVATE ${variant})

@@ -2,41 +2,47 @@
 #include "dense/arguments.h"
 #include "dense/batch.h"
 
-/* Checks the arguments, and states them with a column-major C. */
-static inline __attribute__((always_inline)) tw_status
-state_product(tw_layout layout, tw_transpose transpose_a, tw_transpose transpose_b, int64_t m,
-              int64_t n, int64_t k, double alpha, const void *a, int64_t lda, const void *b,
-              int64_t ldb, double beta, void *c, int64_t ldc, tw_product *p) {
-    TW_REQUIRE(tw_is_choice("transpose_a", transpose_a) &&
-               tw_is_choice("transpose_b", transpose_b));
-    TW_REQUIRE(tw_is_size("m", m) && tw_is_size("n", n) && tw_is_size("k", k));
+/* With a column-major C. A row-major one is the transpose of that, and (A B)' = B' A'. */
+static inline tw_product product_of(tw_layout layout, tw_transpose transpose_a,
+                                    tw_transpose transpose_b, int64_t m, int64_t n, int64_t k,
+                                    double alpha, const void *a, int64_t lda, const void *b,
+                                    int64_t ldb, double beta, void *c, int64_t ldc) {
+    const tw_view a_view = tw_view_of(a, lda, transpose_a),
+                  b_view = tw_view_of(b, ldb, transpose_b);
+    if (layout == TW_ROW_MAJOR)
+        return (tw_product){n, m, k, b_view, a_view, c, ldc, alpha, beta};
+    return (tw_product){m, n, k, a_view, b_view, c, ldc, alpha, beta};
+}
+
+static bool is_product(tw_layout layout, tw_transpose transpose_a, tw_transpose transpose_b,
+                       int64_t m, int64_t n, int64_t k, double alpha, const void *a, int64_t lda,
+                       const void *b, int64_t ldb, void *c, int64_t ldc) {
     const bool by_rows = layout == TW_ROW_MAJOR;
-    const bool a_by_rows = by_rows != transpose_a, b_by_rows = by_rows != transpose_b;
     /* An operand that is not read may be null. */
     const bool unread = alpha == 0 || !m || !n;
-    TW_REQUIRE(tw_is_matrix("a", a_by_rows, m, k, unread ? "" : a, lda));
-    TW_REQUIRE(tw_is_matrix("b", b_by_rows, k, n, unread ? "" : b, ldb));
-    TW_REQUIRE(tw_is_matrix("c", by_rows, m, n, c, ldc));
-    /* A row-major C is the transpose of a column-major one, and (A B)' = B' A'. */
-    if (by_rows)
-        *p = (tw_product){
-            n,   m,     k,   tw_view_of(b, ldb, transpose_b), tw_view_of(a, lda, transpose_a), c,
-            ldc, alpha, beta};
-    else
-        *p = (tw_product){
-            m,   n,     k,   tw_view_of(a, lda, transpose_a), tw_view_of(b, ldb, transpose_b), c,
-            ldc, alpha, beta};
-    return TW_OK;
+    return tw_is_choice("transpose_a", transpose_a) && tw_is_choice("transpose_b", transpose_b) &&
+           tw_is_size("m", m) && tw_is_size("n", n) && tw_is_size("k", k) &&
+           tw_is_matrix("a", by_rows != transpose_a, m, k, unread ? "" : a, lda) &&
+           tw_is_matrix("b", by_rows != transpose_b, k, n, unread ? "" : b, ldb) &&
+           tw_is_matrix("c", by_rows, m, n, c, ldc);
 }
 
 tw_status tw_gemm(tw_precision precision, tw_layout layout, tw_transpose transpose_a,
                   tw_transpose transpose_b, int64_t m, int64_t n, int64_t k, double alpha,
                   const void *a, int64_t lda, const void *b, int64_t ldb, double beta, void *c,
                   int64_t ldc) {
-    const tw_dense_kernels *kernels = tw_dense_kernels_for(precision, layout);
-    tw_product p;
-    TW_REQUIRE(kernels && state_product(layout, transpose_a, transpose_b, m, n, k, alpha, a, lda, b,
-                                        ldb, beta, c, ldc, &p) == TW_OK);
+    /* The usual call passes this one test. The batch form looks closer at any other, and says why.
+     */
+    const tw_dense_kernels *kernels = tw_dense_kernels_in_use[precision & 1];
+    const bool usual = kernels && (precision | layout | transpose_a | transpose_b) < 2 &&
+                       (m | n | k) >= 0 && lda >= (layout ^ transpose_a ? k : m) &&
+                       ldb >= (layout ^ transpose_b ? n : k) && ldc >= (layout ? n : m) && a && b &&
+                       c;
+    if (__builtin_expect(!usual, 0))
+        return tw_gemm_batch(precision, layout, transpose_a, transpose_b, m, n, k, alpha, a, lda, 0,
+                             b, ldb, 0, beta, c, ldc, 0, 1);
+    const tw_product p =
+        product_of(layout, transpose_a, transpose_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
     kernels->multiply(&p);
     return TW_OK;
 }
@@ -71,8 +77,10 @@ tw_status tw_gemm_batch(tw_precision precision, tw_layout layout, tw_transpose t
     TW_REQUIRE(work.kernels && tw_is_size("batch", batch));
     if (!batch)
         return TW_OK;
-    TW_REQUIRE(state_product(layout, transpose_a, transpose_b, m, n, k, alpha, a, lda, b, ldb, beta,
-                             c, ldc, &work.first) == TW_OK);
+    TW_REQUIRE(
+        is_product(layout, transpose_a, transpose_b, m, n, k, alpha, a, lda, b, ldb, c, ldc));
+    work.first =
+        product_of(layout, transpose_a, transpose_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
     if (!m || !n)
         return TW_OK;
     TW_REQUIRE(tw_is_output_stride("stride_c", stride_c, batch));

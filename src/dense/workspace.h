@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-enum { TW_NEAR_BYTES = 1 << 20, TW_FAR_BYTES = 3 << 20 };
+enum { TW_NEAR_BYTES = 1 << 20, TW_FAR_BYTES = 5 << 20 };
 
 typedef struct tw_workspace {
     unsigned char near[TW_NEAR_BYTES]; /* for what should stay in the second-level cache */

@@ -6,9 +6,17 @@
 #include "dense/kernels/product.h"
 #include "dense/kernels/substitute.h"
 #include "dense/kernels/swap.h"
+#include "machine/topology.h"
+
+enum {
+    SLENDER = 8, /* rows for each column, from which threads should share rows and not columns */
+    LEAST_LEFT_LOOKING = 96, /* columns */
+    LEAST_RIGHT_LOOKING = 192,
+    THREAD_ELEMENTS = 4000 * VEC_LANES
+};
 
 void factor_recursively(const tw_factoring *f, bool alone) {
-    if (f->m <= SHORT_ROWS && f->n <= KNOB(SC, SHORT_COLS)) {
+    if (f->m <= SHORT_ROWS && f->n <= SHORT_COLS) {
         factor_short(f);
         return;
     }
@@ -28,12 +36,17 @@ void factor_recursively(const tw_factoring *f, bool alone) {
     renumber_pivots(f, half, f->n);
 }
 
+/* For m >= n. docs/dense.md has the measured crossovers. */
 static void factor_tall(const tw_factoring *f) {
-    const int64_t order = KNOB(ORD, f->n < 192 ? 0 : 1);
-    const int threads = order ? tw_threads_for(f->m * f->n * f->n, 4 * THREAD_FLOPS) : 1;
-    if (order == 2)
+    const bool slender = f->m >= SLENDER * f->n;
+    if (f->n < (slender ? LEAST_LEFT_LOOKING : LEAST_RIGHT_LOOKING)) {
+        factor_recursively(f, false);
+        return;
+    }
+    const int threads = tw_threads_for(f->m * f->n, THREAD_ELEMENTS);
+    if (slender && f->m * f->n * TW_REAL_BYTES <= tw_last_cache_bytes(tw_topology()) / 2)
         factor_left_looking(f, threads);
-    else if (order == 0 || !factor_right_looking(f, threads))
+    else if (slender || !factor_right_looking(f, threads))
         factor_recursively(f, false);
 }
 

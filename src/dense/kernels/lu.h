@@ -11,15 +11,12 @@
 void factor_matrix(const tw_factoring *f);
 
 /* Column by column, for a matrix whose columns fit in a few registers. */
-enum { SHORT_ROWS = VEC_LANES < 8 ? 8 * VEC_LANES : 64, SHORT_COLS = 32 };
+enum { SHORT_ROWS = 4 * VEC_LANES, SHORT_COLS = 32 };
 #define factor_short TW_VARIANT(tw_factor_short)
 void factor_short(const tw_factoring *f);
 
 /* Column by column, for more than SHORT_ROWS rows. */
-#ifndef NC
-#define NC 8
-#endif
-enum { NARROW_COLS = NC };
+enum { NARROW_COLS = 8 };
 #define factor_narrow TW_VARIANT(tw_factor_narrow)
 void factor_narrow(const tw_factoring *f);
 

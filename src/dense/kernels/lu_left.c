@@ -11,7 +11,6 @@
 #include "dense/kernels/product.h"
 #include "dense/kernels/substitute.h"
 #include "dense/kernels/swap.h"
-#include "machine/topology.h"
 
 typedef struct sweep {
     const tw_factoring *f;
@@ -68,14 +67,14 @@ static void swap_columns(const tw_factoring *f, span panel, span target) {
                     panel.first, panel.end);
 }
 
-/* Between updates, threads share columns instead of rows. The shares are a vector wide whatever the
- * team, so that it changes no bits. */
+/* Between updates, threads share columns instead of rows. Those that are solved for come in halves
+ * of a block whatever the team, so that it changes no bits. */
 static void spread_panel(sweep *s, span panel, int thread, int team) {
     const tw_factoring *f = s->f;
     const span next = block_column(s, panel.end), after = block_column(s, next.end);
     swap_columns(f, panel, share_of((span){0, panel.first}, thread, team));
     swap_columns(f, panel, share_of((span){after.end, f->n}, thread, team));
-    const int64_t width = tw_max(2 * VEC_LANES, s->width / 2);
+    const int64_t width = s->width / 2;
     for (int64_t first = next.first + thread * width; first < next.end; first += team * width) {
         const span part = {first, tw_min(first + width, next.end)};
         swap_columns(f, panel, part);
@@ -111,9 +110,6 @@ static void work(void *context, int thread, int team) {
 }
 
 void factor_left_looking(const tw_factoring *f, int threads) {
-    const int64_t cached = tw_last_cache_bytes(tw_topology()) / 4 / (f->m * TW_REAL_BYTES);
-    const int64_t width =
-        KNOB(LW, tw_clamp(tw_min(cached, f->n / 8) / 16 * 16, 16, WHOLE_TRIANGLE));
-    sweep s = {f, width, KNOB(LH, 32 * PACKED_ROWS), {0}};
+    sweep s = {f, tw_clamp(f->n / 8 / 16 * 16, 32, WHOLE_TRIANGLE), 32 * TILE_ROWS, {0}};
     tw_run_team(threads, work, &s);
 }

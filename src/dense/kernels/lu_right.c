@@ -37,9 +37,9 @@ typedef struct task {
 /* Wide panels make efficient updates, and narrow ones keep threads from waiting: at the start, and
  * when little is left. The widths follow the machine's cores, so that threads change no bits. */
 static int64_t panel_end(const tw_factoring *f, int64_t first) {
-    const int64_t share = (f->n - first) / KNOB(PS, 4 + tw_topology()->cores);
-    const int64_t width = tw_min(share, KNOB(PG, 2) * first + KNOB(P0, 32)) / GROUP * GROUP;
-    return tw_min(first + tw_clamp(width, KNOB(PMIN, 32), KNOB(PMAX, WHOLE_TRIANGLE)), f->n);
+    const int64_t share = (f->n - first) / (4 + tw_topology()->cores);
+    const int64_t width = tw_min(share, 2 * first + 32) / GROUP * GROUP;
+    return tw_min(first + tw_clamp(width, 32, WHOLE_TRIANGLE), f->n);
 }
 
 /* The end of the free columns from `first` on that are updated up to `level`; at most `limit`. */
@@ -64,8 +64,7 @@ static task next_task(const schedule *s, int team) {
     /* All wait for the next panel's columns, so a large team shares even those. */
     const bool urgent = team > 1 && oldest.first < next_end;
     const int64_t share = urgent ? tw_divide_up(next_end - next, tw_divide_up(team, 4))
-                                 : tw_divide_up(n - panel_end(s->f, oldest.panel),
-                                                team * (team > 1 ? KNOB(CH, 1) : 1));
+                                 : tw_divide_up(n - panel_end(s->f, oldest.panel), team);
     const int64_t limit =
         tw_min(oldest.first + tw_round_up(tw_max(share, 2 * GROUP), GROUP), urgent ? next_end : n);
     oldest.end = free_until(s, oldest.first, limit, oldest.panel);

@@ -61,37 +61,54 @@ TW_INLINE void copy_in(int vecs, const tw_factoring *f, real *copy) {
     }
 }
 
-TW_INLINE void factor_copy(int vecs, const tw_factoring *f, real *restrict copy,
-                           row_order *restrict order) {
-    const int m = (int)f->m, n = (int)f->n, ld = vecs * VEC_LANES;
-    const int64_t lda = f->lda;
-    real *restrict a = f->a;
-    copy_in(vecs, f, copy);
-    vec column[MOST_VECS];
-    EACH(i, vecs) column[i] = vec_load(copy + i * VEC_LANES);
-    for (int step = 0; step < n; step++) {
-        real *stored = copy + step * ld;
-        const int row = divide_by_pivot(vecs, column, stored, order, step, m);
-        real *result = a + step + step * lda;
-        *result = stored[row];
-        EACH(i, vecs) vec_store(stored + i * VEC_LANES, column[i]);
-        for (real *later = stored + ld; later < copy + n * ld; later += ld) {
-            const vec u = vec_set(*(result += lda) = later[row]);
-            EACH(i, vecs)
-            vec_store(later + i * VEC_LANES,
-                      vec_fma(-column[i], u, vec_load(later + i * VEC_LANES)));
-        }
-        if (step + 1 < n)
-            EACH(i, vecs) column[i] = vec_load(stored + ld + i * VEC_LANES);
-        const int place = order->place_of[row], displaced = order->row_at[step];
-        order->row_at[place] = (uint8_t)displaced, order->place_of[displaced] = (uint8_t)place;
-        f->pivots[step] = place + 1;
-        for (int j = 0; j < step; j++)
-            a[step + j * lda] = copy[j * ld + row];
+/* Moves a later column's element of the pivot row to `u`, and takes its multiples from the rest. */
+TW_INLINE void eliminate(int vecs, const vec *multipliers, real *column, int row, real *u,
+                         vec *result) {
+    const vec factor = vec_in_register(vec_set(column[row]));
+    *u = factor[0];
+    EACH(i, vecs) {
+        result[i] = vec_fma(-multipliers[i], factor, vec_load(column + i * VEC_LANES));
+        vec_store(column + i * VEC_LANES, result[i]);
     }
+}
+
+static inline void note_swap(row_order *order, int step, int row, int32_t *pivots) {
+    const int place = order->place_of[row], displaced = order->row_at[step];
+    order->row_at[place] = (uint8_t)displaced, order->place_of[displaced] = (uint8_t)place;
+    pivots[step] = place + 1;
+}
+
+/* Puts the first `count` multipliers of a row in their place in the result. */
+static inline void copy_out(const tw_factoring *f, int place, const real *row, int ld, int count) {
+    for (int j = 0; j < count; j++)
+        *element_at(f, place, j) = row[j * ld];
+}
+
+TW_INLINE void factor_copy(int vecs, tw_factoring f, real *copy, row_order *order) {
+    const int m = (int)f.m, n = (int)f.n, ld = vecs * VEC_LANES;
+    copy_in(vecs, &f, copy);
+    vec column[MOST_VECS], next[MOST_VECS], unused[MOST_VECS];
+    EACH(i, vecs) column[i] = vec_load(copy + i * VEC_LANES);
+    int row = divide_by_pivot(vecs, column, copy, order, 0, m);
+    for (int step = 0;; step++) {
+        real *stored = copy + step * ld, *u = element_at(&f, step, step);
+        *u = stored[row];
+        EACH(i, vecs) vec_store(stored + i * VEC_LANES, column[i]);
+        note_swap(order, step, row, f.pivots);
+        if (step + 1 == n)
+            break;
+        /* The next pivot is sought first, so that the other columns fill the wait for it. */
+        eliminate(vecs, column, stored + ld, row, u += f.lda, next);
+        const int next_row = divide_by_pivot(vecs, next, stored + ld, order, step + 1, m);
+        for (real *later = stored + 2 * ld; later < copy + n * ld; later += ld)
+            eliminate(vecs, column, later, row, u += f.lda, unused);
+        copy_out(&f, step, copy + row, ld, step);
+        EACH(i, vecs) column[i] = next[i];
+        row = next_row;
+    }
+    copy_out(&f, n - 1, copy + row, ld, n - 1);
     for (int place = n; place < m; place++)
-        for (int j = 0; j < n; j++)
-            a[place + j * lda] = copy[j * ld + order->row_at[place]];
+        copy_out(&f, place, copy + order->row_at[place], ld, n);
 }
 
 void factor_short(const tw_factoring *f) {
@@ -101,15 +118,11 @@ void factor_short(const tw_factoring *f) {
         order.place_of[row] = order.row_at[row] = (uint8_t)row;
     const int64_t vecs = (f->m + VEC_LANES - 1) / VEC_LANES;
     if (vecs == 1)
-        factor_copy(1, f, copy, &order);
+        factor_copy(1, *f, copy, &order);
     else if (vecs == 2)
-        factor_copy(2, f, copy, &order);
+        factor_copy(2, *f, copy, &order);
     else if (vecs == 3)
-        factor_copy(3, f, copy, &order);
-    else if (vecs == 4 || MOST_VECS == 4)
-        factor_copy(4, f, copy, &order);
-    else if (vecs <= 6)
-        factor_copy(MOST_VECS * 3 / 4, f, copy, &order);
+        factor_copy(3, *f, copy, &order);
     else
-        factor_copy(MOST_VECS, f, copy, &order);
+        factor_copy(MOST_VECS, *f, copy, &order);
 }

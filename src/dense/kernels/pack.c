@@ -3,8 +3,8 @@
 #include "base/arithmetic.h"
 #include "dense/kernels/tiles.h"
 
-static void copy_columns(int64_t rows, int64_t cols, const real *from, int64_t across, real *to,
-                         int64_t ld) {
+void copy_columns(int64_t rows, int64_t cols, const real *from, int64_t across, real *to,
+                  int64_t ld) {
     for (int64_t j = 0; j < cols; j++, from += across, to += ld) {
         if (rows < VEC_LANES) {
             vec_store_first(to, vec_load_first(from, (int)rows), (int)rows);
@@ -23,25 +23,18 @@ TW_INLINE void transpose_piece(const real *from, int64_t down, real *to, int64_t
 }
 
 /* Ragged edges are covered by pieces that overlap the ones before. */
-static void copy_rows(int64_t rows, int64_t cols, const real *from, int64_t down, real *to,
-                      int64_t ld) {
+void copy_rows(int64_t rows, int64_t cols, const real *from, int64_t down, real *to, int64_t ld) {
+    if (rows < VEC_LANES || cols < VEC_PIECE) {
+        for (int64_t i = 0; i < rows; i++)
+            for (int64_t j = 0; j < cols; j++)
+                to[i + j * ld] = from[i * down + j];
+        return;
+    }
     for (int64_t next = 0; next < rows; next += VEC_LANES) {
         const int64_t i = tw_min(next, rows - VEC_LANES), last = cols - VEC_PIECE;
         for (int64_t j = 0; j < last; j += VEC_PIECE)
             transpose_piece(from + i * down + j, down, to + i + j * ld, ld);
         transpose_piece(from + i * down + last, down, to + i + last * ld, ld);
-    }
-}
-
-void copy_block(int64_t rows, int64_t cols, tw_view from, real *to, int64_t ld) {
-    if (from.down == 1) {
-        copy_columns(rows, cols, from.data, from.across, to, ld);
-    } else if (rows >= VEC_LANES && cols >= VEC_PIECE) {
-        copy_rows(rows, cols, from.data, from.down, to, ld);
-    } else {
-        for (int64_t i = 0; i < rows; i++)
-            for (int64_t j = 0; j < cols; j++)
-                to[i + j * ld] = *view_at(from, i, j);
     }
 }
 
@@ -68,12 +61,12 @@ TW_INLINE void deal_lines(int width, int64_t groups, int64_t lines, const real *
     }
 }
 
-void pack_panels(int64_t m, int64_t k, tw_view a, real *to) {
+void pack_panels(int64_t m, int64_t k, const tw_view *from, real *to) {
+    const tw_view a = *from;
     int64_t i = 0;
     if (a.down == 1) {
-        while (i < m && panel_rows(m - i) == PACKED_ROWS)
-            i += PACKED_ROWS;
-        deal_lines(PACKED_ROWS, i / PACKED_ROWS, k, a.data, a.across, to);
+        i = rows_in_whole_panels(m);
+        deal_lines(TILE_ROWS, i / TILE_ROWS, k, a.data, a.across, to);
     }
     for (int64_t rows; i < m; i += rows) {
         rows = panel_rows(m - i);
@@ -82,11 +75,11 @@ void pack_panels(int64_t m, int64_t k, tw_view a, real *to) {
 }
 
 void pack_strips(int64_t k, int64_t n, tw_view b, real *to) {
-    const int64_t whole = n / PACKED_COLS * PACKED_COLS;
-    deal_lines(PACKED_COLS, whole / PACKED_COLS, k, b.data, b.down, to);
+    const int64_t whole = n / STRIP_COLS * STRIP_COLS;
+    deal_lines(STRIP_COLS, whole / STRIP_COLS, k, b.data, b.down, to);
     if (whole < n)
         copy_block(n - whole, k, tw_view_transposed(view_from(b, 0, whole)), to + whole * k,
-                   PACKED_COLS);
+                   STRIP_COLS);
 }
 
 void transpose_square(int64_t n, real *a, int64_t lda) {

@@ -1,6 +1,5 @@
-/* Large products. A block of A is packed to stay in the second-level cache, and a strip of B stays
- * in the first while the block passes it. A column-major B is already in strips, and is read where
- * it lies, one strip ahead. So threads share no buffers and never wait for one another. */
+/* Large products. A block of A is packed to stay in the second-level cache while strips of B pass
+ * it, each prefetched during the one before. Threads share no buffers, so they never wait. */
 #include "dense/kernels/product.h"
 
 #include "base/arithmetic.h"
@@ -8,73 +7,88 @@
 #include "dense/workspace.h"
 #include "machine/topology.h"
 
-int64_t packed_depth(void) { return KNOB(KC, 256); }
+/* A column-major B is already in strips. Only for this many rows of A do the pages that they
+ * span cost more than a copy. */
+enum { ROWS_THAT_REPAY_B = 1000 };
+
+/* In elements: half of a core's share. */
+static int64_t half_share_of(const tw_cache *cache) {
+    return cache->bytes / cache->cores / 2 / TW_REAL_BYTES;
+}
+
+/* The elements in a block of A. The workspace also needs room to round its rows up. */
+static int64_t block_reals(void) {
+    return tw_min(half_share_of(&tw_topology()->caches[1]), TW_NEAR_BYTES * 3 / 4 / TW_REAL_BYTES);
+}
+
+/* A deep block visits C seldom, and a high one B. Seven panels are high enough. */
+int64_t packed_depth(void) { return tw_clamp(block_reals() / (7 * TILE_ROWS), 64, 384); }
 
 static int64_t block_rows(int64_t m, int64_t k) {
-    const tw_cache *cache = &tw_topology()->caches[1];
-    const int64_t bytes =
-        tw_min(cache->bytes / cache->cores * KNOB(L2, 50) / 100, TW_NEAR_BYTES - (64 << 10));
-    const int64_t panels = tw_max(2, bytes / (k * PACKED_ROWS * TW_REAL_BYTES));
-    return even_part(m, panels * PACKED_ROWS, PACKED_ROWS);
+    return even_part(m, tw_max(2, block_reals() / (k * TILE_ROWS)) * TILE_ROWS, TILE_ROWS);
+}
+
+/* B should stay in the last-level cache, but each further cut through it has A packed again. */
+static int64_t block_cols(int64_t n, int64_t k, bool packed) {
+    const tw_machine *machine = tw_topology();
+    const int64_t cached = half_share_of(&machine->caches[machine->cache_levels - 1]) / k;
+    const int64_t room = packed ? TW_FAR_BYTES / TW_REAL_BYTES / k - 2 * STRIP_COLS : n;
+    return even_part(n, tw_min(tw_max(cached, 1024), room), STRIP_COLS);
 }
 
 /* Multiplies a packed block, whose first `whole_rows` are in whole panels, by one strip. */
-static void multiply_strip(tile_job job, int64_t whole_rows) {
-    const int64_t m = job.m;
-    int64_t i = 0;
-    if (job.n == PACKED_COLS) {
-        job.m = i = whole_rows;
-        multiply_tile_column(&job);
-    }
-    job.a += i * job.k, job.c += i;
-    for (; i < m; i += job.m, job.a += job.m * job.k, job.c += job.m) {
-        job.m = panel_rows(m - i);
-        job.lda = tw_round_up(job.m, VEC_LANES);
-        multiply_tile_row(&job);
+static void multiply_strip(const tw_product *p, int64_t whole_rows, lookahead *ahead) {
+    tw_product part = *p;
+    part.m = p->n == STRIP_COLS ? whole_rows : 0;
+    multiply_packed_tiles(&part, ahead);
+    for (int64_t i = part.m; i < p->m; i += part.m) {
+        part.m = panel_rows(p->m - i), part.c = (real *)p->c + i;
+        part.a =
+            view_of_columns((const real *)p->a.data + i * p->k, tw_round_up(part.m, VEC_LANES));
+        multiply_tiles(&part, ahead);
     }
 }
 
-static void multiply_block(const tw_product *p, real *packed_a, const real *packed_b) {
-    pack_panels(p->m, p->k, p->a, packed_a);
-    int64_t whole_rows = 0;
-    while (whole_rows < p->m && panel_rows(p->m - whole_rows) == PACKED_ROWS)
-        whole_rows += PACKED_ROWS;
-    tile_job job = job_of(p);
-    job.a = packed_a;
-    if (packed_b)
-        job.b = packed_b, job.b_down = PACKED_COLS, job.b_across = 1;
-    const int64_t tiles = tw_divide_up(p->m, PACKED_ROWS);
-    const int64_t strip_step = PACKED_COLS * (packed_b ? p->k : job.b_across);
-    for (int64_t j = 0; j < p->n; j += PACKED_COLS) {
-        job.n = tw_min(PACKED_COLS, p->n - j);
-        const int64_t next = tw_min(PACKED_COLS, p->n - j - job.n);
-        lookahead ahead[LOOKAHEADS] = {0};
-        if (next) {
-            const tw_view strip = {job.b + strip_step, job.b_down, job.b_across};
-            if (KNOB(PB, 1))
-                ahead[0] = lookahead_over(strip, p->k, next, tiles);
-            if (KNOB(PC, 0))
-                ahead[1] = lookahead_over(view_of_columns(job.c + PACKED_COLS * job.ldc, job.ldc),
-                                          p->m, next, tiles);
-        }
-        job.ahead = ahead;
-        multiply_strip(job, whole_rows);
-        job.b += strip_step, job.c += PACKED_COLS * job.ldc;
+/* `b_step` elements lie between the strips of B. */
+static void multiply_block(const tw_product *p, int64_t b_step, real *packed_a) {
+    pack_panels(p->m, p->k, &p->a, packed_a);
+    const int64_t looks = tw_divide_up(p->m, TILE_ROWS) * tw_divide_up(p->k, LOOKAHEAD_STEPS);
+    const lookahead first_strip = lookahead_over(p->b, p->k, STRIP_COLS, looks);
+    const bool prefetches = p->k * p->n > block_reals() / 2;
+    tw_product strip = *p;
+    strip.a.data = packed_a;
+    for (int64_t j = 0, b_at = 0; j < p->n; j += STRIP_COLS, b_at += b_step) {
+        strip.n = tw_min(STRIP_COLS, p->n - j);
+        strip.b.data = (const real *)p->b.data + b_at, strip.c = (real *)p->c + j * p->ldc;
+        lookahead ahead[LOOKAHEADS] = {lookahead_moved(first_strip, b_at + b_step)};
+        multiply_strip(&strip, rows_in_whole_panels(p->m), prefetches ? ahead : NULL);
     }
+}
+
+/* Points the product at a copy of its B whose strips are contiguous, and returns their distance. */
+static int64_t pack_b(tw_product *p, real *to) {
+    const tw_view b = p->b;
+    if (b.down != 1) {
+        pack_strips(p->k, p->n, b, to);
+        p->b = (tw_view){to, STRIP_COLS, 1};
+    } else {
+        copy_block(p->k, p->n, b, to, p->k);
+        p->b = view_of_columns(to, p->k);
+    }
+    return STRIP_COLS * p->k;
 }
 
 static void multiply_slice(const tw_product *p, tw_workspace *workspace) {
-    real *packed_b = p->b.down == 1 ? NULL : (real *)workspace->far;
-    const int64_t room = TW_FAR_BYTES / TW_REAL_BYTES / p->k - 2 * PACKED_COLS;
-    const int64_t cols = packed_b ? even_part(p->n, room, PACKED_COLS) : p->n;
     const int64_t rows = block_rows(p->m, p->k);
+    const bool packs_b = p->b.down != 1 || (p->m > ROWS_THAT_REPAY_B && p->b.across != p->k);
+    const int64_t cols = block_cols(p->n, p->k, packs_b);
     for (int64_t j = 0; j < p->n; j += cols) {
-        const int64_t n = tw_min(cols, p->n - j);
-        if (packed_b)
-            pack_strips(p->k, n, view_from(p->b, 0, j), packed_b);
+        tw_product band = product_part(p, 0, j, p->m, tw_min(cols, p->n - j));
+        const int64_t b_step =
+            packs_b ? pack_b(&band, (real *)workspace->far) : STRIP_COLS * p->b.across;
         for (int64_t i = 0; i < p->m; i += rows) {
-            const tw_product block = product_part(p, i, j, tw_min(rows, p->m - i), n);
-            multiply_block(&block, (real *)workspace->near, packed_b);
+            const tw_product block = product_part(&band, i, 0, tw_min(rows, p->m - i), band.n);
+            multiply_block(&block, b_step, (real *)workspace->near);
         }
     }
 }
@@ -82,7 +96,7 @@ static void multiply_slice(const tw_product *p, tw_workspace *workspace) {
 void multiply_packed(const tw_product *p, int64_t depth) {
     tw_workspace *workspace = tw_thread_workspace();
     if (!workspace) {
-        multiply_small(p, depth);
+        multiply_small(p, SMALL_DEPTH);
         return;
     }
     for (int64_t first = 0; first < p->k; first += depth) {

@@ -22,17 +22,47 @@ enum { THREAD_FLOPS = 100000 * VEC_LANES };
 /* The most for which a panel of A fits on the stack. */
 enum { SMALL_DEPTH = STACK_REALS / TILE_ROWS };
 
+typedef struct way {
+    void (*run)(const tw_product *p, int64_t depth);
+    int64_t depth;
+    bool turned; /* it runs on C' = B' A', so that the large operand streams in its own order */
+} way;
+
+#define choose_way TW_VARIANT(tw_choose_way)
+way choose_way(const tw_product *p);
+
+/* For the product that the way was chosen for, or any part of its C. */
+#define multiply_by TW_VARIANT(tw_multiply_by)
+void multiply_by(way how, const tw_product *p);
+
 /* For operands that are in the cache already. */
 #define multiply_small TW_VARIANT(tw_multiply_small)
 void multiply_small(const tw_product *p, int64_t depth);
 
-/* For a side that is short, so that the large operands stream past once. */
-#define multiply_streaming TW_VARIANT(tw_multiply_streaming)
-void multiply_streaming(const tw_product *p, int64_t depth);
+/* One slice, no deeper than SMALL_DEPTH, with each panel of A copied to the stack first. */
+#define multiply_copied_panels TW_VARIANT(tw_multiply_copied_panels)
+void multiply_copied_panels(const tw_product *p, lookahead *ahead);
 
-/* The depth that suits multiply_streaming. */
-#define streaming_depth TW_VARIANT(tw_streaming_depth)
-int64_t streaming_depth(const tw_product *p);
+/* Whether a slice should be: A is row-major, or its panels would not stay in the first-level cache
+ * because their columns share few of its sets. */
+static inline bool needs_copied_panels(const tw_product *p) {
+    const int64_t spacing = (p->a.across & -p->a.across) * TW_REAL_BYTES;
+    return p->a.down != 1 || (spacing >= 512 && p->n >= 24 && p->k > 8 && spacing * p->k > 8192);
+}
+
+/* For one long side or two, where the large operands stream past once: down the rows of C, across
+ * its columns, or along k. */
+#define multiply_down TW_VARIANT(tw_multiply_down)
+void multiply_down(const tw_product *p, int64_t depth);
+#define multiply_across TW_VARIANT(tw_multiply_across)
+void multiply_across(const tw_product *p, int64_t depth);
+#define multiply_along TW_VARIANT(tw_multiply_along)
+void multiply_along(const tw_product *p, int64_t depth);
+
+/* For few columns of C and a column-major A. It has no depth. */
+enum { FEW_COLS = 4 };
+#define multiply_by_columns TW_VARIANT(tw_multiply_by_columns)
+void multiply_by_columns(const tw_product *p, int64_t depth);
 
 /* For few columns of C and a row-major A, or few rows and a column-major B. */
 #define multiply_by_dots TW_VARIANT(tw_multiply_by_dots)
@@ -51,6 +81,10 @@ void multiply_packed(const tw_product *p, int64_t depth);
 /* The depth that suits multiply_packed. */
 #define packed_depth TW_VARIANT(tw_packed_depth)
 int64_t packed_depth(void);
+
+/* C = alpha * terms + beta * C, which is not read if beta is 0. Null terms add nothing. */
+#define add_to_c TW_VARIANT(tw_add_to_c)
+void add_to_c(const tw_product *p, tw_view terms, real alpha, real beta);
 
 /* The size of each of the fewest even parts of `total` that are multiples of `unit` and at most
  * about `most`. */
@@ -78,13 +112,6 @@ static inline tw_product product_slice(const tw_product *p, int64_t first, int64
     slice.a = view_from(p->a, 0, first), slice.b = view_from(p->b, first, 0);
     slice.beta = first ? 1 : p->beta;
     return slice;
-}
-
-/* The product as the microkernel takes it, if A is column-major.  */
-static inline tile_job job_of(const tw_product *p) {
-    return (tile_job){p->m,           p->n,          p->k,        p->a.data, p->a.across,
-                      p->b.data,      p->b.down,     p->b.across, p->c,      p->ldc,
-                      (real)p->alpha, (real)p->beta, NULL};
 }
 
 #endif

@@ -9,7 +9,11 @@
 #include "dense/kernels/swap.h"
 #include "dense/workspace.h"
 
-enum { SOLVE_COLS = 4, STACK_TRIANGLE = 64, THIN_TRIANGLE = 32 };
+enum {
+    SOLVE_COLS = 4,
+    STACK_TRIANGLE = 64, /* the largest order whose panel goes on the stack */
+    THIN_TRIANGLE = 32   /* the largest to solve whole when few lanes are filled */
+};
 
 /* An upper triangle and a panel. A lower triangle is walked from its far corner. */
 typedef struct panel_job {
@@ -104,7 +108,7 @@ static tw_view copy_triangle(const tw_substitution *s, real *to) {
 static void solve_in_halves(const tw_substitution *s, int64_t whole, bool alone);
 
 void solve_whole_triangle(const tw_substitution *s) {
-    const bool repays_copy = s->n > KNOB(TC, THIN_TRIANGLE) && s->count > 128;
+    const bool repays_copy = s->n > THIN_TRIANGLE && s->count > 128;
     tw_workspace *workspace = s->n > STACK_TRIANGLE || repays_copy ? tw_thread_workspace() : NULL;
     if (workspace) {
         solve_panels(s, copy_triangle(s, (real *)workspace->far), (real *)workspace->near);

@@ -9,24 +9,40 @@ TW_INLINE void swap_elements(real *one, real *other) {
     memcpy(one, &second, sizeof first), memcpy(other, &first, sizeof second);
 }
 
-TW_INLINE void swap_side_by_side(int count, real *a, int64_t lda, const int32_t *pivots,
-                                 int64_t first, int64_t end) {
-    for (int64_t i = first; i < end; i++) {
-        const int64_t other = pivots[i] - 1;
-        EACH(j, count) swap_elements(a + j * lda + i, a + j * lda + other);
+enum { STEPS_AT_ONCE = 4 };
+typedef real risen_rows
+    __attribute__((vector_size(STEPS_AT_ONCE * TW_REAL_BYTES), aligned(TW_REAL_BYTES)));
+
+/* Stores set the pace. No later step looks at a row that has risen, so those are stored together.
+ */
+TW_INLINE void make_steps(real *column, int64_t first, const int64_t *others) {
+    real risen[STEPS_AT_ONCE];
+    EACH(step, STEPS_AT_ONCE) {
+        risen[step] = column[others[step]];
+        memmove(column + others[step], column + first + step, sizeof(real));
     }
+    *(risen_rows *)(column + first) = (risen_rows){risen[0], risen[1], risen[2], risen[3]};
 }
 
 void swap_in_columns(real *a, int64_t lda, int64_t count, const int32_t *pivots, int64_t first,
                      int64_t end) {
-#ifndef SW
-#define SW 4
-#endif
-    int64_t j = 0;
-    for (; j + SW <= count; j += SW)
-        swap_side_by_side(SW, a + j * lda, lda, pivots, first, end);
-    for (; j < count; j++)
-        swap_side_by_side(1, a + j * lda, lda, pivots, first, end);
+    /* No more columns than the first-level cache has ways, if they share its sets. */
+    const int64_t together = lda % (2048 / TW_REAL_BYTES) == 0 ? 4 : 24;
+    for (int64_t j = 0; j < count; j += together) {
+        real *const left = a + j * lda, *const right =
+                                            left +
+                                            (count - j < together ? count - j : together) * lda;
+        int64_t i = first;
+        for (; i + STEPS_AT_ONCE <= end; i += STEPS_AT_ONCE) {
+            int64_t others[STEPS_AT_ONCE];
+            EACH(step, STEPS_AT_ONCE) others[step] = pivots[i + step] - 1;
+            for (real *column = left; column < right; column += lda)
+                make_steps(column, i, others);
+        }
+        for (; i < end; i++)
+            for (real *column = left; column < right; column += lda)
+                swap_elements(column + i, column + pivots[i] - 1);
+    }
 }
 
 void permute_rows(tw_view a, int64_t count, const int32_t *pivots, int64_t steps, bool undo) {

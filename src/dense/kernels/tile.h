@@ -20,6 +20,7 @@ enum {
 #define TILE_COLS(vecs) (VEC_REGISTERS > 16 || (vecs) == 1 ? TILE_MAX_COLS : 12 / (vecs))
 
 #define EACH(i, count) TW_UNROLL for (int i = 0; (i) < (count); (i)++)
+#define EACH_SUM(j, i) EACH(j, cols) EACH(i, vecs)
 
 typedef struct tile {
     vec sums[TILE_MAX_COLS][TILE_VECS];
@@ -42,7 +43,7 @@ TW_INLINE void store_rows(int vecs, int64_t rows, real *column, int i, vec value
 }
 
 TW_INLINE void tile_clear(int vecs, int cols, tile *t) {
-    EACH(j, cols) EACH(i, vecs) t->sums[j][i] = vec_zero();
+    EACH_SUM(j, i) t->sums[j][i] = vec_zero();
 }
 
 /* Adds the column at `a` times the row at `b`. */
@@ -59,20 +60,19 @@ TW_INLINE void tile_step(int vecs, int cols, tile *t, int64_t rows, const real *
 /* C = alpha * sums + beta * C, which is not read if beta is 0. */
 TW_INLINE void tile_finish(int vecs, int cols, tile *t, int64_t rows, real alpha, real beta,
                            real *c, int64_t ldc) {
-    const vec alphas = vec_set(alpha);
-    if (beta == 0) {
-        EACH(j, cols) EACH(i, vecs) t->sums[j][i] *= alphas;
-    } else if (beta == 1) {
-        EACH(j, cols) EACH(i, vecs) {
-            t->sums[j][i] = vec_fma(t->sums[j][i], alphas, load_rows(vecs, rows, c + j * ldc, i));
-        }
+
+    /* The update of LU and of triangular solves needs no multiplication. */
+    if (alpha == -1 && beta == 1) {
+        EACH_SUM(j, i) t->sums[j][i] = load_rows(vecs, rows, c + j * ldc, i) - t->sums[j][i];
     } else {
-        EACH(j, cols) EACH(i, vecs) {
-            const vec old = beta * load_rows(vecs, rows, c + j * ldc, i);
-            t->sums[j][i] = vec_fma(t->sums[j][i], alphas, old);
-        }
+        if (alpha != 1)
+            EACH_SUM(j, i) t->sums[j][i] *= alpha;
+        if (beta != 0)
+            EACH_SUM(j, i)
+            t->sums[j][i] =
+                vec_fma(vec_set(beta), load_rows(vecs, rows, c + j * ldc, i), t->sums[j][i]);
     }
-    EACH(j, cols) EACH(i, vecs) store_rows(vecs, rows, c + j * ldc, i, t->sums[j][i]);
+    EACH_SUM(j, i) store_rows(vecs, rows, c + j * ldc, i, t->sums[j][i]);
 }
 
 #endif

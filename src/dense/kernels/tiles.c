@@ -1,29 +1,43 @@
 #include "dense/kernels/tiles.h"
 
-TW_INLINE void look_ahead(const tile_job *job) {
-    if (job->ahead)
-        EACH(i, LOOKAHEADS) lookahead_advance(&job->ahead[i]);
-}
+/* A packed A comes from the second-level cache, a little too late if left to the processor. */
+enum { PACKED_LINES_AHEAD = 8 };
 
-TW_INLINE void multiply_tile(int vecs, int cols, const tile_job *job, int64_t first) {
-    const real *a = job->a, *b = job->b + first * job->b_across;
+/* The loop over k is not unrolled: compilers then run out of registers, and it gains nothing. */
+TW_INLINE void multiply_tile(int vecs, int cols, bool packed, const tw_product *p, int64_t rows,
+                             const real *a, const real *b, real *c, lookahead *ahead) {
+    const int64_t lda = packed ? TILE_ROWS : p->a.across, b_down = p->b.down,
+                  b_across = p->b.across;
     tile t;
     tile_clear(vecs, cols, &t);
-    int64_t steps = job->k;
+    int64_t left = p->k;
     do {
-        tile_step(vecs, cols, &t, job->m, a, b, job->b_across);
-        a += job->lda, b += job->b_down;
-    } while (--steps);
-    tile_finish(vecs, cols, &t, job->m, job->alpha, job->beta, job->c + first * job->ldc, job->ldc);
+        int64_t steps = left;
+        if (__builtin_expect(ahead != NULL, 0)) {
+            EACH(i, LOOKAHEADS) lookahead_advance(&ahead[i]);
+            steps = left < LOOKAHEAD_STEPS ? left : LOOKAHEAD_STEPS;
+        }
+        left -= steps;
+        do {
+            if (packed)
+                EACH(line, (TILE_ROWS + LINE_REALS / 2 - 1) / LINE_REALS)
+            __builtin_prefetch(a + (PACKED_LINES_AHEAD + line) * LINE_REALS);
+            tile_step(vecs, cols, &t, rows, a, b, b_across);
+            a += lda, b += b_down;
+        } while (--steps);
+    } while (left);
+    tile_finish(vecs, cols, &t, rows, (real)p->alpha, (real)p->beta, c, p->ldc);
 }
 
 /* Each shape is a function of its own, so that the compiler keeps its loop in registers. */
-typedef void tile_function(const tile_job *job, int64_t first);
+typedef void tile_function(const tw_product *p, int64_t rows, const real *a, const real *b, real *c,
+                           lookahead *ahead);
 
 #define DEFINE_TILE(vecs, cols)                                                                    \
-    static void tile_##vecs##x##cols(const tile_job *job, int64_t first) {                         \
+    static void tile_##vecs##x##cols(const tw_product *p, int64_t rows, const real *a,             \
+                                     const real *b, real *c, lookahead *ahead) {                   \
         if ((cols) <= TILE_COLS(vecs))                                                             \
-            multiply_tile(vecs, cols, job, first);                                                 \
+            multiply_tile(vecs, cols, false, p, rows, a, b, c, ahead);                             \
     }
 #define NAME_TILE(vecs, cols) tile_##vecs##x##cols,
 #define EACH_WIDTH(apply, vecs)                                                                    \
@@ -36,37 +50,42 @@ EACH_WIDTH(DEFINE_TILE, 3)
 
 static tile_function *const tiles[TILE_VECS][TILE_MAX_COLS] = {
     {EACH_WIDTH(NAME_TILE, 1)}, {EACH_WIDTH(NAME_TILE, 2)}, {EACH_WIDTH(NAME_TILE, 3)}};
+static const uint8_t widest_tiles[TILE_VECS] = {TILE_COLS(1), TILE_COLS(2), TILE_COLS(3)};
 
-void multiply_tile_row(const tile_job *job) {
-    const int vecs = (int)(((uint64_t)job->m + VEC_LANES - 1) / VEC_LANES);
-    const int64_t widest = vecs == 1 ? TILE_COLS(1) : vecs == 2 ? TILE_COLS(2) : TILE_COLS(3);
-    tile_function *const *by_width = tiles[vecs - 1];
-    for (int64_t first = 0, left = job->n, cols; left > 0; first += cols, left -= cols) {
-        /* The last two tiles share their columns evenly, as a narrow one would wait on its sums. */
-        cols = left <= widest ? left : left >= 2 * widest ? widest : (left + 1) >> 1;
-        look_ahead(job);
-        by_width[cols - 1](job, first);
+__attribute__((noinline)) static void multiply_many_tiles(const tw_product *p, lookahead *ahead) {
+    for (int64_t i = 0, rows; i < p->m; i += rows) {
+        rows = panel_rows(p->m - i);
+        const uint64_t height = (uint64_t)(rows - 1) / VEC_LANES;
+        const int64_t widest = widest_tiles[height];
+        const real *b = p->b.data;
+        real *c = (real *)p->c + i;
+        for (int64_t left = p->n, cols; left > 0; left -= cols) {
+            /* The last two share their columns evenly, as a narrow tile would wait on its sums. */
+            cols = left <= widest ? left : left >= 2 * widest ? widest : (left + 1) >> 1;
+            tiles[height][cols - 1](p, rows, (const real *)p->a.data + i, b, c, ahead);
+            b += cols * p->b.across, c += cols * p->ldc;
+        }
     }
 }
 
-/* The loop over k is not unrolled: compilers then run out of registers, and it gains nothing. */
-void multiply_tile_column(const tile_job *job) {
-    const real *a = job->a;
-    const int64_t b_down = job->b_down, b_across = job->b_across;
-    for (real *c = job->c; c < job->c + job->m; c += PACKED_ROWS) {
-        EACH(j, PACKED_COLS) {
-            for (int i = 0; i < PACKED_ROWS + LINE_REALS - 1; i += LINE_REALS)
-                __builtin_prefetch(c + j * job->ldc + (i < PACKED_ROWS ? i : PACKED_ROWS - 1), 1);
+void multiply_tiles(const tw_product *p, lookahead *ahead) {
+    const uint64_t height = (uint64_t)(p->m - 1) / VEC_LANES;
+    if (height < TILE_VECS && p->n <= widest_tiles[height])
+        tiles[height][p->n - 1](p, p->m, p->a.data, p->b.data, p->c, ahead);
+    else
+        multiply_many_tiles(p, ahead);
+}
+
+void multiply_packed_tiles(const tw_product *p, lookahead *ahead) {
+    for (int64_t i = 0; i < p->m; i += TILE_ROWS) {
+        real *c = (real *)p->c + i;
+        EACH(j, STRIP_COLS) {
+            EACH(line, (TILE_ROWS + LINE_REALS - 1) / LINE_REALS) {
+                __builtin_prefetch(c + j * p->ldc + line * LINE_REALS, 1);
+            }
+            __builtin_prefetch(c + j * p->ldc + TILE_ROWS - 1, 1);
         }
-        look_ahead(job);
-        tile t;
-        tile_clear(PACKED_VECS, PACKED_COLS, &t);
-        const real *b = job->b;
-        int64_t steps = job->k;
-        do {
-            tile_step(PACKED_VECS, PACKED_COLS, &t, PACKED_ROWS, a, b, b_across);
-            a += PACKED_ROWS, b += b_down;
-        } while (--steps);
-        tile_finish(PACKED_VECS, PACKED_COLS, &t, PACKED_ROWS, job->alpha, job->beta, c, job->ldc);
+        multiply_tile(TILE_VECS, STRIP_COLS, true, p, TILE_ROWS, (const real *)p->a.data + i * p->k,
+                      p->b.data, c, ahead);
     }
 }

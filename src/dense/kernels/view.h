@@ -18,12 +18,4 @@ static inline tw_view view_of_columns(const real *data, int64_t ld) {
     return (tw_view){data, 1, ld};
 }
 
-#include <stdlib.h>
-#define KNOB(name, value)                                                                          \
-    ({                                                                                             \
-        static int64_t k_ = -2;                                                                    \
-        if (k_ == -2)                                                                              \
-            k_ = getenv(#name) ? atol(getenv(#name)) : -1;                                         \
-        k_ == -1 ? (value) : k_;                                                                   \
-    })
 #endif

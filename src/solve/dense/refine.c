@@ -10,8 +10,7 @@
 
 /* The steps cost more than single precision saves for a smaller order, or for more right-hand sides
  * than one for every ORDER_A_SIDE rows. */
-#include <stdlib.h>
-enum { LEAST_ORDER = 400, ORDER_A_SIDE = 100, MOST_STEPS = 30 };
+enum { LEAST_ORDER = 200, ORDER_A_SIDE = 50, MOST_STEPS = 30 };
 
 /* Nearer to epsilon than this, only factors in double precision can tell whether A is singular. */
 static const double LEAST_RECIPROCAL_CONDITION = 1e-13;
@@ -116,8 +115,8 @@ static tw_refinement refine(refinement *r) {
 static tw_refinement try_refining(const tw_dense_system *s, tw_view lu, const int32_t *pivots,
                                   bool estimate) {
     tw_refinement result = {.outcome = TW_REFINEMENT_NOT_TRIED};
-    if (s->precision != TW_DOUBLE || s->n < (getenv("LO") ? atoi(getenv("LO")) : LEAST_ORDER) ||
-        !s->count || s->count > s->n / (getenv("OS") ? atoi(getenv("OS")) : ORDER_A_SIDE))
+    if (s->precision != TW_DOUBLE || s->n < LEAST_ORDER || !s->count ||
+        s->count > s->n / ORDER_A_SIDE)
         return result;
     refinement r = {
         .factors = {tw_dense_kernels_for(TW_SINGLE, s->layout), TW_SINGLE, s->n, lu, pivots},
