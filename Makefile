@@ -47,7 +47,7 @@ test:
 	@echo "All tests passed."
 
 test-build:
-	@scripts/packages install core parts tests
+	@scripts/packages install core parts tests blas
 	@scripts/build build -DTW_TESTS=ON $(CMAKE_FLAGS)
 
 test-native: test-build
@@ -62,7 +62,7 @@ test-python: $(VENV)/pytest
 	$(PYTEST) tests/python
 
 test-avx512:
-	@scripts/packages install core tests simde
+	@scripts/packages install core tests blas simde
 	scripts/test-isa avx512 -DTW_EMULATE_AVX512=ON $(CMAKE_FLAGS)
 
 test-neon:
@@ -72,7 +72,7 @@ test-neon:
 		-DTW_ARM64_ROOT="$(CURDIR)/build/arm64/root" $(CMAKE_FLAGS)
 
 test-sanitized: $(VENV)/pytest
-	@scripts/packages install core parts tests python
+	@scripts/packages install core parts tests blas python
 	@scripts/build build/sanitized -DTW_TESTS=ON -DTW_SANITIZE=ON \
 		-DPython_EXECUTABLE="$(CURDIR)/$(VENV)/python" $(CMAKE_FLAGS)
 	$(CTEST) --test-dir build/sanitized
