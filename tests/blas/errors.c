@@ -62,6 +62,9 @@ TEST(a_refusal_by_the_library_is_not_silent) {
     expect_error("DGETRF", 3);
     dgetrf_(INT(1), INT(1), NULL, INT(1), &pivot, &info);
     assert_int_equal(info, -3);
+    expect_error("DGETRS", 6);
+    dgetrs_("N", INT(1), INT(1), REAL(1), INT(1), INT(2), &x, INT(1), &info);
+    assert_int_equal(info, -6);
 }
 
 int main(void) {
