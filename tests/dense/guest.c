@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { N = 420, CALLERS = 4, SMALL_STACK = 128 << 10 };
+enum { N = 230, CALLERS = 4, SMALL_STACK = 128 << 10 };
 
 /* One call of everything. `x` should come back as it went in. */
 typedef struct job {

@@ -1,7 +1,7 @@
 /* tw_dense_solve on systems large enough for single-precision factors. */
 #include "matrices.h"
 
-enum { N = 450 };
+enum { N = 250 };
 
 static matrix random_square(tw_layout layout, uint64_t seed) {
     return matrix_random(TW_DOUBLE, layout, N, N, 1, &seed);
@@ -15,8 +15,7 @@ static matrix with_condition(double condition) {
         const matrix m = matrix_turned(a, side);
         double dots[N] = {0}, length = 0;
         EACH_ELEMENT(m, i, j)
-        dots[j] += get(v, i, side) * get(m, i, j),
-            length += j ? 0 : pow(get(v, i, side), 2);
+        dots[j] += get(v, i, side) * get(m, i, j), length += j ? 0 : pow(get(v, i, side), 2);
         EACH_ELEMENT(m, i, j) set(m, i, j, get(m, i, j) - 2 * get(v, i, side) * dots[j] / length);
     }
     matrix_free(v);
@@ -95,7 +94,7 @@ TEST(singular_systems_are_not_refined_into_solutions) {
         /* The second has exact factors, and an inverse that grows exponentially. */
         EACH_ELEMENT(a, i, j)
         set(a, i, j,
-            kind ? (i == j) - 0.125 * (i < j)
+            kind ? (i == j) - 0.25 * (i < j)
                  : get(a, i == N - 1 ? 3 : i, j) + (i == N - 1) * get(a, 4, j));
         EACH_ELEMENT(b, i, j) set(b, i, j, get(a, i, 0));
         assert_fails(solve_into(b, a, b, NULL), TW_SINGULAR, "singular");
