@@ -40,7 +40,8 @@ void factor_recursively(const tw_factoring *f, bool alone) {
 static void factor_tall(const tw_factoring *f) {
     const bool slender = f->m >= SLENDER * f->n;
     if (f->n < (slender ? LEAST_LEFT_LOOKING : LEAST_RIGHT_LOOKING)) {
-        factor_recursively(f, false);
+        /* What fits in one core's cache costs more to hand to others than they would save. */
+        factor_recursively(f, f->m * f->n < 4 * THREAD_ELEMENTS);
         return;
     }
     const int threads = tw_threads_for(f->m * f->n, THREAD_ELEMENTS);

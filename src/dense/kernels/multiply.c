@@ -48,7 +48,7 @@ static void multiply_in_parts(const tw_product *p, way how, int threads) {
     cut_product cut = {p,
                        how,
                        tw_round_up(tw_divide_up(p->m, row_parts), LINE_REALS),
-                       tw_round_up(tw_divide_up(p->n, col_parts), STRIP_COLS),
+                       tw_round_up(tw_divide_up(p->n, col_parts), 4),
                        0,
                        0,
                        NULL};
@@ -91,7 +91,8 @@ __attribute__((noinline)) static void compute_larger_product(const tw_product *p
     const int64_t work = work_of(p);
     const int threads = alone ? 1 : tw_threads_for(work, THREAD_FLOPS);
     if (!alone && p->m <= SLICED_SIDE && p->n <= SLICED_SIDE) {
-        const int64_t slices = tw_min(tw_min(work / THREAD_FLOPS, p->k / LEAST_SLICE), MOST_SLICES);
+        const int64_t slices =
+            tw_min(tw_min(work / THREAD_FLOPS / 2, p->k / LEAST_SLICE), MOST_SLICES);
         if (slices > 1 && multiply_in_slices(p, how, slices & -2, threads))
             return;
     }
@@ -106,7 +107,7 @@ TW_INLINE void compute(const tw_product *p, bool alone) {
         return;
     if (!p->k || (real)p->alpha == 0)
         add_to_c(p, (tw_view){0}, 0, (real)p->beta);
-    else if ((p->m | p->n | p->k) < 64)
+    else if ((p->m | p->n | p->k) < 64 && p->m * p->n * p->k < THREAD_FLOPS * 3 / 4)
         (needs_copied_panels(p) ? multiply_copied_panels : multiply_tiles)(p, NULL);
     else
         compute_larger_product(p, alone);

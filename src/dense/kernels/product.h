@@ -16,8 +16,8 @@ void compute_product(const tw_product *p);
 #define compute_product_alone TW_VARIANT(tw_compute_product_alone)
 void compute_product_alone(const tw_product *p);
 
-/* The floating-point operations that repay a thread: some 8 microseconds' worth. */
-enum { THREAD_FLOPS = 100000 * VEC_LANES };
+/* The floating-point operations that repay a thread: some 3 microseconds' worth. */
+enum { THREAD_FLOPS = 32768 * VEC_LANES };
 
 /* The most for which a panel of A fits on the stack. */
 enum { SMALL_DEPTH = STACK_REALS / TILE_ROWS };
@@ -47,7 +47,8 @@ void multiply_copied_panels(const tw_product *p, lookahead *ahead);
  * because their columns share few of its sets. */
 static inline bool needs_copied_panels(const tw_product *p) {
     const int64_t spacing = (p->a.across & -p->a.across) * TW_REAL_BYTES;
-    return p->a.down != 1 || (spacing >= 512 && p->n >= 24 && p->k > 8 && spacing * p->k > 8192);
+    return p->a.down != 1 || (spacing >= 512 && p->n >= (spacing >= 2048 ? 12 : 24) && p->k > 8 &&
+                              spacing * p->k > 8192);
 }
 
 /* For one long side or two, where the large operands stream past once: down the rows of C, across

@@ -149,7 +149,8 @@ static void eliminate(const tw_substitution *solved, const tw_substitution *next
 
 static void solve_in_halves(const tw_substitution *s, int64_t whole, bool alone) {
     if (s->n <= whole) {
-        const int threads = alone ? 1 : tw_threads_for(s->n * (s->n + 16) * s->count, THREAD_FLOPS);
+        const int threads =
+            alone ? 1 : tw_threads_for(s->n * (s->n + 16) * s->count, 2 * THREAD_FLOPS);
         if (threads == 1)
             solve_whole_triangle(s);
         else

@@ -77,13 +77,16 @@ void multiply_tiles(const tw_product *p, lookahead *ahead) {
 }
 
 void multiply_packed_tiles(const tw_product *p, lookahead *ahead) {
+    /* A deep tile has time to fetch its own part of C, whose first line the tile before fetched.
+     * A shallow one fetches for a later tile. */
+    const int64_t lead = p->k > 64 ? LINE_REALS - 1 : 3 * TILE_ROWS;
+    EACH(j, STRIP_COLS) __builtin_prefetch((real *)p->c + j * p->ldc, 1);
     for (int64_t i = 0; i < p->m; i += TILE_ROWS) {
         real *c = (real *)p->c + i;
         EACH(j, STRIP_COLS) {
             EACH(line, (TILE_ROWS + LINE_REALS - 1) / LINE_REALS) {
-                __builtin_prefetch(c + j * p->ldc + line * LINE_REALS, 1);
+                __builtin_prefetch(c + j * p->ldc + lead + line * LINE_REALS, 1);
             }
-            __builtin_prefetch(c + j * p->ldc + TILE_ROWS - 1, 1);
         }
         multiply_tile(TILE_VECS, STRIP_COLS, true, p, TILE_ROWS, (const real *)p->a.data + i * p->k,
                       p->b.data, c, ahead);

@@ -8,6 +8,7 @@ enum {
     SMALL_SIDE = 100, /* up to which the operands are read where they lie */
     SKINNY_SIDE = 40, /* up to which a side is too short to repay packing the other operand */
     MOST_DOTS = 3,    /* for each line of the large operand */
+    SHALLOW = 6,
     STREAMED_DEPTH = 128,
     LEAST_TURNED_DEPTH = 64, /* below which turning C costs more than it saves */
     TURNED_LENGTH = 4096
@@ -50,7 +51,9 @@ static way choose_skinny_way(const tw_product *p) {
     const tw_view large = wide ? p->b : p->a;
     const bool turn = large.down != 1 && (p->k > LEAST_TURNED_DEPTH || p->m < VEC_LANES);
     const tw_product q = turn ? turned(p, NULL) : *p;
-    if (wide == turn && panels_collide(&q))
+    /* With few terms it is C that streams, and best a few columns at a time. */
+    const bool shallow = !wide && p->k <= SHALLOW && p->n > 2 * SHALLOW;
+    if (shallow || (wide == turn && panels_collide(&q)))
         return (way){multiply_packed, even_part(p->k, packed_depth(), 1), false};
     way how = wide == turn ? way_down(&q) : way_across(&q);
     how.turned = turn;
