@@ -16,6 +16,8 @@ add_library(tilewright SHARED)
 set_target_properties(tilewright PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 target_include_directories(tilewright PUBLIC include)
 target_link_libraries(tilewright PRIVATE OpenMP::OpenMP_C PkgConfig::HWLOC m ${CMAKE_DL_LIBS})
+# Threads outlive a dlclose, and they return to the library to free their workspaces.
+target_link_options(tilewright PRIVATE LINKER:-z,nodelete)
 install(TARGETS tilewright)
 install(DIRECTORY include/ TYPE INCLUDE)
 

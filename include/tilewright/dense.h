@@ -28,7 +28,7 @@ typedef enum tw_triangle_part { TW_LOWER = 0, TW_UPPER } tw_triangle_part;
 typedef enum tw_diagonal_kind { TW_STORED_DIAGONAL = 0, TW_UNIT_DIAGONAL } tw_diagonal_kind;
 
 /* Overwrites the m x n matrix B with the X of op(A) X = alpha B (left) or X op(A) = alpha B
- * (right). Only the named triangle of A is read. As in BLAS, a zero on the diagonal gives Inf or
+ * (right). Only the named triangle of A is used. As in BLAS, a zero on the diagonal gives Inf or
  * NaN, and only a bad argument can fail. */
 TW_API tw_status tw_trsm(tw_precision precision, tw_layout layout, tw_side side,
                          tw_triangle_part part, tw_transpose transpose, tw_diagonal_kind diagonal,

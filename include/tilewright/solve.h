@@ -84,8 +84,6 @@ typedef struct tw_dense_solve_report {
     /* Why single-precision factors were tried and given up: "overflow", "zero pivot", "stalled" or
      * "ill-conditioned". Otherwise null. */
     const char *fallback;
-    bool
-        rescaled; /* it took a second try, with rows and columns scaled; the next two are of that */
     double reciprocal_condition; /* estimated, in the 1-norm */
     /* The largest ||b - A x|| / (||A|| ||x|| + ||b||) of any column, in the 1-norm. */
     double backward_error;
@@ -96,11 +94,11 @@ typedef struct tw_dense_solve_report {
 /* Solves A X = B for a dense n x n A and an n x count B, both left unchanged. X may be B itself.
  *
  * A large system in double precision is factored in single precision, and X is refined until its
- * backward error is as small as double-precision factors would leave it. If that cannot be
- * reached, A is factored again in double precision.
+ * backward error is as small as double-precision factors would leave it, in every row. If that
+ * cannot be reached, A is factored again in double precision.
  *
- * TW_SINGULAR means a zero pivot, or a reciprocal condition below the precision's epsilon that
- * scaling rows and columns does not cure; the message says which. NaN and Inf in A or B are
+ * TW_SINGULAR means a zero pivot, or a reciprocal condition below the precision's epsilon; the
+ * message says which. NaN and Inf in A or B are
  * refused, and so is an X that would overflow. After a failure X is as it was. `report` may be
  * null, which makes a small solve faster. */
 TW_API tw_status tw_dense_solve(tw_precision precision, tw_layout layout, int64_t n, int64_t count,

@@ -54,15 +54,22 @@ void tw_run_team(int threads, tw_team_body *body, void *context) {
         body(context, 0, 1);
         return;
     }
-    /* Threads from the pool must round as the caller does, or results would depend on them. */
+    /* Threads from the pool must round as the caller does, or results would depend on them, and
+     * the caller must learn of their overflows. */
     const uint64_t mode = tw_float_mode();
+    _Atomic uint64_t raised = 0;
 #pragma omp parallel num_threads(threads)
     {
         const uint64_t own_mode = tw_float_mode();
         tw_set_float_mode(mode);
         body(context, omp_get_thread_num(), omp_get_num_threads());
+        const uint64_t flags = tw_float_mode() & TW_FLOAT_FLAGS & ~mode;
+        if (flags)
+            raised |= flags;
         tw_set_float_mode(own_mode);
     }
+    if (raised)
+        tw_set_float_mode(mode | raised);
 }
 
 void tw_team_barrier(int team) {

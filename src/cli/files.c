@@ -127,12 +127,18 @@ tw_status cli_dense_convert(const char *what, const cli_dense *from, tw_precisio
                             cli_dense *to) {
     tw_status status = cli_dense_create(what, from->rows, from->cols, precision, to);
     to->is_vector = from->is_vector;
+    double largest = 0;
     for (int64_t at = 0; status == TW_OK && at < from->rows * from->cols; at++) {
         double value = cli_dense_get(from, at);
         cli_dense_set(to, at, value);
         if (isfinite(value) && !isfinite(cli_dense_get(to, at)))
             status = tw_fail(TW_BAD_INPUT, "%s: %g is too large for single precision", what, value);
+        largest = fmax(largest, fabs(value));
     }
+    if (status == TW_OK && precision == TW_SINGLE && largest > 0 && (float)largest == 0)
+        return tw_fail(TW_BAD_INPUT,
+                       "%s: every value is too small for single precision; the largest is %g", what,
+                       largest);
     return status;
 }
 

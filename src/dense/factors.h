@@ -24,9 +24,9 @@ void tw_factors_solve(const tw_factors *factors, bool transposed, int64_t count,
 /* The norm, from the sums of a survey. NaN if one is. */
 double tw_largest_sum(const double *sums, int64_t count);
 
-/* Estimates 1 / (norm * ||A^-1||) in the 1-norm, for factors with no zero pivot. `scratch` is room
+/* Estimates 1 / (norm * ||A^-1||) in the 1-norm, for factors with no zero pivot. `x` is room
  * for n * TW_CONDITION_VECTORS elements. */
 enum { TW_CONDITION_VECTORS = 2 };
-double tw_factors_reciprocal_condition(const tw_factors *factors, double norm, void *scratch);
+double tw_factors_reciprocal_condition(const tw_factors *factors, double norm, void *x);
 
 #endif

@@ -52,9 +52,10 @@ static void assert_factors(matrix a, const factors *f, uint64_t *seed) {
     double *v = calloc(a.cols + 2 * a.rows + 1, sizeof *v), *uv = v + a.cols, *av = uv + a.rows;
     for (int64_t j = 0; j < a.cols; j++)
         v[j] = 2 * tw_random_unit(seed) - 1;
-    EACH_ELEMENT(a, i, j)
-    av[i] += get(a, i, j) * v[j],
+    EACH_ELEMENT(a, i, j) {
+        av[i] += get(a, i, j) * v[j];
         uv[i] += i <= j ? get(f->lu, i, j) * v[j] : 0;
+    }
     for (int64_t i = 0; i < steps; i++) {
         assert_in_range(f->pivots[i], i + 1, a.rows);
         const double saved = av[i];

@@ -120,6 +120,26 @@ TEST(threads_round_as_the_caller_does) {
     job_free(serial), job_free(threaded);
 }
 
+TEST(only_real_exceptions_are_raised) {
+    const int faults = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW;
+    const job j = job_make(N);
+    tw_set_threads(2);
+    EACH_ELEMENT(j.a, row, col) set(j.a, row, col, 1e40 * get(j.a, row, col)), set(j.lu, row, 3, 0);
+    EACH_ELEMENT(j.b, row, col) set(j.b, row, col, 0);
+    int32_t pivots[N];
+    feclearexcept(faults);
+    assert_ok(solve_into(j.x, j.a, j.b, NULL));
+    assert_int_equal(tw_lu_factor(TW_DOUBLE, TW_ROW_MAJOR, N, N, j.lu.data, N, pivots, NULL),
+                     TW_SINGULAR);
+    assert_int_equal(fetestexcept(faults), 0);
+    set(j.a, N - 1, N - 1, 1e200);
+    assert_ok(tw_gemm(TW_DOUBLE, 0, 0, 0, N, N, N, 1, j.a.data, N, j.a.data, N, 0, j.lu.data, N));
+#ifdef __x86_64__
+    assert_int_equal(fetestexcept(faults), FE_OVERFLOW);
+#endif
+    job_free(j);
+}
+
 TEST(a_forked_child_does_not_hang) {
     job j = job_make(N);
     tw_set_threads(2);
@@ -142,6 +162,7 @@ int main(void) {
         cmocka_unit_test(each_allocation_may_fail),
         cmocka_unit_test(concurrent_callers_share_nothing),
         cmocka_unit_test(threads_round_as_the_caller_does),
+        cmocka_unit_test(only_real_exceptions_are_raised),
         cmocka_unit_test(a_forked_child_does_not_hang),
     };
     return RUN_TESTS(tests);

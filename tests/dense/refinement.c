@@ -1,6 +1,8 @@
 /* tw_dense_solve on systems large enough for single-precision factors. */
 #include "matrices.h"
 
+#include <stdlib.h>
+
 enum { N = 250 };
 
 static matrix random_square(tw_layout layout, uint64_t seed) {
@@ -38,7 +40,8 @@ static tw_dense_solve_report assert_as_good_as_double(matrix a, double b_scale) 
     assert_ok(tw_lu_factor(TW_DOUBLE, a.layout, N, N, lu.data, a.ld, pivots, NULL));
     assert_ok(tw_lu_solve(TW_DOUBLE, a.layout, TW_NO_TRANSPOSE, N, 2, lu.data, a.ld, pivots,
                           plain.data, b.ld));
-    assert_true(backward_error(a, x, b) <= fmax(1, 1.5 * backward_error(a, plain, b)));
+    /* After a fallback the two differ only in the order of their sums. */
+    assert_true(backward_error(a, x, b) <= backward_error(a, plain, b) * (report.fallback ? 3 : 1));
     assert_true((report.factored_in == TW_DOUBLE) == (report.fallback != NULL));
     matrix_free(a), matrix_free(b), matrix_free(x), matrix_free(quiet), matrix_free(plain),
         matrix_free(lu);
@@ -75,6 +78,19 @@ TEST(scaled_rows_and_columns_lose_nothing) {
     }
 }
 
+/* Its solution falls by a factor of 2 + sqrt(3) from each row to the next. */
+TEST(tiny_parts_of_the_solution_are_right) {
+    for (int layout = 0; layout < 2; layout++) {
+        const matrix a = random_square(layout, 0),
+                     b = matrix_random(TW_DOUBLE, layout, N, 1, 0, &(uint64_t){0});
+        EACH_ELEMENT(a, i, j) set(a, i, j, i == j ? 4 : -(llabs(i - j) == 1));
+        EACH_ELEMENT(b, i, j) set(b, i, j, i == 0);
+        assert_ok(solve_into(b, a, b, NULL));
+        assert_true(fabs(get(b, 150, 0) * pow(2 + sqrt(3), 151) - 1) < 1e-12);
+        matrix_free(a), matrix_free(b);
+    }
+}
+
 TEST(values_beyond_floats_fall_back) {
     static const double scales[] = {1e60, 1e-60, 1e-42, 1e36};
     for (int round = 0; round < 4; round++) {
@@ -107,6 +123,7 @@ int main(void) {
         cmocka_unit_test(ordinary_systems_are_refined),
         cmocka_unit_test(stalling_is_noticed_early),
         cmocka_unit_test(scaled_rows_and_columns_lose_nothing),
+        cmocka_unit_test(tiny_parts_of_the_solution_are_right),
         cmocka_unit_test(values_beyond_floats_fall_back),
         cmocka_unit_test(singular_systems_are_not_refined_into_solutions),
     };

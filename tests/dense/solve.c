@@ -35,7 +35,7 @@ TEST(random_systems_are_solved) {
         const matrix a = matrix_random(round & 1, round >> 1 & 1, n, n, coin(&seed), &seed);
         const tw_dense_solve_report report = assert_outcome(
             a, matrix_random(a.precision, a.layout, n, count, coin(&seed), &seed), TW_OK, "");
-        assert_true(report.factored_in == a.precision && !report.rescaled && !report.fallback);
+        assert_true(report.factored_in == a.precision && !report.fallback);
         assert_true(report.backward_error < 10 * epsilon_of(a) && report.reciprocal_condition > 0);
     }
 }
@@ -69,13 +69,11 @@ TEST(hilbert_matrices_fail_from_order_twelve) {
     }
 }
 
-TEST(mixed_units_are_not_taken_for_singular) {
-    uint64_t seed = 4;
-    for (int round = 0; round < 8; round++) {
-        const matrix a = matrix_random(round & 1, round >> 1 & 1, 20, 20, 1, &seed);
-        EACH_ELEMENT(a, i, j) set(a, i, j, get(a, i, j) * ((round & 4 ? i : j) % 3 ? 1 : 1e20));
-        assert_true(assert_outcome(a, row_sums(a), TW_OK, "").rescaled);
-    }
+TEST(a_column_of_rounding_noise_is_singular) {
+    const matrix a = matrix_random(TW_DOUBLE, TW_ROW_MAJOR, 20, 20, 1, &(uint64_t){4});
+    for (int64_t i = 0; i < a.rows; i++)
+        set(a, i, 7, get(a, i, 7) * 1e-17);
+    assert_outcome(a, row_sums(a), TW_SINGULAR, "working precision");
 }
 
 /* Partial pivoting doubles the last column at each step, though the matrix is well conditioned. */
@@ -84,9 +82,7 @@ TEST(growth_of_the_factors_is_cured) {
     for (int64_t n = 30; n < 200; n += 55) {
         const matrix a = matrix_random(n & 1, TW_COLUMN_MAJOR, n, n, 0, &seed);
         EACH_ELEMENT(a, i, j) set(a, i, j, i == j || j == n - 1 ? 1 : -(i > j));
-        assert_true(
-            assert_outcome(a, matrix_random(a.precision, a.layout, n, 2, 0, &seed), TW_OK, "")
-                .rescaled);
+        assert_outcome(a, matrix_random(a.precision, a.layout, n, 2, 0, &seed), TW_OK, "");
     }
 }
 
@@ -142,7 +138,7 @@ int main(void) {
         cmocka_unit_test(a_zero_pivot_is_placed),
         cmocka_unit_test(a_dependent_row_is_never_passed_off),
         cmocka_unit_test(hilbert_matrices_fail_from_order_twelve),
-        cmocka_unit_test(mixed_units_are_not_taken_for_singular),
+        cmocka_unit_test(a_column_of_rounding_noise_is_singular),
         cmocka_unit_test(growth_of_the_factors_is_cured),
         cmocka_unit_test(the_ends_of_the_range_are_solved_or_refused),
         cmocka_unit_test(nan_and_inf_are_placed),

@@ -7,6 +7,20 @@
 
 enum { MOST_STREAMS = 8, SPARE_REGISTERS = 4 };
 
+/* The new terms are added up apart, which rounds the long sum less often. */
+TW_INLINE void add_rows(int streams, int cols, const real *a, int64_t lda, int rows,
+                        vec b[MOST_STREAMS][FEW_COLS], real *sums, int64_t ld) {
+    EACH(j, cols) {
+        vec terms = vec_zero();
+        EACH(s, streams) {
+            const vec column =
+                rows == VEC_LANES ? vec_load(a + s * lda) : vec_load_first(a + s * lda, rows);
+            terms = vec_fma(column, b[s][j], terms);
+        }
+        vec_store(sums + j * ld, vec_load(sums + j * ld) + terms);
+    }
+}
+
 /* Adds A[:, first : first + streams] B[first : first + streams, :] to sums, whose columns are ld
  * apart. */
 TW_INLINE void add_columns(int streams, int cols, const tw_product *p, int64_t first, real *sums,
@@ -16,20 +30,10 @@ TW_INLINE void add_columns(int streams, int cols, const tw_product *p, int64_t f
     const real *a = view_at(p->a, 0, first);
     const int64_t lda = p->a.across, m = p->m;
     int64_t i = 0;
-    for (; i + VEC_LANES <= m; i += VEC_LANES) {
-        EACH(j, cols) {
-            vec sum = vec_load(sums + i + j * ld);
-            EACH(s, streams) sum = vec_fma(vec_load(a + i + s * lda), b[s][j], sum);
-            vec_store(sums + i + j * ld, sum);
-        }
-    }
-    for (int s = 0; s < streams && i < m; s++) {
-        const vec last = vec_load_first(a + i + s * lda, (int)(m - i) & (VEC_LANES - 1));
-        EACH(j, cols) {
-            const vec factor = vec_set(*view_at(p->b, first + s, j));
-            vec_store(sums + i + j * ld, vec_fma(last, factor, vec_load(sums + i + j * ld)));
-        }
-    }
+    for (; i + VEC_LANES <= m; i += VEC_LANES)
+        add_rows(streams, cols, a + i, lda, VEC_LANES, b, sums + i, ld);
+    if (i < m)
+        add_rows(streams, cols, a + i, lda, (int)(m - i) & (VEC_LANES - 1), b, sums + i, ld);
 }
 
 TW_INLINE void add_all_columns(int cols, const tw_product *p, real *restrict sums, int64_t ld) {

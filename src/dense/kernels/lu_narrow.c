@@ -8,7 +8,7 @@
 #include "dense/kernels/pack.h"
 #include "dense/kernels/tile.h"
 
-#include <math.h>
+#include <float.h>
 
 static real largest_magnitude(const real *column, int64_t m) {
     vec largest = vec_max(vec_abs(vec_load(column + m - VEC_LANES)), vec_zero());
@@ -60,9 +60,11 @@ TW_INLINE real eliminate(int later, real *column, int64_t lda, int64_t m, real s
 
 /* What to multiply the column by. Where a reciprocal would lose digits, this divides instead. */
 TW_INLINE real scale_for(real pivot, real magnitude, real *column, int64_t m) {
-    const real reciprocal = 1 / magnitude;
-    if (__builtin_expect(isnormal(magnitude) && isnormal(reciprocal), 1))
+    const real least = TW_REAL_BYTES == 8 ? DBL_MIN : FLT_MIN;
+    if (__builtin_expect(magnitude >= least && magnitude <= 1 / least, 1)) {
+        const real reciprocal = 1 / magnitude;
         return pivot < 0 ? -reciprocal : reciprocal;
+    }
     for (int64_t i = 0; i < m && pivot != 0; i++)
         column[i] /= pivot;
     return 1;

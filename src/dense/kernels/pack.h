@@ -34,7 +34,7 @@ TW_INLINE void copy_block(int64_t rows, int64_t cols, tw_view from, real *to, in
 /* Cuts an m x k block of A into the panels of panel_rows(). The one that starts at row i goes to
  * to + i * k, column-major, with its rows rounded up to whole vectors. */
 #define pack_panels TW_VARIANT(tw_pack_panels)
-void pack_panels(int64_t m, int64_t k, const tw_view *a, real *to);
+void pack_panels(int64_t m, int64_t k, const tw_view *from, real *to);
 
 /* Cuts a k x n block of a row-major B into strips of STRIP_COLS. The one that starts at column j
  * goes to to + j * k, row-major. */

@@ -19,6 +19,7 @@ enum {
 /* As many columns as leave registers for a column of A and an element of B. */
 #define TILE_COLS(vecs) (VEC_REGISTERS > 16 || (vecs) == 1 ? TILE_MAX_COLS : 12 / (vecs))
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares i.
 #define EACH(i, count) TW_UNROLL for (int i = 0; (i) < (count); (i)++)
 #define EACH_SUM(j, i) EACH(j, cols) EACH(i, vecs)
 
@@ -67,10 +68,12 @@ TW_INLINE void tile_finish(int vecs, int cols, tile *t, int64_t rows, real alpha
     } else {
         if (alpha != 1)
             EACH_SUM(j, i) t->sums[j][i] *= alpha;
-        if (beta != 0)
-            EACH_SUM(j, i)
-            t->sums[j][i] =
-                vec_fma(vec_set(beta), load_rows(vecs, rows, c + j * ldc, i), t->sums[j][i]);
+        if (beta != 0) {
+            EACH_SUM(j, i) {
+                const vec old = load_rows(vecs, rows, c + j * ldc, i);
+                t->sums[j][i] = vec_fma(vec_set(beta), old, t->sums[j][i]);
+            }
+        }
     }
     EACH_SUM(j, i) store_rows(vecs, rows, c + j * ldc, i, t->sums[j][i]);
 }

@@ -23,8 +23,7 @@ static direct_solve lay_out(tw_room *room, const tw_dense_system *s, bool check_
     return d;
 }
 
-static tw_direct_outcome solve(direct_solve *d, tw_direct_request request,
-                               tw_dense_solve_report *report) {
+static tw_direct_outcome solve(direct_solve *d, bool full_report, tw_dense_solve_report *report) {
     tw_trial *trial = &d->trial;
     const tw_dense_system *s = trial->system;
     const tw_factoring *f = &d->factoring;
@@ -37,32 +36,31 @@ static tw_direct_outcome solve(direct_solve *d, tw_direct_request request,
         return TW_DIRECT_ZERO_PIVOT;
     tw_factors_solve(&factors, false, trial->columns, (tw_view){trial->x, 1, s->n});
     report->backward_error = tw_trial_check(trial);
+    if (isnan(report->backward_error))
+        return TW_DIRECT_NOT_FINITE;
     /* Stable factors leave a few epsilons, which grow more slowly than n. */
     if (report->backward_error > (8 + (double)s->n / 2) * tw_epsilon(s->precision))
         return TW_DIRECT_UNSTABLE;
-    if (request.full_report || isnan(report->backward_error) ||
-        !tw_trial_is_clearly_regular(trial)) {
+    if (full_report || !tw_trial_is_clearly_regular(trial)) {
         report->reciprocal_condition =
             tw_factors_reciprocal_condition(&factors, trial->norm, d->scratch);
-        if (report->reciprocal_condition < request.least_reciprocal_condition)
+        if (report->reciprocal_condition < tw_epsilon(s->precision))
             return TW_DIRECT_ILL_CONDITIONED;
     }
-    if (isnan(report->backward_error))
-        return TW_DIRECT_NOT_FINITE;
     tw_trial_accept(trial);
     return TW_DIRECT_SOLVED;
 }
 
-tw_direct_outcome tw_solve_as_given(const tw_dense_system *system, tw_direct_request request,
+tw_direct_outcome tw_solve_as_given(const tw_dense_system *system, bool full_report,
                                     tw_dense_solve_report *report) {
     _Alignas(TW_ALIGNMENT) char local[STACK_BYTES];
     tw_room room = {0};
-    (void)lay_out(&room, system, request.full_report);
+    (void)lay_out(&room, system, full_report);
     room = (tw_room){room.used <= STACK_BYTES ? local : tw_allocate(room.used, 1), 0};
     if (!room.start)
         return TW_DIRECT_NO_MEMORY;
-    direct_solve d = lay_out(&room, system, request.full_report);
-    const tw_direct_outcome outcome = solve(&d, request, report);
+    direct_solve d = lay_out(&room, system, full_report);
+    const tw_direct_outcome outcome = solve(&d, full_report, report);
     if (room.start != local)
         tw_free(room.start);
     return outcome;

@@ -14,19 +14,14 @@ typedef enum tw_direct_outcome {
     TW_DIRECT_UNSTABLE /* the factors grew so much that the backward error is large */
 } tw_direct_outcome;
 
-typedef struct tw_direct_request {
-    double least_reciprocal_condition;
-    bool full_report; /* otherwise the condition and the errors are found only as far as needed */
-} tw_direct_request;
-
-/* Both write X only if it is solved, and fill in the report as far as they get. */
-tw_direct_outcome tw_solve_as_given(const tw_dense_system *system, tw_direct_request request,
+/* Both write X only if it is solved, and fill in the report as far as they get. Without
+ * `full_report`, the condition and the errors are found only as far as they are needed. */
+tw_direct_outcome tw_solve_as_given(const tw_dense_system *system, bool full_report,
                                     tw_dense_solve_report *report);
 
-/* For a finite system that failed as given: with its rows and columns scaled by powers of two,
- * which cures a condition that comes from the units; and with its columns shuffled, which cures
- * growth. */
-tw_direct_outcome tw_solve_rescaled(const tw_dense_system *system, tw_direct_request request,
+/* For a finite system that overflowed or was unstable as given: scaled by powers of two, and with
+ * its columns shuffled, which cures growth. Neither changes the condition. */
+tw_direct_outcome tw_solve_rescaled(const tw_dense_system *system, bool full_report,
                                     tw_dense_solve_report *report);
 
 #endif

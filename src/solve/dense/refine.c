@@ -4,8 +4,9 @@
 
 #include "base/float_mode.h"
 #include "dense/arguments.h"
-#include "solve/dense/trial.h"
+#include "solve/dense/row_errors.h"
 
+#include <fenv.h>
 #include <math.h>
 
 /* The steps cost more than single precision saves for a smaller order, or for more right-hand sides
@@ -19,6 +20,7 @@ typedef struct refinement {
     tw_trial trial;
     tw_factors factors;
     float *corrections;
+    double *row_room;
     bool estimate;
 } refinement;
 
@@ -30,6 +32,7 @@ static refinement lay_out(tw_room *room, const tw_dense_system *s, refinement r)
     }
     r.trial = tw_trial_in(room, s, 1, true);
     r.corrections = tw_room_take(room, s->n * r.trial.columns, sizeof(float));
+    r.row_room = tw_room_take(room, 2 * s->n * s->count, sizeof(double));
     return r;
 }
 
@@ -58,7 +61,8 @@ static void correct(const refinement *r, const double *v, const double *norms, d
 
 /* The largest ||r|| / (|| |A| |x| || + ||b||). Like the error that LU leaves, it does not change
  * when columns are scaled, whereas ||A|| ||x|| would then let a poor x pass. */
-static double strict_error(const tw_trial *t) {
+static double column_error(const refinement *r) {
+    const tw_trial *t = &r->trial;
     const int64_t n = t->system->n;
     const double *x = t->x;
     double worst = 0;
@@ -71,25 +75,42 @@ static double strict_error(const tw_trial *t) {
     return worst;
 }
 
-static tw_refinement iterate(refinement *r) {
-    tw_trial *trial = &r->trial;
-    /* What the rounding of long sums can leave in a residual, that of LU's solution included. */
-    const double noise = sqrt((double)r->factors.n) * DBL_EPSILON / 8;
-    correct(r, trial->x, trial->b_sums, 0);
-    double last = 1;
-    for (tw_refinement result = {0};; result.steps++) {
-        result.backward_error = tw_trial_check(trial);
-        const double error = strict_error(trial), rate = error / last;
-        const bool hopeless = rate > 0.5 || error * pow(rate, MOST_STEPS - result.steps) > noise;
-        if (isnan(result.backward_error))
-            result.outcome = TW_REFINEMENT_OVERFLOW;
-        else if (hopeless && error > noise)
-            result.outcome = TW_REFINEMENT_STALLED;
-        if (result.outcome != TW_REFINED || hopeless || error <= DBL_EPSILON)
-            return result;
-        correct(r, trial->residual, trial->residual_sums, 1);
-        last = error;
+/* Refines until `error_of` is at most `enough`, or has stopped falling at or below `noise`. The
+ * trial has been checked, both before and after. */
+static void iterate(refinement *r, double (*error_of)(const refinement *), double enough,
+                    double noise, tw_refinement *result) {
+    for (double last = INFINITY; result->outcome == TW_REFINED; result->steps++) {
+        if (isnan(result->backward_error)) {
+            result->outcome = TW_REFINEMENT_OVERFLOW;
+            return;
+        }
+        const double error = error_of(r), rate = error / last;
+        const bool hopeless = rate > 0.5 || result->steps >= MOST_STEPS ||
+                              error * pow(rate, MOST_STEPS - result->steps) > noise;
+        if (hopeless && error > noise)
+            result->outcome = TW_REFINEMENT_STALLED;
+        if (hopeless || error <= enough)
+            return;
+        correct(r, r->trial.residual, r->trial.residual_sums, 1);
+        result->backward_error = tw_trial_check(&r->trial), last = error;
     }
+}
+
+static double row_error(const refinement *r) { return tw_worst_row_error(&r->trial, r->row_room); }
+
+/* First by the norm, which costs nothing to watch. Then row by row, which usually passes at once,
+ * and finds what a norm overlooks: parts of x that are too small for floats to carry beside the
+ * rest. */
+static tw_refinement converge(refinement *r) {
+    /* What rounding can leave in a residual, that of LU's solution included: on average, and in the
+     * worst row. */
+    const double noise = 1.5 * DBL_EPSILON,
+                 row_noise = (2 + sqrt((double)r->factors.n) / 8) * DBL_EPSILON;
+    correct(r, r->trial.x, r->trial.b_sums, 0);
+    tw_refinement result = {.backward_error = tw_trial_check(&r->trial)};
+    iterate(r, column_error, DBL_EPSILON, noise, &result);
+    iterate(r, row_error, row_noise, row_noise, &result);
+    return result;
 }
 
 static tw_refinement refine(refinement *r) {
@@ -100,7 +121,7 @@ static tw_refinement refine(refinement *r) {
     factor_quickly(&r->factors);
     if (tw_factors_zero_pivot(&r->factors))
         return (tw_refinement){.outcome = TW_REFINEMENT_ZERO_PIVOT};
-    tw_refinement result = iterate(r);
+    tw_refinement result = converge(r);
     if (result.outcome == TW_REFINED && (r->estimate || !tw_trial_is_clearly_regular(trial))) {
         result.reciprocal_condition =
             tw_factors_reciprocal_condition(&r->factors, trial->norm, r->corrections);
@@ -126,7 +147,11 @@ static tw_refinement try_refining(const tw_dense_system *s, tw_view lu, const in
     room = (tw_room){r.factors.kernels ? tw_allocate(room.used, 1) : NULL, 0};
     if (room.start) {
         r = lay_out(&room, s, r);
+        /* Overflow is expected here, and is no reason to trap or to leave a flag. */
+        fenv_t environment;
+        (void)feholdexcept(&environment);
         result = refine(&r);
+        (void)fesetenv(&environment);
     }
     tw_free(room.start);
     return result;

@@ -10,9 +10,6 @@
 #include <math.h>
 #include <stdio.h>
 
-/* So that a singular matrix cannot pass the second try by the luck of its rounding. */
-enum { SECOND_TRY_MARGIN = 64 };
-
 static bool is_finite(const tw_dense_system *s, const char *name, const void *matrix, int64_t ld,
                       int64_t cols) {
     for (int64_t j = 0; j < cols; j++) {
@@ -39,10 +36,11 @@ static tw_status explain(const tw_dense_system *s, tw_direct_outcome outcome,
         return tw_fail(TW_BAD_INPUT, "the solution overflows %s precision",
                        s->precision == TW_SINGLE ? "single" : "double");
     case TW_DIRECT_ILL_CONDITIONED:
-        return tw_fail(TW_SINGULAR,
-                       "the matrix is singular to working precision: its reciprocal condition is "
-                       "about %.1e, and epsilon is %.1e",
-                       report->reciprocal_condition, tw_epsilon(s->precision));
+        return tw_fail(
+            TW_SINGULAR,
+            "the matrix is singular to working precision: its reciprocal condition is about %.1e, "
+            "and epsilon is %.1e. If its rows or columns differ widely in size, scale them",
+            report->reciprocal_condition, tw_epsilon(s->precision));
     default:
         return tw_fail(TW_NOT_CONVERGED, "the factors grew too much: the backward error is %.1e",
                        report->backward_error);
@@ -51,22 +49,11 @@ static tw_status explain(const tw_dense_system *s, tw_direct_outcome outcome,
 
 static tw_status solve_directly(const tw_dense_system *s, bool full_report,
                                 tw_dense_solve_report *report) {
-    tw_direct_request request = {tw_epsilon(s->precision), full_report};
-    const tw_direct_outcome first = tw_solve_as_given(s, request, report);
-    if (first == TW_DIRECT_SOLVED || first == TW_DIRECT_NO_MEMORY || first == TW_DIRECT_ZERO_PIVOT)
-        return explain(s, first, report);
+    const tw_direct_outcome outcome = tw_solve_as_given(s, full_report, report);
+    if (outcome != TW_DIRECT_NOT_FINITE && outcome != TW_DIRECT_UNSTABLE)
+        return explain(s, outcome, report);
     TW_REQUIRE(is_finite(s, "A", s->a, s->lda, s->n) && is_finite(s, "B", s->b, s->ldb, s->count));
-    request.least_reciprocal_condition *=
-        first == TW_DIRECT_ILL_CONDITIONED ? SECOND_TRY_MARGIN : 1;
-    tw_dense_solve_report retried = *report;
-    retried.rescaled = true;
-    tw_direct_outcome second = tw_solve_rescaled(s, request, &retried);
-    /* Its position among the shuffled columns would mean nothing to the caller. */
-    if (second == TW_DIRECT_ZERO_PIVOT)
-        second = TW_DIRECT_ILL_CONDITIONED, retried.zero_pivot = 0;
-    if (first != TW_DIRECT_ILL_CONDITIONED || second != first)
-        *report = retried;
-    return explain(s, second, report);
+    return explain(s, tw_solve_rescaled(s, full_report, report), report);
 }
 
 static tw_status solve(const tw_dense_system *s, bool full_report, tw_dense_solve_report *report) {

@@ -58,15 +58,27 @@ bool tw_trial_load(tw_trial *t, void *copy, int64_t ld, bool narrow) {
     return isfinite(t->norm) && isfinite(tw_largest_sum(t->b_sums, s->count));
 }
 
+/* Summing in slices keeps the rounding of the residual below that of a solve. Rows that are
+ * contiguous are summed in many parts anyway. */
+static void subtract_products(const tw_trial *t, const void *x, int64_t count) {
+    const tw_dense_system *s = t->system;
+    const int64_t depth = s->layout == TW_ROW_MAJOR ? s->n : 384;
+    for (int64_t first = 0; first < s->n; first += depth) {
+        tw_view a = view_of(t, s->a, s->lda);
+        a.data = tw_advance(s->a, s->precision, first * a.across);
+        const tw_view slice = tw_view_of(tw_advance(x, s->precision, first), s->n, false);
+        t->kernels->multiply(&(tw_product){s->n, count, tw_min(depth, s->n - first), a, slice,
+                                           t->residual, s->n, -1, 1});
+    }
+}
+
 double tw_trial_check(tw_trial *t) {
     const tw_dense_system *s = t->system;
     const int64_t n = s->n, own = s->count - t->checked, count = t->columns - t->checked;
     if (own)
         t->kernels->copy(n, own, view_of(t, s->b, s->ldb), t->residual, n);
     write_probes(t, tw_advance(t->residual, s->precision, n * own));
-    const tw_view x = tw_view_of(tw_advance(t->x, s->precision, n * t->checked), n, false);
-    t->kernels->multiply(
-        &(tw_product){n, count, n, view_of(t, s->a, s->lda), x, t->residual, n, -1, 1});
+    subtract_products(t, tw_advance(t->x, s->precision, n * t->checked), count);
     sum_columns(t, t->x, t->columns, t->x_sums);
     sum_columns(t, t->residual, count, t->residual_sums);
     if (!isfinite(tw_largest_sum(t->x_sums, t->columns)) ||
@@ -74,10 +86,9 @@ double tw_trial_check(tw_trial *t) {
         return NAN;
     double worst = 0;
     for (int64_t j = t->checked; j < t->columns; j++) {
-        /* Of a zero B, this is 0 / 0, which is never the larger. */
-        const double error =
-            t->residual_sums[j - t->checked] / (t->norm * t->x_sums[j] + t->b_sums[j]);
-        worst = error > worst ? error : worst;
+        const double residual = t->residual_sums[j - t->checked];
+        if (residual > 0)
+            worst = fmax(worst, residual / (t->norm * t->x_sums[j] + t->b_sums[j]));
     }
     return worst;
 }
