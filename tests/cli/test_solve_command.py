@@ -196,9 +196,11 @@ def test_right_hand_side_too_large_to_hold_is_refused(tilewright, save):
     assert "B.mtx" in tilewright.error("solve", save("A.mtx", scipy.sparse.eye(10000)), "B.mtx")
 
 
-def test_value_too_large_for_single_precision_is_refused(tilewright, save):
+def test_values_beyond_single_precision_are_refused(tilewright, save):
     error = tilewright.error("solve", save("A.mtx", np.eye(2) * 1e60), "--precision", "single")
     assert error == "A.mtx: 1e+60 is too large for single precision"
+    error = tilewright.error("solve", save("A.mtx", np.eye(2) * 1e-60), "--precision", "single")
+    assert "A.mtx: every value is too small for single precision" in error
 
 
 def test_bad_output_is_refused_before_reading(tilewright):

@@ -36,7 +36,7 @@ void factor_recursively(const tw_factoring *f, bool alone) {
     renumber_pivots(f, half, f->n);
 }
 
-/* For m >= n. docs/dense.md has the measured crossovers. */
+/* For m >= n. docs/performance.md has the measured crossovers. */
 static void factor_tall(const tw_factoring *f) {
     const bool slender = f->m >= SLENDER * f->n;
     if (f->n < (slender ? LEAST_LEFT_LOOKING : LEAST_RIGHT_LOOKING)) {
