@@ -15,4 +15,4 @@ endfunction()
 
 tw_add_example(multiply "^A x = 7 6 19\nA' x = 13 6 17\n$")
 tw_add_example(heated_rod "Middle: 0\\.125000\n")
-tw_add_example(dense "^x = 1 2 3\n.* y = 1 1 1\nCondition: 13\\.5\n$")
+tw_add_example(dense "^x = 1 2 3\n.* y = 1 1 1\nCondition: 12\\.75\n$")

@@ -8,7 +8,7 @@ enum {
     SMALL_SIDE = 100, /* up to which the operands are read where they lie */
     SKINNY_SIDE = 40, /* up to which a side is too short to repay packing the other operand */
     MOST_DOTS = 3,    /* for each line of the large operand */
-    SHALLOW = 6,
+    SHALLOW = 6,      /* terms, up to which moving C is most of the work */
     STREAMED_DEPTH = 128,
     LEAST_TURNED_DEPTH = 64, /* below which turning C costs more than it saves */
     TURNED_LENGTH = 4096

@@ -37,9 +37,13 @@ static void shuffle(int32_t *places, int64_t n) {
 static int exponent_of(const tw_dense_system *s, const void *matrix, int64_t ld, int64_t first,
                        int64_t end) {
     double largest = 0;
-    for (int64_t j = first; j < end; j++)
-        for (int64_t i = 0; i < s->n; i++)
-            largest = fmax(largest, fabs(tw_dense_element(s, matrix, ld, i, j)));
+    for (int64_t j = first; j < end; j++) {
+        for (int64_t i = 0; i < s->n; i++) {
+            const double magnitude = fabs(tw_dense_element(s, matrix, ld, i, j));
+            /* With fmax here, GCC 12 for AArch64 crashes. */
+            largest = magnitude > largest ? magnitude : largest;
+        }
+    }
     return largest > 0 ? ilogb(largest) : 0;
 }
 
