@@ -9,5 +9,6 @@ const tw_dense_kernels *tw_select_dense_kernels(tw_precision precision) {
     tw_isa isa;
     if (tw_isa_select(&isa) != TW_OK)
         return NULL;
-    return tw_dense_kernels_in_use[precision] = tw_dense_kernels_variants[isa][precision];
+    tw_dense_kernels_in_use[precision] = tw_dense_kernels_variants[isa][precision];
+    return tw_dense_kernels_variants[isa][precision];
 }
