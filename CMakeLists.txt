@@ -8,6 +8,7 @@ option(TW_TESTS "Build the tests" OFF)
 option(TW_WERROR "Treat warnings as errors" OFF)
 option(TW_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(TW_EMULATE_AVX512 "Run the AVX-512 kernels on AVX2 through SIMDe, for tests" OFF)
+set(TW_UNTESTED_ISA "" CACHE STRING "An instruction set to build plainly, as tests cannot run it")
 
 include(cmake/Settings.cmake)
 include(cmake/Kernels.cmake)

@@ -74,6 +74,7 @@ test-neon:
 test-sanitized: $(VENV)/pytest
 	@scripts/packages install core parts tests blas python
 	@scripts/build build/sanitized -DTW_TESTS=ON -DTW_SANITIZE=ON \
+		-DTW_UNTESTED_ISA=$(if $(HAS_AVX512),,avx512) \
 		-DPython_EXECUTABLE="$(CURDIR)/$(VENV)/python" $(CMAKE_FLAGS)
 	$(CTEST) --test-dir build/sanitized
 	TILEWRIGHT_COMMAND=build/sanitized/bin/tilewright $(PYTEST) tests/cli

@@ -15,6 +15,11 @@ else()
   set(TW_FLAGS_avx512 ${TW_FLAGS_avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw)
 endif()
 
+# Sanitized kernels are slow to build, which is wasted on those that the tests cannot run.
+if(TW_UNTESTED_ISA)
+  list(APPEND TW_FLAGS_${TW_UNTESTED_ISA} -fno-sanitize=all -O0)
+endif()
+
 # Clang warns of each TW_UNROLL loop that a sanitizer keeps it from unrolling. GCC would work out
 # pointers anew after short inner loops, where they are at hand already.
 if(CMAKE_C_COMPILER_ID MATCHES Clang)
