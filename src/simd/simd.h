@@ -33,6 +33,9 @@
 #define TW_UNROLL _Pragma("GCC unroll 16")
 #endif
 
+/* Before a loop with any count. Unrolled by hand, GCC would move its sums between registers. */
+#define TW_UNROLL_BY_FOUR _Pragma("GCC unroll 4")
+
 #define TW_PASTE_(a, b) a##b
 #define TW_PASTE(a, b) TW_PASTE_(a, b)
 /* The name of this build's copy of an external symbol. */

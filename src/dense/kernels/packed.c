@@ -52,7 +52,8 @@ static void multiply_strip(const tw_product *p, int64_t whole_rows, lookahead *a
 /* `b_step` elements lie between the strips of B. */
 static void multiply_block(const tw_product *p, int64_t b_step, real *packed_a) {
     pack_panels(p->m, p->k, &p->a, packed_a);
-    const int64_t looks = tw_divide_up(p->m, TILE_ROWS) * tw_divide_up(p->k, LOOKAHEAD_STEPS);
+    const int64_t looks =
+        tw_divide_up(p->m, TILE_ROWS) * tw_divide_up(p->k, PACKED_LOOKAHEAD_STEPS);
     const lookahead first_strip = lookahead_over(p->b, p->k, STRIP_COLS, looks);
     const bool prefetches = p->k * p->n > block_reals() / 2;
     tw_product strip = *p;

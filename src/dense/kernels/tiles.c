@@ -1,13 +1,8 @@
 #include "dense/kernels/tiles.h"
 
-/* A packed A comes from the second-level cache, a little too late if left to the processor. */
-enum { PACKED_LINES_AHEAD = 8 };
-
-/* The loop over k is not unrolled: compilers then run out of registers, and it gains nothing. */
-TW_INLINE void multiply_tile(int vecs, int cols, bool packed, const tw_product *p, int64_t rows,
-                             const real *a, const real *b, real *c, lookahead *ahead) {
-    const int64_t lda = packed ? TILE_ROWS : p->a.across, b_down = p->b.down,
-                  b_across = p->b.across;
+TW_INLINE void multiply_tile(int vecs, int cols, const tw_product *p, int64_t rows, const real *a,
+                             const real *b, real *c, lookahead *ahead) {
+    const int64_t lda = p->a.across, b_down = p->b.down, b_across = p->b.across;
     tile t;
     tile_clear(vecs, cols, &t);
     int64_t left = p->k;
@@ -19,9 +14,6 @@ TW_INLINE void multiply_tile(int vecs, int cols, bool packed, const tw_product *
         }
         left -= steps;
         do {
-            if (packed)
-                EACH(line, (TILE_ROWS + LINE_REALS / 2 - 1) / LINE_REALS)
-            __builtin_prefetch(a + (PACKED_LINES_AHEAD + line) * LINE_REALS);
             tile_step(vecs, cols, &t, rows, a, b, b_across);
             a += lda, b += b_down;
         } while (--steps);
@@ -37,7 +29,7 @@ typedef void tile_function(const tw_product *p, int64_t rows, const real *a, con
     static void tile_##vecs##x##cols(const tw_product *p, int64_t rows, const real *a,             \
                                      const real *b, real *c, lookahead *ahead) {                   \
         if ((cols) <= TILE_COLS(vecs))                                                             \
-            multiply_tile(vecs, cols, false, p, rows, a, b, c, ahead);                             \
+            multiply_tile(vecs, cols, p, rows, a, b, c, ahead);                                    \
     }
 #define NAME_TILE(vecs, cols) tile_##vecs##x##cols,
 #define EACH_WIDTH(apply, vecs)                                                                    \
@@ -76,6 +68,32 @@ void multiply_tiles(const tw_product *p, lookahead *ahead) {
         multiply_many_tiles(p, ahead);
 }
 
+/* A packed A comes from the second-level cache. With narrow vectors the processor keeps up by
+ * itself. */
+enum { LINES_AHEAD = 8, PREFETCHED_LINES = VEC_BYTES == LINE_BYTES ? TILE_VECS : 0 };
+
+/* With B's steps known, and unrolled, a step is little more than its loads and multiplications.
+ * That counts where the processor issues few instructions at once, or shares them with a sibling.
+ */
+TW_INLINE void multiply_packed_tile(const tw_product *p, const real *a, int64_t b_down,
+                                    int64_t b_across, real *c, lookahead *ahead) {
+    const real *b = p->b.data;
+    tile t;
+    tile_clear(TILE_VECS, STRIP_COLS, &t);
+    for (int64_t left = p->k, steps; left > 0; left -= steps) {
+        if (ahead)
+            lookahead_advance(ahead);
+        steps = ahead && left > PACKED_LOOKAHEAD_STEPS ? PACKED_LOOKAHEAD_STEPS : left;
+        const real *const b_end = b + steps * b_down;
+        TW_UNROLL_BY_FOUR
+        for (; b != b_end; a += TILE_ROWS, b += b_down) {
+            EACH(line, PREFETCHED_LINES) __builtin_prefetch(a + (LINES_AHEAD + line) * LINE_REALS);
+            tile_step(TILE_VECS, STRIP_COLS, &t, TILE_ROWS, a, b, b_across);
+        }
+    }
+    tile_finish(TILE_VECS, STRIP_COLS, &t, TILE_ROWS, (real)p->alpha, (real)p->beta, c, p->ldc);
+}
+
 void multiply_packed_tiles(const tw_product *p, lookahead *ahead) {
     /* A deep tile has time to fetch its own part of C, whose first line the tile before fetched.
      * A shallow one fetches for a later tile. */
@@ -88,7 +106,10 @@ void multiply_packed_tiles(const tw_product *p, lookahead *ahead) {
                 __builtin_prefetch(c + j * p->ldc + lead + line * LINE_REALS, 1);
             }
         }
-        multiply_tile(TILE_VECS, STRIP_COLS, true, p, TILE_ROWS, (const real *)p->a.data + i * p->k,
-                      p->b.data, c, ahead);
+        const real *a = (const real *)p->a.data + i * p->k;
+        if (p->b.down == 1)
+            multiply_packed_tile(p, a, 1, p->b.across, c, ahead);
+        else
+            multiply_packed_tile(p, a, STRIP_COLS, 1, c, ahead);
     }
 }

@@ -7,7 +7,12 @@
 #include "dense/kernels/lookahead.h"
 #include "dense/kernels/tile.h"
 
-enum { LOOKAHEADS = 2, LOOKAHEAD_STEPS = 16, STRIP_COLS = TILE_COLS(TILE_VECS) };
+enum {
+    LOOKAHEADS = 2,
+    LOOKAHEAD_STEPS = 16,
+    PACKED_LOOKAHEAD_STEPS = 32,
+    STRIP_COLS = TILE_COLS(TILE_VECS)
+};
 
 /* The rows of the next panel, when `left` are left. No panel of one vector follows another. */
 static inline int64_t panel_rows(int64_t left) {
@@ -26,7 +31,8 @@ static inline int64_t rows_in_whole_panels(int64_t m) {
 #define multiply_tiles TW_VARIANT(tw_multiply_tiles)
 void multiply_tiles(const tw_product *p, lookahead *ahead);
 
-/* Down a strip of STRIP_COLS, for an A of whole packed panels. */
+/* Down a strip of STRIP_COLS, for an A of whole packed panels and a B that is column-major or
+ * packed. Only the first of `ahead` advances, once in PACKED_LOOKAHEAD_STEPS. */
 #define multiply_packed_tiles TW_VARIANT(tw_multiply_packed_tiles)
 void multiply_packed_tiles(const tw_product *p, lookahead *ahead);
 
