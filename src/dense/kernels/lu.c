@@ -45,7 +45,7 @@ static void factor_tall(const tw_factoring *f) {
         return;
     }
     const int threads = tw_threads_for(f->m * f->n, THREAD_ELEMENTS);
-    if (slender && f->m * f->n * TW_REAL_BYTES <= tw_last_cache_bytes(tw_topology()) / 2)
+    if (slender && f->m * f->n * TW_REAL_BYTES <= tw_last_cache_bytes(tw_topology()) / 4)
         factor_left_looking(f, threads);
     else if (slender || !factor_right_looking(f, threads))
         factor_recursively(f, false);
