@@ -51,11 +51,16 @@ static void share(dense_case *c, tw_job *job) {
 
 static void enter_rivals(tw_board *board, dense_case *c, tw_contest *contest) {
     const tw_shape *shape = &c->call.shape;
+    tw_contest_enter(contest, "openblas", "as-intel", true);
     tw_contest_enter(contest, "openblas", "", true);
     tw_contest_enter(contest, "mkl", "as-intel", true);
     tw_contest_enter(contest, "mkl", "", true);
-    if (shape->routine == TW_GEMM)
+    if (shape->routine == TW_GEMM) {
+        tw_contest_enter(contest, "blis", "as-intel", true);
+        /* Only its AVX2 kernels have a path for small and skinny shapes. */
+        tw_contest_enter(contest, "blis", "avx2 as-intel", true);
         tw_contest_enter(contest, "blis", "", true);
+    }
     /* libxsmm generates no kernel for a transposed A. */
     if (c->family->enters_libxsmm && !shape->transpose_a)
         tw_contest_enter_aside(contest, "libxsmm", "");
