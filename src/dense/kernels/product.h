@@ -48,7 +48,7 @@ void multiply_copied_panels(const tw_product *p, lookahead *ahead);
 static inline bool needs_copied_panels(const tw_product *p) {
     const int64_t spacing = (p->a.across & -p->a.across) * TW_REAL_BYTES;
     return p->a.down != 1 || (spacing >= 512 && p->n >= (spacing >= 2048 ? 12 : 24) && p->k > 8 &&
-                              spacing * p->k > 8192);
+                              spacing * p->k > 32768);
 }
 
 /* For one long side or two, where the large operands stream past once: down the rows of C, across

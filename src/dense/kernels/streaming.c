@@ -72,9 +72,10 @@ static void stream_across(const tw_product *p, bool fetch_b, bool fetch_c) {
 }
 
 void multiply_across(const tw_product *p, int64_t depth) {
-    /* With one panel, B is read at an even pace, which the processor follows if it is column-major.
-     */
-    const bool fetch_b = p->k * p->n > CACHED_REALS && (p->m > TILE_ROWS || p->b.down != 1);
+    /* With one panel, a column-major B is read at an even pace. The processor follows that by
+     * itself, unless the widest vectors set it. */
+    const bool fetch_b = p->k * p->n > CACHED_REALS &&
+                         (p->m > TILE_ROWS || p->b.down != 1 || VEC_BYTES == LINE_BYTES);
     const bool fetch_c = p->m * p->n > CACHED_REALS;
     _Alignas(LINE_BYTES) real local[STACK_REALS];
     const int64_t ld = tw_round_up(p->m, VEC_LANES);
