@@ -12,7 +12,7 @@ enum {
     SLENDER = 8, /* rows for each column, from which threads should share rows and not columns */
     LEAST_LEFT_LOOKING = 96, /* columns */
     LEAST_RIGHT_LOOKING = 192,
-    THREAD_ELEMENTS = 4000 * VEC_LANES
+    THREAD_ELEMENTS = 16000
 };
 
 void factor_recursively(const tw_factoring *f, bool alone) {

@@ -96,20 +96,25 @@ static void iterate(refinement *r, double (*error_of)(const refinement *), doubl
     }
 }
 
-static double row_error(const refinement *r) { return tw_worst_row_error(&r->trial, r->row_room); }
+/* What rounding can leave in a residual, that of LU's solution included: on average, and in the
+ * worst row. */
+static const double COLUMN_NOISE = 1.5 * DBL_EPSILON;
+static double row_noise(const refinement *r) {
+    return (2 + sqrt((double)r->factors.n) / 8) * DBL_EPSILON;
+}
+
+static double row_error(const refinement *r) {
+    return tw_worst_row_error(&r->trial, row_noise(r), r->row_room);
+}
 
 /* First by the norm, which costs nothing to watch. Then row by row, which usually passes at once,
  * and finds what a norm overlooks: parts of x that are too small for floats to carry beside the
  * rest. */
 static tw_refinement converge(refinement *r) {
-    /* What rounding can leave in a residual, that of LU's solution included: on average, and in the
-     * worst row. */
-    const double noise = 1.5 * DBL_EPSILON,
-                 row_noise = (2 + sqrt((double)r->factors.n) / 8) * DBL_EPSILON;
     correct(r, r->trial.x, r->trial.b_sums, 0);
     tw_refinement result = {.backward_error = tw_trial_check(&r->trial)};
-    iterate(r, column_error, DBL_EPSILON, noise, &result);
-    iterate(r, row_error, row_noise, row_noise, &result);
+    iterate(r, column_error, DBL_EPSILON, COLUMN_NOISE, &result);
+    iterate(r, row_error, row_noise(r), row_noise(r), &result);
     return result;
 }
 

@@ -4,7 +4,8 @@
 #include "solve/dense/trial.h"
 
 /* The largest |r| / (|A| |x| + |b|) in any row of the caller's columns, after a check of them all
- * in double precision. It takes one pass over A, and room for 2 * n * count elements. */
-double tw_worst_row_error(const tw_trial *trial, double *room);
+ * in double precision. If that is at most `enough`, the result may be any bound up to `enough`,
+ * which usually takes a fraction of a pass over A. It needs room for 2 * n * count elements. */
+double tw_worst_row_error(const tw_trial *trial, double enough, double *room);
 
 #endif
