@@ -107,7 +107,8 @@ TW_INLINE void compute(const tw_product *p, bool alone) {
         return;
     if (!p->k || (real)p->alpha == 0)
         add_to_c(p, (tw_view){0}, 0, (real)p->beta);
-    else if ((p->m | p->n | p->k) < 64 && p->m * p->n * p->k < THREAD_FLOPS * 3 / 4)
+    else if ((p->m | p->n | p->k) < 64 && p->m * p->n * p->k < THREAD_FLOPS * 3 / 4 &&
+             !tiles_are_better_turned(p))
         (needs_copied_panels(p) ? multiply_copied_panels : multiply_tiles)(p, NULL);
     else
         compute_larger_product(p, alone);

@@ -31,6 +31,12 @@ typedef struct way {
 #define choose_way TW_VARIANT(tw_choose_way)
 way choose_way(const tw_product *p);
 
+/* Whether tiles would be half empty, and those of C' = B' A' full for long enough to repay turning.
+ */
+static inline bool tiles_are_better_turned(const tw_product *p) {
+    return p->m <= VEC_LANES / 2 && p->b.across == 1 && p->n >= 2 * VEC_LANES && p->k >= 32;
+}
+
 /* For the product that the way was chosen for, or any part of its C. */
 #define multiply_by TW_VARIANT(tw_multiply_by)
 void multiply_by(way how, const tw_product *p);

@@ -67,8 +67,9 @@ way choose_way(const tw_product *p) {
         return (way){multiply_by_dots,
                      even_part(k, STACK_REALS / (dots_are_turned(p) ? m : n) / 16 * 16, 16), false};
     if (m <= SMALL_SIDE && n <= SMALL_SIDE)
-        return k <= 4 * SMALL_SIDE ? (way){multiply_small, even_part(k, SMALL_DEPTH, 1), false}
-                                   : way_along(p);
+        return k <= 4 * SMALL_SIDE
+                   ? (way){multiply_small, even_part(k, SMALL_DEPTH, 1), tiles_are_better_turned(p)}
+                   : way_along(p);
     if (tw_min(m, n) <= SKINNY_SIDE)
         return choose_skinny_way(p);
     return (way){multiply_packed, even_part(k, packed_depth(), 1), false};
