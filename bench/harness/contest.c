@@ -11,6 +11,7 @@
 #include <limits.h>
 #include <math.h>
 #include <omp.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -117,9 +118,25 @@ static void add_sample(tw_rival *rival, double seconds) {
     rival->repeats = seconds < long_run_seconds ? (int64_t)ceil(turn_seconds / seconds) : 0;
 }
 
+/* Cores of a shared machine differ in speed for minutes on end, and a worker would always wake on
+ * another than ours. So turns on one thread all take the first that is allowed. */
+static void move_to_first_core(const tw_rival *rival, const cpu_set_t *allowed) {
+    int core = 0;
+    while (core < CPU_SETSIZE - 1 && !CPU_ISSET(core, allowed))
+        core++;
+    cpu_set_t first;
+    CPU_ZERO(&first);
+    CPU_SET(core, &first);
+    sched_setaffinity(rival->worker.process, sizeof first, &first);
+}
+
 /* The warm-up puts the rival's own data in the caches, whoever went before. */
 static void take_turn(const tw_contest *contest, tw_rival *rival) {
     double seconds;
+    cpu_set_t allowed;
+    const bool pinned = rival->threads == 1 && sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+    if (pinned)
+        move_to_first_core(rival, &allowed);
     wake(rival);
     /* Work of many steps passes over its data often enough in one run. */
     int64_t warm_up = rival->repeats + (rival->repeats && !rival->steps);
@@ -131,6 +148,8 @@ static void take_turn(const tw_contest *contest, tw_rival *rival) {
     else
         dismiss(rival, TW_RIVAL_FAILED);
     tw_worker_pause(&rival->worker);
+    if (pinned)
+        sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
 /* Returns the state that the rival has earned. */

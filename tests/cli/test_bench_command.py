@@ -161,7 +161,10 @@ def test_the_blas_worker_and_our_own_blas_names_pass_every_check(tilewright, ins
     install("openblas", f'exec "{worker}" "$@"')
     suites = quickly(tilewright, *arguments, "--peers", "openblas")[1]
     for case in (case for suite in suites.values() for case in suite["cases"]):
-        peer, by_blas, ours = (rival["seconds"] for rival in case["rivals"])
+        *variants, by_blas, ours = (rival["seconds"] for rival in case["rivals"])
+        peer = case["runs"][0]["fastest_peer"]["seconds"]
+        assert len(variants) == 2
+        assert peer in variants
         assert case["runs"][0]["ratio"] == pytest.approx(peer / ours)
         assert case["runs"][0]["blas_ratio"] == pytest.approx(peer / by_blas)
 
