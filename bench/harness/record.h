@@ -22,7 +22,7 @@ tw_status tw_record_contest(tw_board *board, const tw_contest *contest, const ch
 /* Spends a second on finding the machine's peak, ahead of a case that is judged by its share. */
 void tw_record_peaks(tw_board *board);
 
-/* Adds the ratio to the peers as their users get them: with MKL's own choice of kernels. */
+/* Adds the ratio to the peers as their users get them: with their own choice of kernels. */
 void tw_record_stock_ratio(const tw_contest *contest, json_t *run);
 
 void tw_record_skip(tw_board *board, const char *name, const char *reason);
