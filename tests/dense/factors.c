@@ -88,7 +88,8 @@ TEST(any_shape_is_factored) {
 }
 
 TEST(every_order_gives_the_same_bits_on_any_threads) {
-    static const int64_t shapes[][2] = {{333, 333}, {420, 270}, {260, 500}, {1301, 150}, {3001, 70}, {9000, 19}};
+    static const int64_t shapes[][2] = {{333, 333},  {420, 270}, {260, 500},
+                                        {1301, 150}, {3001, 70}, {9000, 19}};
     uint64_t seed = 2;
     for (size_t shape = 0; shape < 2 * sizeof shapes / sizeof *shapes; shape++) {
         const matrix a = matrix_random(shape & 1, TW_COLUMN_MAJOR, shapes[shape / 2][0],
