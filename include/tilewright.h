@@ -9,5 +9,6 @@
 #include "tilewright/machine.h"
 #include "tilewright/solve.h"
 #include "tilewright/sparse.h"
+#include "tilewright/stencil.h"
 
 #endif

@@ -1,0 +1,233 @@
+/* What the macros of stencil.h expand to. Nothing here is for direct use.
+ *
+ * A stage's block becomes an inline function, which is compiled into loops for each instruction
+ * set. Each use of an accessor also leaves a record, its site, in a section of the program. So the
+ * engine knows of a constant offset even under a branch that is never taken. Other offsets are
+ * found by calling the stage on sample points, and are checked in every run. */
+#ifndef TILEWRIGHT_STENCIL_STAGE_H
+#define TILEWRIGHT_STENCIL_STAGE_H
+
+#include "base.h"
+
+enum { TW_MAX_FIELDS = 24 };
+
+/* The ways to a field, of which only the last writes. */
+enum { TW_LEVEL_NOW_, TW_LEVEL_PREVIOUS_, TW_LEVEL_NEXT_, TW_LEVEL_OUT_, TW_LEVEL_COUNT_ };
+
+typedef struct tw_site {
+    const char *unit; /* an address that stands for the source file */
+    const char *function;
+    int line, level;
+    bool in_stage; /* and not in a helper */
+    bool known[4]; /* whether each of these is a constant: */
+    int values[4]; /* the offsets along x, y and z, and the field */
+} tw_site;
+
+/* The offsets at which a stage uses one level of a field. */
+typedef struct tw_reach {
+    int64_t used, low[3], high[3];
+} tw_reach;
+
+/* An index below `first` or above `last` loses the bits in `drop`, and gains `below` or `above`. */
+typedef struct tw_fold {
+    int64_t first, last, drop, below, above;
+} tw_fold;
+
+typedef struct tw_frame tw_frame;
+typedef void *tw_probe_function(const tw_frame *frame, const tw_site *site, const int64_t at[3],
+                                const int64_t use[4]);
+
+/* A box of points, and all that a stage needs there. It is passed by value, because a compiler will
+ * move a load out of a branch and a loop only if it cannot fault. */
+struct tw_frame {
+    int64_t first[3], end[3];
+    int64_t step, point_number;
+    void *data;
+    tw_fold folds[3];
+    const tw_reach (*reaches)[TW_LEVEL_COUNT_]; /* of each field */
+    tw_probe_function *probe;
+    int64_t field_count;
+    struct {
+        char *levels[TW_LEVEL_OUT_];
+        int64_t strides[3];
+    } fields[TW_MAX_FIELDS];
+};
+
+/* Returns whether an offset strayed beyond its reach. */
+typedef bool tw_sweep_function(tw_frame frame);
+
+enum { TW_SWEEP_ROWS_, TW_SWEEP_EDGES_, TW_SWEEP_PROBE_ };
+
+typedef struct tw_update {
+    const char *name, *unit, *function;
+    const tw_site *const *first_site, *const *end_site; /* of the whole program */
+    int real_bytes;
+    /* For each instruction set, narrowest first: where x has stride 1 and needs no folding, and
+     * anywhere. */
+    tw_sweep_function *sweeps[3][2];
+    tw_sweep_function *probe;
+} tw_update;
+
+typedef struct tw_point {
+    const tw_frame *frame;
+    int64_t at[3];
+    int sweep, strayed;
+} tw_point;
+
+typedef struct tw_point_double {
+    tw_point point;
+    double *type;
+} tw_point_double;
+
+typedef struct tw_point_float {
+    tw_point point;
+    float *type;
+} tw_point_float;
+
+#define TW_INLINE_ static inline __attribute__((always_inline))
+
+/* These have no branches, which compilers would not move out of the loop. */
+TW_INLINE_ int64_t tw_folded_(const tw_fold *fold, int64_t at, int64_t offset) {
+    const int64_t index = at + offset, dropped = index & fold->drop;
+    const int64_t below = -(int64_t)((offset < 0) & (index < fold->first));
+    const int64_t above = -(int64_t)((offset > 0) & (index > fold->last));
+    return index + (below & (fold->below - dropped)) + (above & (fold->above - dropped));
+}
+
+TW_INLINE_ int64_t tw_held_(tw_point *point, int64_t value, int64_t low, int64_t high) {
+    const int64_t raised = value < low ? low : value, held = raised > high ? high : raised;
+    point->strayed |= held != value;
+    return held;
+}
+
+TW_INLINE_ void *tw_cell_(tw_point *point, const tw_site *site, bool trusted, int level,
+                          size_t bytes, int64_t field, int64_t dx, int64_t dy, int64_t dz) {
+    const tw_frame *frame = point->frame;
+    if (point->sweep == TW_SWEEP_PROBE_) {
+        /* Copies, because the point must not leave its registers. */
+        const int64_t at[3] = {point->at[0], point->at[1], point->at[2]},
+                      use[4] = {dx, dy, dz, field};
+        return frame->probe(frame, site, at, use);
+    }
+    if (!trusted) {
+        field = tw_held_(point, field, 0, frame->field_count - 1);
+        const tw_reach *reach = &frame->reaches[field][level];
+        point->strayed |= !reach->used;
+        dx = tw_held_(point, dx, reach->low[0], reach->high[0]);
+        dy = tw_held_(point, dy, reach->low[1], reach->high[1]);
+        dz = tw_held_(point, dz, reach->low[2], reach->high[2]);
+    }
+    const int64_t *strides = frame->fields[field].strides;
+    const int64_t row = tw_folded_(&frame->folds[1], point->at[1], dy) * strides[1] +
+                        tw_folded_(&frame->folds[2], point->at[2], dz) * strides[2];
+    const int64_t along = point->sweep == TW_SWEEP_ROWS_
+                              ? point->at[0] + dx
+                              : tw_folded_(&frame->folds[0], point->at[0], dx) * strides[0];
+    char *start = frame->fields[field].levels[level == TW_LEVEL_OUT_ ? TW_LEVEL_NEXT_ : level];
+    return start + row * (int64_t)bytes + along * (int64_t)bytes;
+}
+
+static const char tw_unit_ __attribute__((unused)) = 0;
+extern const tw_site *const __start_tw_stencil_sites[] __attribute__((weak, visibility("hidden")));
+extern const tw_site *const __stop_tw_stencil_sites[] __attribute__((weak, visibility("hidden")));
+
+#define TW_KNOWN_(value) __builtin_constant_p(value)
+#define TW_IF_KNOWN_(value) (__builtin_constant_p(value) ? (value) : 0)
+/* Only a stage's own pointer is const. */
+#define TW_IN_STAGE_                                                                               \
+    __builtin_types_compatible_p(__typeof__(&tw_here), __typeof__(*tw_here) *const *)
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments include names and types.
+#define TW_CELL_(level, field, dx, dy, dz, ...)                                                    \
+    TW_CELL_NUMBERED_(__COUNTER__, level, field, dx, dy, dz)
+#define TW_CELL_NUMBERED_(number, ...) TW_CELL_AT_SITE_(number, __VA_ARGS__)
+#define TW_CELL_AT_SITE_(number, level, field, dx, dy, dz)                                         \
+    __extension__({                                                                                \
+        static const tw_site tw_site_##number = {                                                  \
+            &tw_unit_,                                                                             \
+            __func__,                                                                              \
+            __LINE__,                                                                              \
+            level,                                                                                 \
+            TW_IN_STAGE_,                                                                          \
+            {TW_KNOWN_(dx), TW_KNOWN_(dy), TW_KNOWN_(dz), TW_KNOWN_(field)},                       \
+            {TW_IF_KNOWN_(dx), TW_IF_KNOWN_(dy), TW_IF_KNOWN_(dz), TW_IF_KNOWN_(field)}};          \
+        static const tw_site *const tw_listed_##number                                             \
+            __attribute__((used, section("tw_stencil_sites"))) = &tw_site_##number;                \
+        (__typeof__(tw_here->type))tw_cell_(&tw_here->point, &tw_site_##number,                    \
+                                            tw_is_trusted_(&tw_site_##number), level,              \
+                                            sizeof *tw_here->type, field, dx, dy, dz);             \
+    })
+#define TW_READ_(...) (+*TW_CELL_(__VA_ARGS__))
+
+/* Whether the engine knows all about a site without running it. */
+TW_INLINE_ bool tw_is_trusted_(const tw_site *site) {
+    return site->in_stage & site->known[0] & site->known[1] & site->known[2] & site->known[3];
+}
+
+/* GCC is kept from fusing a * b + c, so that the bits are the same for each instruction set. */
+#ifdef __clang__
+#define TW_LOOPS_ __attribute__((flatten))
+#define TW_INDEPENDENT_                                                                            \
+    _Pragma("clang loop vectorize(assume_safety) interleave(disable) unroll(disable)")
+#define TW_WIDE_                                                                                   \
+    __attribute__((target("avx512f,avx512vl,avx512dq,avx512bw"), min_vector_width(512)))
+#else
+#define TW_LOOPS_ __attribute__((flatten, optimize("O3", "fp-contract=off", "no-trapping-math")))
+#define TW_INDEPENDENT_ _Pragma("GCC ivdep")
+#define TW_WIDE_                                                                                   \
+    __attribute__((target("avx512f,avx512vl,avx512dq,avx512bw,prefer-vector-width=512")))
+#endif
+
+#define TW_SWEEP_(function, name, type, kind, row)                                                 \
+    static bool function(tw_frame frame) {                                                         \
+        tw_point_##type here = {{&frame, {0, 0, 0}, kind, 0}, 0};                                  \
+        for (here.point.at[2] = frame.first[2]; here.point.at[2] < frame.end[2];                   \
+             here.point.at[2]++)                                                                   \
+            for (here.point.at[1] = frame.first[1]; here.point.at[1] < frame.end[1];               \
+                 here.point.at[1]++)                                                               \
+                row(name##_at_, here) return here.point.strayed;                                   \
+    }
+
+#define TW_PLAIN_ROW_(update, here)                                                                \
+    for (int64_t x = frame.first[0]; x < frame.end[0]; x++) {                                      \
+        here.point.at[0] = x;                                                                      \
+        update(&here);                                                                             \
+    }
+
+#define TW_VECTOR_ROW_(update, here)                                                               \
+    { TW_INDEPENDENT_ TW_PLAIN_ROW_(update, here) }
+
+#define TW_SWEEPS_(name, type, isa, target)                                                        \
+    target TW_LOOPS_ TW_SWEEP_(name##_rows_##isa, name, type, TW_SWEEP_ROWS_, TW_VECTOR_ROW_)      \
+    target TW_LOOPS_ TW_SWEEP_(name##_edges_##isa, name, type, TW_SWEEP_EDGES_, TW_PLAIN_ROW_)
+#define TW_SWEEP_NAMES_(name, isa)                                                                 \
+    { name##_rows_##isa, name##_edges_##isa }
+
+#ifdef __x86_64__
+#define TW_ALL_SWEEPS_(name, type)                                                                 \
+    TW_SWEEPS_(name, type, 0, )                                                                    \
+    TW_SWEEPS_(name, type, 1, __attribute__((target("avx2,fma"))))                                 \
+    TW_SWEEPS_(name, type, 2, TW_WIDE_)
+#define TW_ALL_SWEEP_NAMES_(name)                                                                  \
+    TW_SWEEP_NAMES_(name, 0), TW_SWEEP_NAMES_(name, 1), TW_SWEEP_NAMES_(name, 2)
+#else
+#define TW_ALL_SWEEPS_(name, type) TW_SWEEPS_(name, type, 0, )
+#define TW_ALL_SWEEP_NAMES_(name) TW_SWEEP_NAMES_(name, 0), TW_SWEEP_NAMES_(name, 0)
+#endif
+
+#define TW_DEFINE_STAGE_(name, type)                                                               \
+    TW_INLINE_ void name##_at_(tw_point_##type *const tw_here);                                    \
+    TW_ALL_SWEEPS_(name, type)                                                                     \
+    TW_SWEEP_(name##_probe_, name, type, TW_SWEEP_PROBE_, TW_PLAIN_ROW_)                           \
+    static const tw_update name[1] = {{#name,                                                      \
+                                       &tw_unit_,                                                  \
+                                       #name "_at_",                                               \
+                                       __start_tw_stencil_sites,                                   \
+                                       __stop_tw_stencil_sites,                                    \
+                                       sizeof(type),                                               \
+                                       {TW_ALL_SWEEP_NAMES_(name)},                                \
+                                       name##_probe_}};                                            \
+    TW_INLINE_ void name##_at_(tw_point_##type *const tw_here)
+// NOLINTEND(bugprone-macro-parentheses)
+
+#endif

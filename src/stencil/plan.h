@@ -1,0 +1,141 @@
+/* A plan: what is known about a scheme, and how it is tiled. The files that fill it in are listed
+ * in the order in which they do. */
+#ifndef TW_STENCIL_PLAN_H
+#define TW_STENCIL_PLAN_H
+
+#include "base/status.h"
+#include "tilewright/stencil.h"
+
+enum { TW_AXES = 3, TW_MAX_TILE_STEPS = 256 };
+#define TW_EACH_AXIS(axis)                                                                         \
+    for (int axis = 0; (axis) < TW_AXES; (axis)++) // NOLINT(bugprone-macro-parentheses)
+#define TW_AXIS_NAME(axis) ("xyz"[axis])
+
+/* As a reach: to any point along the axis. */
+#define TW_ANYWHERE (INT64_C(1) << 40)
+
+typedef struct tw_box {
+    int64_t first[TW_AXES], end[TW_AXES];
+} tw_box;
+
+typedef struct tw_planned_field {
+    int level_count;
+    int64_t strides[TW_AXES];
+    bool written;
+} tw_planned_field;
+
+typedef struct tw_planned_stage {
+    const tw_stage *given;
+    tw_reach reaches[TW_MAX_FIELDS][TW_LEVEL_COUNT_];
+    int64_t constant_margins[TW_AXES][2]; /* its furthest constant offsets, down and up */
+    tw_box box;                           /* the points that it updates, or a box around them */
+    int64_t rim[2];       /* at each end of x, the points that reach outside the grid */
+    bool contiguous;      /* every field that it uses has an x stride of 1 */
+    int64_t *point_order; /* its points, sorted along the axis of the wavefront */
+} tw_planned_stage;
+
+/* How far a stage, in one step of a tile, stays inside the tile's low and high sides. */
+typedef struct tw_lag {
+    int64_t low[TW_AXES], high[TW_AXES];
+} tw_lag;
+
+typedef struct tw_tiling {
+    int steps;
+    bool cut[TW_AXES];      /* otherwise the lags along the axis do not apply */
+    int64_t sides[TW_AXES]; /* along an axis that is cut */
+    int parts[TW_AXES];     /* that threads take side by side */
+    int wave_axis;          /* the last that is cut, or 0 */
+    int threads;
+    int64_t bytes; /* that a tile keeps in use */
+} tw_tiling;
+
+/* One process's part of a grid that several share: planes [first, first + count) along `axis`,
+ * stored with `halo` more on each side. All processes call the functions in the same order. */
+typedef struct tw_partition {
+    int axis;
+    int64_t first, count, halo;
+    int processes;
+    void *context;
+    /* Replaces each value by its largest in any process. */
+    void (*agree)(void *context, int64_t *values, int count);
+    /* Fill `depth` planes of the halos, of all fields or of those that are written. The planes
+     * that others need are copied by the first, so they may change before the second. */
+    void (*begin_exchange)(void *context, const tw_stencil *plan, int64_t depth, bool all);
+    void (*end_exchange)(void *context, const tw_stencil *plan);
+    /* Before the first exchange, with the greatest depth. */
+    tw_status (*prepare)(void *context, const tw_stencil *plan, int64_t depth);
+    void (*release)(void *context);
+} tw_partition;
+
+struct tw_stencil {
+    tw_scheme *scheme;
+    tw_stencil_options options;
+    tw_partition partition; /* with an axis of -1 in a single process */
+
+    /* scheme.c */
+    int64_t size[TW_AXES];
+    tw_box own; /* the points that this process answers for */
+    int real_bytes, isa;
+    int field_count, stage_count;
+    tw_planned_field fields[TW_MAX_FIELDS];
+    /* reach.c, place.c */
+    tw_planned_stage *stages;
+    /* dependences.c */
+    bool whole[TW_AXES]; /* tiles must not cut the axis */
+    tw_lag *lags;        /* for each step and stage of the longest tile */
+    /* tiling.c */
+    tw_tiling tiling;
+    /* describe.c */
+    char *description;
+};
+
+tw_status tw_check_scheme(tw_stencil *plan);
+tw_status tw_find_reach(tw_stencil *plan, tw_planned_stage *stage);
+void tw_place_stage(const tw_stencil *plan, tw_planned_stage *stage);
+tw_status tw_check_dependences(tw_stencil *plan);
+tw_status tw_check_overlaps(const tw_stencil *plan);
+tw_status tw_find_lags(tw_stencil *plan);
+tw_status tw_choose_tiling(tw_stencil *plan);
+tw_status tw_describe_plan(tw_stencil *plan);
+
+/* The largest lags in a tile of that many steps. */
+tw_lag tw_lag_after(const tw_stencil *plan, int steps);
+
+/* Takes over the partition's context, also if it fails. A null partition means one process. */
+TW_INTERNAL tw_status tw_stencil_create_in(tw_scheme *scheme, const tw_stencil_options *options,
+                                           const tw_partition *partition, tw_stencil **stencil);
+
+/* Which of a field's arrays holds a level, `steps` after they were in the scheme's order. */
+static inline int tw_array_of(const tw_planned_field *field, int level, int64_t steps) {
+    const int age = level == TW_LEVEL_NOW_        ? 0
+                    : level == TW_LEVEL_PREVIOUS_ ? 1
+                                                  : field->level_count - 1;
+    return (int)((age + (field->level_count - 1) * steps) % field->level_count);
+}
+
+/* The address that point (0, 0, 0) would have in one of a field's arrays. */
+static inline char *tw_origin_of(const tw_stencil *plan, int field, int array) {
+    const tw_partition *p = &plan->partition;
+    const int64_t skipped =
+        p->axis < 0 ? 0 : (p->first - p->halo) * plan->fields[field].strides[p->axis];
+    return (char *)plan->scheme->fields[field].levels[array] - skipped * plan->real_bytes;
+}
+
+static inline int64_t tw_stored_size(const tw_stencil *plan, int axis) {
+    const tw_partition *p = &plan->partition;
+    return axis == p->axis ? p->count + 2 * p->halo : plan->size[axis];
+}
+
+/* Over the levels of the fields that a stage uses. */
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define TW_EACH_USE(plan, reaches, field, level)                                                   \
+    for (int field = 0; (field) < (plan)->field_count; (field)++)                                  \
+        for (int level = 0; (level) < TW_LEVEL_COUNT_; (level)++)                                  \
+            if ((reaches)[field][level].used)
+// NOLINTEND(bugprone-macro-parentheses)
+
+static inline bool tw_wraps(const tw_stencil *plan, int axis) {
+    return plan->scheme->boundaries[axis] == TW_PERIODIC;
+}
+
+#endif

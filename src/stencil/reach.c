@@ -1,0 +1,278 @@
+/* Finding the offsets at which a stage uses each field.
+ *
+ * Constant offsets come from the stage's sites, whether or not they are ever reached. The others
+ * come from calling the stage at sample points. */
+#include "stencil/plan.h"
+
+#include "base/arithmetic.h"
+#include "base/memory.h"
+#include "base/random.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SAMPLES = 2000 };
+
+typedef tw_reach reach_table[TW_MAX_FIELDS][TW_LEVEL_COUNT_];
+
+typedef struct survey {
+    const tw_stencil *plan;
+    tw_planned_stage *stage;
+    const tw_site *const *sites;
+    int64_t site_count;
+    bool *reached;       /* each of the sites */
+    int64_t latest_site; /* where the search for the next one starts */
+    reach_table sampled; /* at the latest point, through the sites that are not trusted */
+    double discarded;    /* where a sample's writes go */
+    tw_status status;
+} survey;
+
+static void widen(tw_reach *reach, const int64_t low[TW_AXES], const int64_t high[TW_AXES]) {
+    TW_EACH_AXIS(axis) {
+        reach->low[axis] = reach->used ? tw_min(reach->low[axis], low[axis]) : low[axis];
+        reach->high[axis] = reach->used ? tw_max(reach->high[axis], high[axis]) : high[axis];
+    }
+    reach->used = true;
+}
+
+/* Keeps the first failure. */
+#define refuse(s, site, format, ...)                                                               \
+    ((s)->status = (s)->status                                                                     \
+                       ? (s)->status                                                               \
+                       : tw_fail(TW_BAD_INPUT, "stage %s, line %d: " format,                       \
+                                 (s)->stage->given->update->name, (site)->line, __VA_ARGS__),      \
+     false)
+
+static bool is_usable(survey *s, const tw_site *site, int64_t field,
+                      const int64_t offsets[TW_AXES]) {
+    const tw_stencil *plan = s->plan;
+    if (field < 0 || field >= plan->field_count)
+        return refuse(s, site, "there is no field %lld; the scheme has %d", (long long)field,
+                      plan->field_count);
+    if (site->level == TW_LEVEL_PREVIOUS_ && plan->fields[field].level_count == 1)
+        return refuse(s, site, "field %lld has one array, so it has no previous level",
+                      (long long)field);
+    TW_EACH_AXIS(axis) {
+        const int64_t size = plan->size[axis];
+        const bool too_far = offsets[axis] > size || offsets[axis] < -size;
+        if (offsets[axis] && (!plan->scheme->size[axis] ||
+                              (too_far && (tw_wraps(plan, axis) || !site->known[axis]))))
+            return refuse(s, site, "an offset of %lld along %c, whose size is %lld",
+                          (long long)offsets[axis], TW_AXIS_NAME(axis),
+                          (long long)plan->scheme->size[axis]);
+    }
+    return true;
+}
+
+/* The stage's `reach` bounds the offsets that are not constants. */
+static bool add_use(survey *s, const tw_site *site, const int64_t use[4], reach_table reaches) {
+    if (!is_usable(s, site, use[3], use))
+        return false;
+    int64_t low[TW_AXES], high[TW_AXES];
+    TW_EACH_AXIS(axis) {
+        const int64_t bound =
+            site->known[axis] ? 0 : tw_min(s->stage->given->reach, s->plan->scheme->size[axis]);
+        low[axis] = bound ? tw_min(use[axis], -bound) : use[axis];
+        high[axis] = bound ? tw_max(use[axis], bound) : use[axis];
+        int64_t *margin = &s->stage->constant_margins[axis][use[axis] > 0];
+        *margin = tw_max(*margin, site->known[axis] ? llabs(use[axis]) : 0);
+    }
+    widen(&reaches[use[3]][site->level], low, high);
+    return true;
+}
+
+static void note_reached(survey *s, const tw_site *site) {
+    for (int64_t turn = 0; turn < s->site_count; turn++) {
+        s->latest_site = s->latest_site + 1 < s->site_count ? s->latest_site + 1 : 0;
+        if (s->sites[s->latest_site] == site) {
+            s->reached[s->latest_site] = true;
+            return;
+        }
+    }
+    (void)refuse(
+        s, site, "%s",
+        "the linker has dropped the section tw_stencil_sites, or a helper is in another library");
+}
+
+/* Stands in for each accessor while a stage is sampled. */
+static void *probe(const tw_frame *frame, const tw_site *site, const int64_t at[3],
+                   const int64_t use[4]) {
+    survey *s = (survey *)((char *)frame->reaches - offsetof(survey, sampled));
+    const tw_stencil *plan = s->plan;
+    note_reached(s, site);
+    if (!add_use(s, site, use, tw_is_trusted_(site) ? s->stage->reaches : s->sampled))
+        return &s->discarded;
+    const tw_planned_field *field = &plan->fields[use[3]];
+    char *cell = tw_origin_of(plan, (int)use[3], tw_array_of(field, site->level, 0));
+    TW_EACH_AXIS(axis) {
+        const int64_t index =
+            tw_clamp(at[axis] + use[axis], plan->own.first[axis], plan->own.end[axis] - 1);
+        cell += index * field->strides[axis] * plan->real_bytes;
+    }
+    return site->level == TW_LEVEL_OUT_ ? memcpy(&s->discarded, cell, plan->real_bytes) : cell;
+}
+
+#define EACH_USE(s, field, level)                                                                  \
+    for (int field = 0; (field) < (s)->plan->field_count; (field)++)                               \
+        for (int level = 0; (level) < TW_LEVEL_COUNT_; (level)++)
+
+static void sample(survey *s, const int64_t at[TW_AXES], int64_t point_number) {
+    tw_frame frame = {.step = s->plan->scheme->step,
+                      .point_number = point_number,
+                      .data = s->stage->given->data,
+                      .reaches = (const tw_reach(*)[TW_LEVEL_COUNT_])s->sampled,
+                      .probe = probe};
+    TW_EACH_AXIS(axis) frame.first[axis] = at[axis], frame.end[axis] = at[axis] + 1;
+    memset(s->sampled, 0, s->plan->field_count * sizeof *s->sampled);
+    s->stage->given->update->probe(frame);
+    EACH_USE(s, field, level) {
+        const tw_reach *seen = &s->sampled[field][level];
+        if (seen->used)
+            widen(&s->stage->reaches[field][level], seen->low, seen->high);
+    }
+}
+
+static int64_t points_in(const tw_box *box) {
+    int64_t points = 1;
+    TW_EACH_AXIS(axis) points *= tw_max(box->end[axis] - box->first[axis], 0);
+    return points;
+}
+
+/* A sum over a column has an end of its reach that stays in place as the point moves. Such a use
+ * may go anywhere along the axis. */
+static void find_anchors(survey *s, int axis) {
+    enum { PLACES = 3 };
+    const tw_box *box = &s->stage->box;
+    const int places = (int)tw_min(PLACES, box->end[axis] - box->first[axis]);
+    if (places < 2)
+        return;
+    int64_t at[TW_AXES], ends[TW_MAX_FIELDS][TW_LEVEL_COUNT_][2];
+    int kept[TW_MAX_FIELDS][TW_LEVEL_COUNT_][2] = {0};
+    TW_EACH_AXIS(other)
+    at[other] = (box->first[other] + box->end[other] - (other == axis ? places : 1)) / 2;
+    for (int place = 0; place < places; place++, at[axis]++) {
+        sample(s, at, 0);
+        EACH_USE(s, field, level) {
+            const tw_reach *seen = &s->sampled[field][level];
+            for (int side = 0; side < 2 && seen->used; side++) {
+                const int64_t end = at[axis] + (side ? seen->high : seen->low)[axis];
+                kept[field][level][side] +=
+                    !kept[field][level][side] || end == ends[field][level][side];
+                ends[field][level][side] = end;
+            }
+        }
+    }
+    EACH_USE(s, field, level) {
+        if (kept[field][level][0] == places || kept[field][level][1] == places) {
+            s->stage->reaches[field][level].low[axis] = -TW_ANYWHERE;
+            s->stage->reaches[field][level].high[axis] = TW_ANYWHERE;
+        }
+    }
+}
+
+/* Every point of a small box. In a large one, each index is at an end one time in two. */
+static void sample_box(survey *s) {
+    const tw_box box = s->stage->box;
+    const int64_t points = points_in(&box);
+    uint64_t state = 0;
+    for (int64_t number = 0; number < tw_min(points, SAMPLES) && s->status == TW_OK; number++) {
+        int64_t at[TW_AXES], rest = number;
+        TW_EACH_AXIS(axis) {
+            const int64_t side = box.end[axis] - box.first[axis];
+            at[axis] = box.first[axis] +
+                       (points <= SAMPLES
+                            ? rest % side
+                            : tw_clamp(tw_random_below(&state, 2 * side) - side / 2, 0, side - 1));
+            rest /= side;
+        }
+        sample(s, at, 0);
+    }
+}
+
+static bool is_in_function(const tw_site *site, const char *unit, const char *function) {
+    return site->unit == unit && strcmp(site->function, function) == 0;
+}
+
+/* Whether it is in the stage, or in a helper that samples have entered. */
+static bool belongs_to_stage(const survey *s, const tw_site *site) {
+    const tw_update *update = s->stage->given->update;
+    if (site->in_stage)
+        return is_in_function(site, update->unit, update->function);
+    for (int64_t other = 0; other < s->site_count; other++)
+        if (s->reached[other] &&
+            is_in_function(site, s->sites[other]->unit, s->sites[other]->function))
+            return true;
+    return false;
+}
+
+/* A site whose field is not a constant is left to the samples, and to the check in every run. */
+static void add_sites(survey *s, bool sampled) {
+    for (int64_t number = 0; number < s->site_count; number++) {
+        const tw_site *site = s->sites[number];
+        if (!site->known[3] || !belongs_to_stage(s, site))
+            continue;
+        const int64_t use[4] = {site->values[0], site->values[1], site->values[2], site->values[3]};
+        if (s->stage->given->reach || (site->known[0] && site->known[1] && site->known[2]))
+            (void)add_use(s, site, use, s->stage->reaches);
+        else if (sampled && !s->reached[number])
+            (void)refuse(s, site, "%s",
+                         "the offset is not a constant, and no sample point came here. Set the "
+                         "stage's reach");
+    }
+}
+
+/* Samples stay off the rim that is known so far, where a stage may index its own arrays wrongly. */
+static bool take_samples(survey *s) {
+    const tw_stage *given = s->stage->given;
+    for (int64_t number = 0; number < given->point_count; number++)
+        sample(s, given->points[number], number);
+    if (given->points)
+        return given->point_count;
+    tw_place_stage(s->plan, s->stage);
+    if (!points_in(&s->stage->box))
+        return false;
+    TW_EACH_AXIS(axis) find_anchors(s, axis);
+    tw_place_stage(s->plan, s->stage);
+    sample_box(s);
+    return true;
+}
+
+/* Each process has seen other values. An unused entry must lose every comparison. */
+static void share_findings(survey *s) {
+    const tw_partition *partition = &s->plan->partition;
+    EACH_USE(s, field, level) {
+        tw_reach *reach = &s->stage->reaches[field][level];
+        int64_t values[1 + 2 * TW_AXES] = {reach->used};
+        TW_EACH_AXIS(axis) {
+            values[1 + axis] = reach->used ? -reach->low[axis] : INT64_MIN;
+            values[1 + TW_AXES + axis] = reach->used ? reach->high[axis] : INT64_MIN;
+        }
+        partition->agree(partition->context, values, 1 + 2 * TW_AXES);
+        reach->used = values[0];
+        TW_EACH_AXIS(axis) {
+            reach->low[axis] = reach->used ? -values[1 + axis] : 0;
+            reach->high[axis] = reach->used ? values[1 + TW_AXES + axis] : 0;
+        }
+    }
+}
+
+tw_status tw_find_reach(tw_stencil *plan, tw_planned_stage *stage) {
+    const tw_update *update = stage->given->update;
+    survey s = {.plan = plan,
+                .stage = stage,
+                .sites = update->first_site,
+                .site_count = update->first_site ? update->end_site - update->first_site : 0};
+    s.reached = tw_allocate_zeroed(s.site_count, sizeof *s.reached);
+    if (s.reached) {
+        add_sites(&s, false);
+        const bool sampled = s.status == TW_OK && take_samples(&s);
+        add_sites(&s, sampled);
+    } else {
+        s.status = tw_fail_memory("the sites of a stage");
+    }
+    tw_free(s.reached);
+    if (plan->partition.axis >= 0)
+        share_findings(&s);
+    tw_place_stage(plan, stage);
+    return s.status;
+}

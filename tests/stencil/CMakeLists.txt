@@ -1,0 +1,5 @@
+add_library(stencil_schemes OBJECT schemes.c)
+
+tw_add_test(stencil_tiling tiling.c LIBRARIES stencil_schemes)
+add_test(NAME stencil_tiling_beyond_cache COMMAND test_stencil_tiling)
+set_tests_properties(stencil_tiling_beyond_cache PROPERTIES ENVIRONMENT "${TW_TINY_CACHES}")
