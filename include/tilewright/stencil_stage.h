@@ -51,6 +51,12 @@ struct tw_frame {
         char *levels[TW_LEVEL_OUT_];
         int64_t strides[3];
     } fields[TW_MAX_FIELDS];
+    /* The arrays that the stage writes. */
+    int64_t written_count;
+    struct tw_written {
+        char *start;
+        int64_t y_bytes, z_bytes;
+    } written[TW_MAX_FIELDS];
 };
 
 /* Returns whether an offset strayed beyond its reach. */
@@ -118,8 +124,11 @@ TW_INLINE_ void *tw_cell_(tw_point *point, const tw_site *site, bool trusted, in
         dz = tw_held_(point, dz, reach->low[2], reach->high[2]);
     }
     const int64_t *strides = frame->fields[field].strides;
-    const int64_t row = tw_folded_(&frame->folds[1], point->at[1], dy) * strides[1] +
-                        tw_folded_(&frame->folds[2], point->at[2], dz) * strides[2];
+    /* All rows of a box fold alike, so this is worked out once, for its first. */
+    const int64_t first_y = frame->first[1], first_z = frame->first[2];
+    const int64_t row =
+        (point->at[1] - first_y + tw_folded_(&frame->folds[1], first_y, dy)) * strides[1] +
+        (point->at[2] - first_z + tw_folded_(&frame->folds[2], first_z, dz)) * strides[2];
     const int64_t along = point->sweep == TW_SWEEP_ROWS_
                               ? point->at[0] + dx
                               : tw_folded_(&frame->folds[0], point->at[0], dx) * strides[0];
@@ -127,6 +136,8 @@ TW_INLINE_ void *tw_cell_(tw_point *point, const tw_site *site, bool trusted, in
     return start + row * (int64_t)bytes + along * (int64_t)bytes;
 }
 
+static const int32_t tw_mask_[32]
+    __attribute__((unused)) = {-1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1};
 static const char tw_unit_ __attribute__((unused)) = 0;
 extern const tw_site *const __start_tw_stencil_sites[] __attribute__((weak, visibility("hidden")));
 extern const tw_site *const __stop_tw_stencil_sites[] __attribute__((weak, visibility("hidden")));
@@ -167,58 +178,105 @@ TW_INLINE_ bool tw_is_trusted_(const tw_site *site) {
 /* GCC is kept from fusing a * b + c, so that the bits are the same for each instruction set. */
 #ifdef __clang__
 #define TW_LOOPS_ __attribute__((flatten))
+#define TW_SCALAR_LOOPS_ TW_LOOPS_
 #define TW_INDEPENDENT_                                                                            \
     _Pragma("clang loop vectorize(assume_safety) interleave(disable) unroll(disable)")
 #define TW_WIDE_                                                                                   \
     __attribute__((target("avx512f,avx512vl,avx512dq,avx512bw"), min_vector_width(512)))
 #else
 #define TW_LOOPS_ __attribute__((flatten, optimize("O3", "fp-contract=off", "no-trapping-math")))
+#define TW_SCALAR_LOOPS_                                                                           \
+    __attribute__((flatten,                                                                        \
+                   optimize("O2", "fp-contract=off", "no-trapping-math", "no-tree-vectorize")))
 #define TW_INDEPENDENT_ _Pragma("GCC ivdep")
 #define TW_WIDE_                                                                                   \
     __attribute__((target("avx512f,avx512vl,avx512dq,avx512bw,prefer-vector-width=512")))
 #endif
 
-#define TW_SWEEP_(function, name, type, kind, row)                                                 \
+TW_INLINE_ char *tw_written_row_(const tw_point *point, int64_t number) {
+    const tw_frame *frame = point->frame;
+    return frame->written[number].start + point->at[1] * frame->written[number].y_bytes +
+           point->at[2] * frame->written[number].z_bytes;
+}
+
+#define TW_SWEEP_(function, type, kind, row)                                                       \
     static bool function(tw_frame frame) {                                                         \
         tw_point_##type here = {{&frame, {0, 0, 0}, kind, 0}, 0};                                  \
         for (here.point.at[2] = frame.first[2]; here.point.at[2] < frame.end[2];                   \
              here.point.at[2]++)                                                                   \
             for (here.point.at[1] = frame.first[1]; here.point.at[1] < frame.end[1];               \
                  here.point.at[1]++)                                                               \
-                row(name##_at_, here) return here.point.strayed;                                   \
+                row return here.point.strayed;                                                     \
     }
 
-#define TW_PLAIN_ROW_(update, here)                                                                \
-    for (int64_t x = frame.first[0]; x < frame.end[0]; x++) {                                      \
-        here.point.at[0] = x;                                                                      \
+#define TW_POINTS_(update, first, count)                                                           \
+    for (int64_t tw_x = 0; tw_x < (count); tw_x++) {                                               \
+        here.point.at[0] = (first) + tw_x;                                                         \
         update(&here);                                                                             \
     }
+#define TW_PLAIN_ROW_(update) TW_POINTS_(update, frame.first[0], frame.end[0] - frame.first[0])
 
-#define TW_VECTOR_ROW_(update, here)                                                               \
-    { TW_INDEPENDENT_ TW_PLAIN_ROW_(update, here) }
+/* One vector at an end of a row. What it writes outside the lanes `kept` is undone, because another
+ * vector covers those, and a stage may add to its result. */
+#define TW_END_OF_ROW_(update, type, start, kept)                                                  \
+    {                                                                                              \
+        tw_words before[TW_MAX_FIELDS];                                                            \
+        tw_words *cells = (tw_words *)((type *)tw_written_row_(&here.point, 0) + (start));         \
+        const tw_words first_before = *cells, mask = kept;                                         \
+        for (int64_t number = 1; number < frame.written_count; number++)                           \
+            before[number] =                                                                       \
+                *(tw_words *)((type *)tw_written_row_(&here.point, number) + (start));             \
+        _Pragma("GCC unroll 1") TW_INDEPENDENT_ TW_POINTS_(update, start, LANES) *cells =          \
+            (*cells & mask) | (first_before & ~mask);                                              \
+        for (int64_t number = 1; number < frame.written_count; number++) {                         \
+            cells = (tw_words *)((type *)tw_written_row_(&here.point, number) + (start));          \
+            *cells = (*cells & mask) | (before[number] & ~mask);                                   \
+        }                                                                                          \
+    }
 
-#define TW_SWEEPS_(name, type, isa, target)                                                        \
-    target TW_LOOPS_ TW_SWEEP_(name##_rows_##isa, name, type, TW_SWEEP_ROWS_, TW_VECTOR_ROW_)      \
-    target TW_LOOPS_ TW_SWEEP_(name##_edges_##isa, name, type, TW_SWEEP_EDGES_, TW_PLAIN_ROW_)
+#define TW_LOW_LANES_(type, count) *(const tw_words *)(tw_mask_ + 16 - (count) * sizeof(type) / 4)
+
+/* A row of at least one vector. Most of it is aligned to the result, which halves the cost of a
+ * load. */
+#define TW_VECTOR_ROW_(update, type, bytes)                                                        \
+    {                                                                                              \
+        enum { LANES = (bytes) / sizeof(type) };                                                   \
+        typedef int32_t tw_words __attribute__((vector_size(bytes), aligned(4), may_alias));       \
+        const int64_t first = frame.first[0], end = frame.end[0];                                  \
+        const uint64_t head =                                                                      \
+            -((uintptr_t)tw_written_row_(&here.point, 0) / sizeof(type) + (uintptr_t)first) %      \
+            LANES;                                                                                 \
+        const uint64_t rest = (uint64_t)(end - first) - head, tail = rest % LANES;                 \
+        if (tail)                                                                                  \
+            TW_END_OF_ROW_(update, type, end - LANES, ~TW_LOW_LANES_(type, LANES - tail))          \
+        if (head)                                                                                  \
+            TW_END_OF_ROW_(update, type, first, TW_LOW_LANES_(type, head))                         \
+        TW_INDEPENDENT_ TW_POINTS_(update, first + (int64_t)head, (int64_t)(rest / LANES * LANES)) \
+    }
+
+#define TW_SWEEPS_(name, type, isa, bytes, target)                                                 \
+    target TW_LOOPS_ TW_SWEEP_(name##_rows_##isa, type, TW_SWEEP_ROWS_,                            \
+                               TW_VECTOR_ROW_(name##_at_, type, bytes)) target TW_SCALAR_LOOPS_    \
+    TW_SWEEP_(name##_edges_##isa, type, TW_SWEEP_EDGES_, TW_PLAIN_ROW_(name##_at_))
 #define TW_SWEEP_NAMES_(name, isa)                                                                 \
     { name##_rows_##isa, name##_edges_##isa }
 
 #ifdef __x86_64__
 #define TW_ALL_SWEEPS_(name, type)                                                                 \
-    TW_SWEEPS_(name, type, 0, )                                                                    \
-    TW_SWEEPS_(name, type, 1, __attribute__((target("avx2,fma"))))                                 \
-    TW_SWEEPS_(name, type, 2, TW_WIDE_)
+    TW_SWEEPS_(name, type, 0, 16, )                                                                \
+    TW_SWEEPS_(name, type, 1, 32, __attribute__((target("avx2,fma"))))                             \
+    TW_SWEEPS_(name, type, 2, 64, TW_WIDE_)
 #define TW_ALL_SWEEP_NAMES_(name)                                                                  \
     TW_SWEEP_NAMES_(name, 0), TW_SWEEP_NAMES_(name, 1), TW_SWEEP_NAMES_(name, 2)
 #else
-#define TW_ALL_SWEEPS_(name, type) TW_SWEEPS_(name, type, 0, )
+#define TW_ALL_SWEEPS_(name, type) TW_SWEEPS_(name, type, 0, 16, )
 #define TW_ALL_SWEEP_NAMES_(name) TW_SWEEP_NAMES_(name, 0), TW_SWEEP_NAMES_(name, 0)
 #endif
 
 #define TW_DEFINE_STAGE_(name, type)                                                               \
     TW_INLINE_ void name##_at_(tw_point_##type *const tw_here);                                    \
     TW_ALL_SWEEPS_(name, type)                                                                     \
-    TW_SWEEP_(name##_probe_, name, type, TW_SWEEP_PROBE_, TW_PLAIN_ROW_)                           \
+    TW_SWEEP_(name##_probe_, type, TW_SWEEP_PROBE_, TW_PLAIN_ROW_(name##_at_))                     \
     static const tw_update name[1] = {{#name,                                                      \
                                        &tw_unit_,                                                  \
                                        #name "_at_",                                               \

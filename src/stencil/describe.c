@@ -48,7 +48,9 @@ static void say_stage(text *t, const tw_stencil *plan, const tw_planned_stage *s
         say(t, "%s%c %lld to %lld", axis ? ", " : "over ", TW_AXIS_NAME(axis),
             (long long)stage->box.first[axis], (long long)stage->box.end[axis] - 1);
     say(t, "%s\n",
-        stage->contiguous || stage->given->points ? "" : ", not vectorised: an x stride is not 1");
+        stage->contiguous || stage->given->points
+            ? ""
+            : ", not vectorised: an x stride is not 1, or it writes at an offset");
     TW_EACH_USE(plan, stage->reaches, field, level) {
         say(t, "  field %d %-15s at ", field, uses[level]);
         say_reach(t, plan, &stage->reaches[field][level]);

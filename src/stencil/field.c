@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { LINE = TW_ALIGNMENT, SHIFTS = 16, SHIFT_LINES = 67 };
+enum { LINE = TW_ALIGNMENT, SHIFTS = 16, SHIFT_LINES = 89 };
 
 /* An odd number of cache lines visits every set before it repeats one. */
 static int64_t padded(int64_t bytes) { return (tw_divide_up(bytes, LINE) | 1) * LINE; }

@@ -29,8 +29,8 @@ typedef struct tw_planned_stage {
     tw_reach reaches[TW_MAX_FIELDS][TW_LEVEL_COUNT_];
     int64_t constant_margins[TW_AXES][2]; /* its furthest constant offsets, down and up */
     tw_box box;                           /* the points that it updates, or a box around them */
-    int64_t rim[2];       /* at each end of x, the points that reach outside the grid */
-    bool contiguous;      /* every field that it uses has an x stride of 1 */
+    int64_t margins[TW_AXES][2];          /* its furthest offsets of any kind */
+    bool contiguous;      /* its fields have an x stride of 1, and it writes at no offset */
     int64_t *point_order; /* its points, sorted along the axis of the wavefront */
 } tw_planned_stage;
 

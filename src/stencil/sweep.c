@@ -41,6 +41,18 @@ static void point_to_levels(tw_sweeper *s, int step, int64_t beyond) {
     }
 }
 
+static void list_written(tw_sweeper *s, const tw_planned_stage *stage) {
+    tw_frame *frame = &s->frame;
+    frame->written_count = 0;
+    for (int field = 0; field < s->plan->field_count; field++) {
+        const int64_t *strides = frame->fields[field].strides, bytes = s->plan->real_bytes;
+        if (stage->reaches[field][TW_LEVEL_OUT_].used)
+            frame->written[frame->written_count++] =
+                (struct tw_written){frame->fields[field].levels[TW_LEVEL_NEXT_], strides[1] * bytes,
+                                    strides[2] * bytes};
+    }
+}
+
 static void call(tw_sweeper *s, const tw_planned_stage *stage, int kind, int64_t first,
                  int64_t end) {
     s->frame.first[0] = first, s->frame.end[0] = end;
@@ -48,18 +60,38 @@ static void call(tw_sweeper *s, const tw_planned_stage *stage, int kind, int64_t
         s->strayed = (int)(stage - s->plan->stages) + 1;
 }
 
+/* The part of [first, end) along an axis from which no offset leaves the grid. */
+static void find_inner(const tw_stencil *plan, const tw_planned_stage *stage, const tw_box *box,
+                       int axis, int64_t inner[2]) {
+    const int64_t first = box->first[axis], end = box->end[axis];
+    const bool folds = !wraps_in_halo(plan, axis);
+    inner[0] = folds ? tw_clamp(stage->margins[axis][0], first, end) : first;
+    inner[1] = folds ? tw_clamp(plan->size[axis] - stage->margins[axis][1], inner[0], end) : end;
+}
+
+static void sweep_like_rows(tw_sweeper *s, const tw_planned_stage *stage, const tw_box *box) {
+    int64_t inner[2];
+    find_inner(s->plan, stage, box, 0, inner);
+    if (!stage->contiguous || !s->frame.written_count ||
+        (inner[1] - inner[0]) * s->plan->real_bytes < 16 << s->plan->isa)
+        inner[0] = inner[1] = box->end[0];
+    call(s, stage, TW_SWEEP_ROWS_, inner[0], inner[1]);
+    call(s, stage, TW_SWEEP_EDGES_, box->first[0], inner[0]);
+    call(s, stage, TW_SWEEP_EDGES_, inner[1], box->end[0]);
+}
+
+/* The rows of a call must all fold alike, so those near a boundary go one at a time. */
 static void sweep_rows(tw_sweeper *s, const tw_planned_stage *stage, const tw_box *box) {
-    const tw_stencil *plan = s->plan;
-    TW_EACH_AXIS(axis) s->frame.first[axis] = box->first[axis], s->frame.end[axis] = box->end[axis];
-    const int64_t first = box->first[0], end = box->end[0];
-    int64_t inner_first = first, inner_end = stage->contiguous ? end : first;
-    if (stage->contiguous && !wraps_in_halo(plan, 0)) {
-        inner_first = tw_clamp(stage->rim[0], first, end);
-        inner_end = tw_clamp(plan->size[0] - stage->rim[1], inner_first, end);
+    int64_t y[2], z[2], *first = s->frame.first, *end = s->frame.end;
+    find_inner(s->plan, stage, box, 1, y), find_inner(s->plan, stage, box, 2, z);
+    list_written(s, stage);
+    for (first[2] = box->first[2]; first[2] < box->end[2]; first[2] = end[2]) {
+        end[2] = first[2] == z[0] ? tw_max(z[1], z[0] + 1) : first[2] + 1;
+        for (first[1] = box->first[1]; first[1] < box->end[1]; first[1] = end[1]) {
+            end[1] = first[1] == y[0] ? tw_max(y[1], y[0] + 1) : first[1] + 1;
+            sweep_like_rows(s, stage, box);
+        }
     }
-    call(s, stage, TW_SWEEP_ROWS_, inner_first, inner_end);
-    call(s, stage, TW_SWEEP_EDGES_, first, inner_first);
-    call(s, stage, TW_SWEEP_EDGES_, inner_end, end);
 }
 
 static void sweep_points(tw_sweeper *s, const tw_planned_stage *stage, const tw_box *box) {

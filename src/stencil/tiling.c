@@ -15,6 +15,7 @@ static const int STEPS[] = {1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 48, 64,
 
 typedef struct search {
     const tw_stencil *plan;
+    tw_costs costs;
     tw_lag lag; /* of the steps being tried */
     tw_tiling best;
     double least_cost;
@@ -49,9 +50,9 @@ static void consider(search *s, int steps, const int64_t sides[TW_AXES], const i
     }
     /* Whoever sets the tile also gets all the threads that fit. */
     const double cost = plan->options.tile_steps ? -t.threads - 1e-3 * parts[2] - 1e-6 * parts[1]
-                                                 : tw_tiling_cost(plan, &t, &s->lag);
+                                                 : tw_tiling_cost(&s->costs, &t, &s->lag);
     if (cost < s->least_cost) {
-        t.bytes = (int64_t)tw_tile_bytes(plan, &t, &s->lag);
+        t.bytes = (int64_t)tw_tile_bytes(&s->costs, &t, &s->lag);
         s->best = t, s->least_cost = cost;
     }
 }
@@ -69,7 +70,8 @@ static void try_sides(search *s, int steps, const int parts[TW_AXES]) {
                                           : COUNT_OF(WAVE_SIDES);
     for (size_t x = 0; x < COUNT_OF(X_SIDES); x++) {
         for (size_t y = 0; y < y_count && X_SIDES[x] < plan->size[0] * plan->real_bytes; y++) {
-            for (size_t z = 0; z < (waves_in_z ? 4 : 1); z++)
+            for (size_t z = 0; z < (waves_in_z ? 4 : 1) && y_sides[y] < tw_max(plan->size[1], 2);
+                 z++)
                 consider(s, steps,
                          (int64_t[]){X_SIDES[x] / plan->real_bytes, y_sides[y], WAVE_SIDES[z]},
                          parts);
@@ -102,7 +104,7 @@ static int64_t halo_for(const tw_stencil *plan, int steps) {
 }
 
 static tw_tiling cheapest(const tw_stencil *plan, int steps) {
-    search s = {.plan = plan, .least_cost = INFINITY};
+    search s = {.plan = plan, .costs = tw_costs_of(plan), .least_cost = INFINITY};
     if (steps) {
         while (halo_for(plan, steps) > plan->partition.halo)
             steps--;
