@@ -58,10 +58,14 @@ typedef struct tw_partition {
     void *context;
     /* Replaces each value by its largest in any process. */
     void (*agree)(void *context, int64_t *values, int count);
+    /* Gives every process the same failure, if any has failed. */
+    tw_status (*agree_on_status)(void *context, tw_status status);
     /* Fill `depth` planes of the halos, of all fields or of those that are written. The planes
      * that others need are copied by the first, so they may change before the second. */
     void (*begin_exchange)(void *context, const tw_stencil *plan, int64_t depth, bool all);
     void (*end_exchange)(void *context, const tw_stencil *plan);
+    /* Called often between those two, on the caller's thread, to keep messages moving. */
+    void (*continue_exchange)(void *context);
     /* Before the first exchange, with the greatest depth. */
     tw_status (*prepare)(void *context, const tw_stencil *plan, int64_t depth);
     void (*release)(void *context);
@@ -89,7 +93,7 @@ struct tw_stencil {
     char *description;
 };
 
-tw_status tw_check_scheme(tw_stencil *plan);
+TW_INTERNAL tw_status tw_check_scheme(tw_stencil *plan);
 tw_status tw_find_reach(tw_stencil *plan, tw_planned_stage *stage);
 void tw_place_stage(const tw_stencil *plan, tw_planned_stage *stage);
 tw_status tw_check_dependences(tw_stencil *plan);

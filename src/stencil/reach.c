@@ -20,7 +20,7 @@ typedef struct survey {
     tw_planned_stage *stage;
     const tw_site *const *sites;
     int64_t site_count;
-    bool *reached;       /* each of the sites */
+    int64_t *reached;    /* whether samples came to each of the sites */
     int64_t latest_site; /* where the search for the next one starts */
     reach_table sampled; /* at the latest point, through the sites that are not trusted */
     double discarded;    /* where a sample's writes go */
@@ -237,23 +237,35 @@ static bool take_samples(survey *s) {
     return true;
 }
 
-/* Each process has seen other values. An unused entry must lose every comparison. */
-static void share_findings(survey *s) {
+/* Each process has seen other values, and so may have come to other sites. Their lists match
+ * unless they run different programs, or one had no memory for its list. */
+static void share_reached(survey *s) {
     const tw_partition *partition = &s->plan->partition;
-    EACH_USE(s, field, level) {
-        tw_reach *reach = &s->stage->reaches[field][level];
-        int64_t values[1 + 2 * TW_AXES] = {reach->used};
-        TW_EACH_AXIS(axis) {
-            values[1 + axis] = reach->used ? -reach->low[axis] : INT64_MIN;
-            values[1 + TW_AXES + axis] = reach->used ? reach->high[axis] : INT64_MIN;
-        }
-        partition->agree(partition->context, values, 1 + 2 * TW_AXES);
-        reach->used = values[0];
-        TW_EACH_AXIS(axis) {
-            reach->low[axis] = reach->used ? -values[1 + axis] : 0;
-            reach->high[axis] = reach->used ? values[1 + TW_AXES + axis] : 0;
-        }
+    const int64_t count = s->reached ? s->site_count : 0;
+    int64_t ends[] = {count, -count};
+    partition->agree(partition->context, ends, 2);
+    if (count && ends[0] == -ends[1])
+        partition->agree(partition->context, s->reached, (int)count);
+}
+
+/* Turns a reach into values of which the larger is the wider, or back. An unused one must lose
+ * every comparison. */
+static void turn_reach(tw_reach *reach, int64_t unused) {
+    TW_EACH_AXIS(axis) {
+        reach->low[axis] = reach->used ? -reach->low[axis] : unused;
+        reach->high[axis] = reach->used ? reach->high[axis] : unused;
     }
+}
+
+static void share_reaches(survey *s) {
+    const tw_partition *partition = &s->plan->partition;
+    tw_planned_stage *stage = s->stage;
+    EACH_USE(s, field, level) turn_reach(&stage->reaches[field][level], INT64_MIN);
+    partition->agree(partition->context, (int64_t *)stage->reaches,
+                     s->plan->field_count * TW_LEVEL_COUNT_ *
+                         (int)(sizeof(tw_reach) / sizeof(int64_t)));
+    EACH_USE(s, field, level) turn_reach(&stage->reaches[field][level], 0);
+    partition->agree(partition->context, (int64_t *)stage->constant_margins, 2 * TW_AXES);
 }
 
 tw_status tw_find_reach(tw_stencil *plan, tw_planned_stage *stage) {
@@ -263,16 +275,18 @@ tw_status tw_find_reach(tw_stencil *plan, tw_planned_stage *stage) {
                 .sites = update->first_site,
                 .site_count = update->first_site ? update->end_site - update->first_site : 0};
     s.reached = tw_allocate_zeroed(s.site_count, sizeof *s.reached);
-    if (s.reached) {
+    if (s.reached)
         add_sites(&s, false);
-        const bool sampled = s.status == TW_OK && take_samples(&s);
-        add_sites(&s, sampled);
-    } else {
+    else
         s.status = tw_fail_memory("the sites of a stage");
-    }
+    const bool sampled = s.status == TW_OK && take_samples(&s);
+    if (plan->partition.axis >= 0)
+        share_reached(&s);
+    if (s.reached)
+        add_sites(&s, sampled);
     tw_free(s.reached);
     if (plan->partition.axis >= 0)
-        share_findings(&s);
+        share_reaches(&s);
     tw_place_stage(plan, stage);
     return s.status;
 }

@@ -13,8 +13,9 @@ static int64_t agreed(const tw_stencil *plan, int64_t value) {
 
 /* Every process fails if any does, or the others would wait for it forever. */
 static tw_status agreed_status(const tw_stencil *plan, tw_status status) {
-    const tw_status worst = (tw_status)agreed(plan, status);
-    return status != TW_OK || worst == TW_OK ? status : tw_fail(worst, "another process failed");
+    const tw_partition *p = &plan->partition;
+    const tw_status common = p->axis < 0 ? status : p->agree_on_status(p->context, status);
+    return common == TW_OK ? status : common;
 }
 
 static tw_status check_options(tw_stencil *plan) {
@@ -114,7 +115,6 @@ static tw_status advance_without_pause(const tw_stencil *plan, int64_t steps) {
         move_levels_round(plan, length);
         left -= length;
     }
-    strayed = agreed(plan, strayed);
     if (!strayed)
         return TW_OK;
     return tw_fail(TW_BAD_INPUT,
@@ -123,10 +123,24 @@ static tw_status advance_without_pause(const tw_stencil *plan, int64_t steps) {
                    plan->stages[strayed - 1].given->update->name);
 }
 
+/* The largest complement belongs to the least value. */
+static tw_status check_same_steps(const tw_stencil *plan, int64_t steps) {
+    const tw_partition *p = &plan->partition;
+    int64_t ends[] = {steps, ~steps, plan->scheme->step, ~plan->scheme->step};
+    if (p->axis >= 0)
+        p->agree(p->context, ends, 4);
+    if (ends[0] == ~ends[1] && ends[2] == ~ends[3])
+        return TW_OK;
+    return tw_fail(TW_BAD_INPUT, "the ranks disagree about %s",
+                   ends[0] == ~ends[1] ? "the scheme's step" : "the number of steps");
+}
+
 tw_status tw_stencil_advance(tw_stencil *plan, int64_t steps) {
     if (!plan)
         return tw_fail(TW_BAD_INPUT, "stencil is null");
     tw_scheme *scheme = plan->scheme;
+    if (check_same_steps(plan, steps) != TW_OK)
+        return TW_BAD_INPUT;
     if (steps < 0 || scheme->step < 0 || steps > INT64_MAX / 2 - scheme->step)
         return tw_fail(TW_BAD_INPUT, "cannot take %lld steps from step %lld", (long long)steps,
                        (long long)scheme->step);
@@ -134,7 +148,8 @@ tw_status tw_stencil_advance(tw_stencil *plan, int64_t steps) {
     while (steps > 0) {
         const int64_t pause =
             options->callback ? options->every - scheme->step % options->every : INT64_MAX;
-        const tw_status status = advance_without_pause(plan, tw_min(steps, pause));
+        const tw_status status =
+            agreed_status(plan, advance_without_pause(plan, tw_min(steps, pause)));
         if (status != TW_OK || steps < pause)
             return status;
         steps -= pause;

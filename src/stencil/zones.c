@@ -21,6 +21,7 @@ typedef struct time_tile {
     bool in_halo; /* whether the zones that wait for it are being taken */
     _Atomic int64_t taken[2 * (TW_AXES + 1)]; /* of the products of zones in each phase */
     _Atomic int strayed;
+    const tw_sweeper *_Atomic messenger; /* the caller's thread's, while halos travel */
 } time_tile;
 
 static bool has_neighbour(const tw_stencil *plan, int axis, int side) {
@@ -77,6 +78,12 @@ static int64_t end_of(const zone *z, const tw_lag *lag, int axis) {
     return z->end + (z->high == SHRINKS ? -lag->high[axis] : z->high == GROWS ? lag->low[axis] : 0);
 }
 
+/* Most MPI libraries move a large message only while they are being called. */
+static void keep_messages_moving(const time_tile *t, const tw_sweeper *sweeper) {
+    if (sweeper == t->messenger)
+        t->plan->partition.continue_exchange(t->plan->partition.context);
+}
+
 /* Each stage's box leans back from the tile by its lag, so that it needs only earlier tiles. */
 static void run_tile(const time_tile *t, tw_sweeper *sweeper, const zone zones[TW_AXES],
                      const tw_box *tile) {
@@ -98,6 +105,7 @@ static void run_tile(const time_tile *t, tw_sweeper *sweeper, const zone zones[T
             if (!empty)
                 tw_sweep(sweeper, stage, step, box);
         }
+        keep_messages_moving(t, sweeper);
     }
 }
 
@@ -155,10 +163,11 @@ static void run_phase(time_tile *t, tw_sweeper *sweeper, int phase) {
 }
 
 static void run_phases(void *context, int thread, int team) {
-    (void)thread;
     time_tile *t = context;
     tw_sweeper sweeper;
     tw_sweeper_start(&sweeper, t->plan);
+    if (!thread && t->plan->partition.axis >= 0 && !t->in_halo)
+        t->messenger = &sweeper;
     int phases = 1;
     TW_EACH_AXIS(axis)
     phases += zone_count(t, axis, WEDGES) && !(t->in_halo && axis == t->plan->partition.axis);
@@ -182,7 +191,7 @@ int tw_run_time_tile(const tw_stencil *plan, int steps, bool exchange_all) {
     tw_run_team(threads, run_phases, &t);
     if (partition->axis >= 0) {
         partition->end_exchange(partition->context, plan);
-        t.in_halo = true;
+        t.in_halo = true, t.messenger = NULL;
         tw_run_team(threads, run_phases, &t);
     }
     return t.strayed;
