@@ -47,7 +47,7 @@ test:
 	@echo "All tests passed."
 
 test-build:
-	@scripts/packages install core parts tests blas
+	@scripts/packages install core parts tests blas mpi
 	@scripts/build build -DTW_TESTS=ON $(CMAKE_FLAGS)
 
 test-native: test-build
@@ -72,7 +72,7 @@ test-neon:
 		-DTW_ARM64_ROOT="$(CURDIR)/build/arm64/root" $(CMAKE_FLAGS)
 
 test-sanitized: $(VENV)/pytest
-	@scripts/packages install core parts tests blas python
+	@scripts/packages install core parts tests blas mpi python
 	@scripts/build build/sanitized -DTW_TESTS=ON -DTW_SANITIZE=ON \
 		-DTW_UNTESTED_ISA=$(if $(HAS_AVX512),,avx512) \
 		-DPython_EXECUTABLE="$(CURDIR)/$(VENV)/python" $(CMAKE_FLAGS)
@@ -81,7 +81,7 @@ test-sanitized: $(VENV)/pytest
 	scripts/with-sanitized-package build/sanitized $(PYTEST) tests/python
 
 lint: $(VENV)/ruff
-	@scripts/packages install core parts tests lint
+	@scripts/packages install core parts tests mpi lint
 	@PATH="$(CURDIR)/$(VENV):$$PATH" scripts/lint build/lint
 
 $(VENV)/pip:
