@@ -13,6 +13,8 @@ static int ring(int64_t index) { return (int)((index + 1000 * EACH * ranks) % (E
 
 TW_STAGE(shift, double) { TW_OUT(U) = TW_NOW(U, 0, -1); }
 
+TW_STAGE(push, double) { TW_OUT(U, 0, 1) = TW_NOW(U); }
+
 TW_STAGE(from_the_first_row, double) { TW_OUT(U) = TW_NOW(U, 0, -TW_Y); }
 
 TW_STAGE(jump_where_negative, double) {
@@ -164,6 +166,12 @@ TEST(each_allocation_may_fail_on_one_rank) {
     free(whole);
 }
 
+TEST(a_stage_may_write_into_another_share) {
+    reset(), scheme.stages[0].update = push;
+    assert_ok(tw_mpi_stencil_run(&scheme, &share, 7, &(tw_stencil_options){.tile_steps = 2}));
+    assert_shifted(7);
+}
+
 TEST(one_callback_stops_all) {
     reset();
     const tw_stencil_options options = {.callback = stop_on_rank_one, .every = 2};
@@ -240,6 +248,7 @@ int main(void) {
         cmocka_unit_test(one_rank_s_error_reaches_all),
         cmocka_unit_test(gathering_checks_its_arguments),
         cmocka_unit_test(each_allocation_may_fail_on_one_rank),
+        cmocka_unit_test(a_stage_may_write_into_another_share),
         cmocka_unit_test(one_callback_stops_all),
         cmocka_unit_test(an_offset_that_one_rank_finds_holds_for_all),
         cmocka_unit_test(halos_go_once_a_tile_and_apart_from_the_user_s_messages),

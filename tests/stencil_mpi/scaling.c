@@ -69,7 +69,7 @@ static double modelled_seconds(const problem *p, const costs *c, int processes) 
     const double area = (double)(p->side * p->side), planes = (double)p->planes / processes,
                  k = p->tile_steps, bytes = 2 * (double)halo_bytes(p);
     const double computing = c->point * area * k * (planes + k - 1),
-                 interior = c->point * area * k * fmax(planes - k - 1, 0),
+                 interior = planes < 2 * k ? 0 : c->point * area * k * (planes - k - 1),
                  travel = 2 * ceil(k / planes) * c->latency + bytes * c->byte;
     return (computing + 2 * bytes * c->copy + fmax(travel - c->overlaps * interior, 0)) / k;
 }
