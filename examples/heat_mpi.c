@@ -27,7 +27,7 @@ int main(int argc, char **argv) {
 
     tw_scheme scheme = {.size = {N, N, N},
                         .boundaries = {TW_PERIODIC, TW_PERIODIC, TW_PERIODIC},
-                        .stages = {{heat}}};
+                        .stages[0].update = heat};
     tw_share share;
     check(tw_mpi_share_evenly(&scheme, MPI_COMM_WORLD, 2, &share));
     int64_t stored[3];

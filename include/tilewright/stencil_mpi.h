@@ -1,7 +1,7 @@
 /* A stencil scheme on a grid that MPI ranks share. Link with -ltilewright_mpi -ltilewright.
  * docs/stencil-mpi.md is the guide.
  *
- *     tw_scheme scheme = {.size = {nx, ny, nz}, .stages = {{heat}}};
+ *     tw_scheme scheme = {.size = {nx, ny, nz}, .stages[0].update = heat};
  *     tw_share share;
  *     tw_mpi_share_evenly(&scheme, MPI_COMM_WORLD, TW_ANY_AXIS, &share);
  *     int64_t stored[3];

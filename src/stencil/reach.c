@@ -112,9 +112,11 @@ static void *probe(const tw_frame *frame, const tw_site *site, const int64_t at[
     return site->level == TW_LEVEL_OUT_ ? memcpy(&s->discarded, cell, plan->real_bytes) : cell;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define EACH_USE(s, field, level)                                                                  \
     for (int field = 0; (field) < (s)->plan->field_count; (field)++)                               \
         for (int level = 0; (level) < TW_LEVEL_COUNT_; (level)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static void sample(survey *s, const int64_t at[TW_AXES], int64_t point_number) {
     tw_frame frame = {.step = s->plan->scheme->step,

@@ -150,7 +150,7 @@ tw_status tw_stencil_advance(tw_stencil *plan, int64_t steps) {
             options->callback ? options->every - scheme->step % options->every : INT64_MAX;
         const tw_status status =
             agreed_status(plan, advance_without_pause(plan, tw_min(steps, pause)));
-        if (status != TW_OK || steps < pause)
+        if (status != TW_OK || !options->callback || steps < pause)
             return status;
         steps -= pause;
         if (agreed(plan, !options->callback(options->context, scheme)))

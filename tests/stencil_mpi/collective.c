@@ -63,7 +63,7 @@ static void reset(void) {
     scheme = (tw_scheme){.size = {NX, EACH * ranks},
                          .boundaries[1] = TW_PERIODIC,
                          .fields[U].levels = {values[0], values[1]},
-                         .stages = {{shift}}};
+                         .stages[0].update = shift};
     share = (tw_share){MPI_COMM_WORLD, 1, EACH * rank, EACH, HALO};
     for (int at = 0; at < EACH * NX; at++)
         row(0)[at] = (int)(share.first + at / NX);

@@ -19,9 +19,11 @@ typedef struct trial {
     int bytes;
 } trial;
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define EACH_ARRAY(r, field, array)                                                                \
     for (int field = 0; (field) < (r)->field_count; (field)++)                                     \
         for (int array = 0; (array) < (r)->level_counts[field]; (array)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static int below(uint64_t *state, int64_t bound) { return (int)tw_random_below(state, bound); }
 

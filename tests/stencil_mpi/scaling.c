@@ -88,7 +88,7 @@ static void advance(void *context) {
 static double measured_seconds(const problem *p, bool shared) {
     tw_scheme scheme = {.size = {p->side, p->side, shared ? p->planes : p->planes / ranks},
                         .boundaries[2] = TW_PERIODIC,
-                        .stages = {{heat}}};
+                        .stages[0].update = heat};
     tw_share share;
     int64_t stored[3] = {p->side, p->side, scheme.size[2]};
     if (shared) {
