@@ -8,6 +8,9 @@ void __lsan_disable(void) __attribute__((weak));
 void __lsan_enable(void) __attribute__((weak));
 void __lsan_do_leak_check(void) __attribute__((weak));
 
+/* The thread that Open MPI's launcher talks to leaks too. */
+TW_API const char *__lsan_default_suppressions(void) { return "leak:libpmix\n"; }
+
 int rank, ranks;
 
 /* Open MPI leaks as it starts and as it finishes, so leaks are sought only between the two. */
