@@ -6,7 +6,7 @@
  *         TW_OUT(U) = 0.5 * TW_NOW(U) + 0.25 * (TW_NOW(U, -1) + TW_NOW(U, 1));
  *     }
  *     ...
- *     tw_scheme scheme = {.size = {n}, .fields[U].levels = {u, v}, .stages = {{heat}}};
+ *     tw_scheme scheme = {.size = {n}, .fields[U].levels = {u, v}, .stages[0].update = heat};
  *     tw_stencil_run(&scheme, 1000, NULL);
  *
  * The result has the bits of the plain sweep: for each step, for each stage, for each point.
@@ -43,7 +43,7 @@
 /* A function that uses the macros above: `TW_HELPER double f(TW_POINT(double), int more) {...}`,
  * called as `f(TW_HERE, 1)`. */
 #define TW_HELPER static inline __attribute__((always_inline))
-#define TW_POINT(type) tw_point_##type *tw_here
+#define TW_POINT(type) tw_point_##type *tw_here // NOLINT(bugprone-macro-parentheses)
 #define TW_HERE tw_here
 
 typedef struct tw_field {

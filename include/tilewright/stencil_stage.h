@@ -188,7 +188,7 @@ TW_INLINE_ bool tw_is_trusted_(const tw_site *site) {
 #define TW_SCALAR_LOOPS_                                                                           \
     __attribute__((flatten,                                                                        \
                    optimize("O2", "fp-contract=off", "no-trapping-math", "no-tree-vectorize")))
-#define TW_INDEPENDENT_ _Pragma("GCC ivdep")
+#define TW_INDEPENDENT_ _Pragma("GCC unroll 1") _Pragma("GCC ivdep")
 #define TW_WIDE_                                                                                   \
     __attribute__((target("avx512f,avx512vl,avx512dq,avx512bw,prefer-vector-width=512")))
 #endif
@@ -199,14 +199,17 @@ TW_INLINE_ char *tw_written_row_(const tw_point *point, int64_t number) {
            point->at[2] * frame->written[number].z_bytes;
 }
 
+// clang-format off
 #define TW_SWEEP_(function, type, kind, row)                                                       \
     static bool function(tw_frame frame) {                                                         \
         tw_point_##type here = {{&frame, {0, 0, 0}, kind, 0}, 0};                                  \
-        for (here.point.at[2] = frame.first[2]; here.point.at[2] < frame.end[2];                   \
-             here.point.at[2]++)                                                                   \
-            for (here.point.at[1] = frame.first[1]; here.point.at[1] < frame.end[1];               \
-                 here.point.at[1]++)                                                               \
-                row return here.point.strayed;                                                     \
+        for (int64_t tw_z = frame.first[2]; tw_z < frame.end[2]; tw_z++) {                         \
+            for (int64_t tw_y = frame.first[1]; tw_y < frame.end[1]; tw_y++) {                     \
+                here.point.at[1] = tw_y, here.point.at[2] = tw_z;                                  \
+                row                                                                                \
+            }                                                                                      \
+        }                                                                                          \
+        return here.point.strayed;                                                                 \
     }
 
 #define TW_POINTS_(update, first, count)                                                           \
@@ -214,78 +217,71 @@ TW_INLINE_ char *tw_written_row_(const tw_point *point, int64_t number) {
         here.point.at[0] = (first) + tw_x;                                                         \
         update(&here);                                                                             \
     }
+
 #define TW_PLAIN_ROW_(update) TW_POINTS_(update, frame.first[0], frame.end[0] - frame.first[0])
 
-/* One vector at an end of a row. What it writes outside the lanes `kept` is undone, because another
- * vector covers those, and a stage may add to its result. */
-#define TW_END_OF_ROW_(update, type, start, kept)                                                  \
-    {                                                                                              \
-        tw_words before[TW_MAX_FIELDS];                                                            \
-        tw_words *cells = (tw_words *)((type *)tw_written_row_(&here.point, 0) + (start));         \
-        const tw_words first_before = *cells, mask = kept;                                         \
-        for (int64_t number = 1; number < frame.written_count; number++)                           \
-            before[number] =                                                                       \
-                *(tw_words *)((type *)tw_written_row_(&here.point, number) + (start));             \
-        _Pragma("GCC unroll 1") TW_INDEPENDENT_ TW_POINTS_(update, start, LANES) *cells =          \
-            (*cells & mask) | (first_before & ~mask);                                              \
-        for (int64_t number = 1; number < frame.written_count; number++) {                         \
-            cells = (tw_words *)((type *)tw_written_row_(&here.point, number) + (start));          \
-            *cells = (*cells & mask) | (before[number] & ~mask);                                   \
-        }                                                                                          \
-    }
+#define TW_WRITTEN_(type, number, x)                                                               \
+    (*(tw_words *)((type *)tw_written_row_(&here.point, number) + (x)))
+#define TW_LOW_LANES_(type, count) (*(const tw_words *)(tw_mask_ + 16 - (count) * sizeof(type) / 4))
 
-#define TW_LOW_LANES_(type, count) *(const tw_words *)(tw_mask_ + 16 - (count) * sizeof(type) / 4)
+/* One vector at an end of a row. What it writes outside `lanes` is undone, because another vector
+ * covers those, and a stage may add to its result. */
+#define TW_END_OF_ROW_(update, type, x, lanes)                                                     \
+    tw_words tw_before[TW_MAX_FIELDS];                                                             \
+    const tw_words tw_first = TW_WRITTEN_(type, 0, x), tw_kept = lanes;                            \
+    for (int64_t tw_n = 1; tw_n < frame.written_count; tw_n++)                                     \
+        tw_before[tw_n] = TW_WRITTEN_(type, tw_n, x);                                              \
+    TW_INDEPENDENT_ TW_POINTS_(update, x, TW_LANES_)                                               \
+    TW_WRITTEN_(type, 0, x) = (TW_WRITTEN_(type, 0, x) & tw_kept) | (tw_first & ~tw_kept);         \
+    for (int64_t tw_n = 1; tw_n < frame.written_count; tw_n++)                                     \
+        TW_WRITTEN_(type, tw_n, x) =                                                               \
+            (TW_WRITTEN_(type, tw_n, x) & tw_kept) | (tw_before[tw_n] & ~tw_kept);
 
-/* A row of at least one vector. Most of it is aligned to the result, which halves the cost of a
- * load. */
+/* A row of at least one vector. All but its ends is aligned to the result, so that few loads span
+ * two cache lines. */
 #define TW_VECTOR_ROW_(update, type, bytes)                                                        \
-    {                                                                                              \
-        enum { LANES = (bytes) / sizeof(type) };                                                   \
-        typedef int32_t tw_words __attribute__((vector_size(bytes), aligned(4), may_alias));       \
-        const int64_t first = frame.first[0], end = frame.end[0];                                  \
-        const uint64_t head =                                                                      \
-            -((uintptr_t)tw_written_row_(&here.point, 0) / sizeof(type) + (uintptr_t)first) %      \
-            LANES;                                                                                 \
-        const uint64_t rest = (uint64_t)(end - first) - head, tail = rest % LANES;                 \
-        if (tail)                                                                                  \
-            TW_END_OF_ROW_(update, type, end - LANES, ~TW_LOW_LANES_(type, LANES - tail))          \
-        if (head)                                                                                  \
-            TW_END_OF_ROW_(update, type, first, TW_LOW_LANES_(type, head))                         \
-        TW_INDEPENDENT_ TW_POINTS_(update, first + (int64_t)head, (int64_t)(rest / LANES * LANES)) \
-    }
+    enum { TW_LANES_ = (bytes) / sizeof(type) };                                                   \
+    typedef int32_t tw_words __attribute__((vector_size(bytes), aligned(4), may_alias));           \
+    const uint64_t tw_head =                                                                       \
+        -((uintptr_t)&TW_WRITTEN_(type, 0, frame.first[0]) / sizeof(type)) % TW_LANES_;            \
+    const uint64_t tw_rest = (uint64_t)(frame.end[0] - frame.first[0]) - tw_head;                  \
+    if (tw_rest % TW_LANES_) {                                                                     \
+        TW_END_OF_ROW_(update, type, frame.end[0] - TW_LANES_,                                     \
+                       ~TW_LOW_LANES_(type, TW_LANES_ - tw_rest % TW_LANES_))                      \
+    }                                                                                              \
+    if (tw_head) {                                                                                 \
+        TW_END_OF_ROW_(update, type, frame.first[0], TW_LOW_LANES_(type, tw_head))                 \
+    }                                                                                              \
+    TW_INDEPENDENT_ TW_POINTS_(update, frame.first[0] + (int64_t)tw_head,                          \
+                               (int64_t)(tw_rest / TW_LANES_ * TW_LANES_))
 
 #define TW_SWEEPS_(name, type, isa, bytes, target)                                                 \
-    target TW_LOOPS_ TW_SWEEP_(name##_rows_##isa, type, TW_SWEEP_ROWS_,                            \
-                               TW_VECTOR_ROW_(name##_at_, type, bytes)) target TW_SCALAR_LOOPS_    \
+    target TW_LOOPS_                                                                               \
+    TW_SWEEP_(name##_rows_##isa, type, TW_SWEEP_ROWS_, TW_VECTOR_ROW_(name##_at_, type, bytes))    \
+    target TW_SCALAR_LOOPS_                                                                        \
     TW_SWEEP_(name##_edges_##isa, type, TW_SWEEP_EDGES_, TW_PLAIN_ROW_(name##_at_))
-#define TW_SWEEP_NAMES_(name, isa)                                                                 \
-    { name##_rows_##isa, name##_edges_##isa }
+
+#define TW_NAMES_(name, isa) {name##_rows_##isa, name##_edges_##isa}
 
 #ifdef __x86_64__
 #define TW_ALL_SWEEPS_(name, type)                                                                 \
     TW_SWEEPS_(name, type, 0, 16, )                                                                \
     TW_SWEEPS_(name, type, 1, 32, __attribute__((target("avx2,fma"))))                             \
     TW_SWEEPS_(name, type, 2, 64, TW_WIDE_)
-#define TW_ALL_SWEEP_NAMES_(name)                                                                  \
-    TW_SWEEP_NAMES_(name, 0), TW_SWEEP_NAMES_(name, 1), TW_SWEEP_NAMES_(name, 2)
+#define TW_ALL_NAMES_(name) {TW_NAMES_(name, 0), TW_NAMES_(name, 1), TW_NAMES_(name, 2)}
 #else
 #define TW_ALL_SWEEPS_(name, type) TW_SWEEPS_(name, type, 0, 16, )
-#define TW_ALL_SWEEP_NAMES_(name) TW_SWEEP_NAMES_(name, 0), TW_SWEEP_NAMES_(name, 0)
+#define TW_ALL_NAMES_(name) {TW_NAMES_(name, 0), TW_NAMES_(name, 0)}
 #endif
 
 #define TW_DEFINE_STAGE_(name, type)                                                               \
-    TW_INLINE_ void name##_at_(tw_point_##type *const tw_here);                                    \
+    TW_INLINE_ void name##_at_(tw_point_##type *tw_here);                                          \
     TW_ALL_SWEEPS_(name, type)                                                                     \
     TW_SWEEP_(name##_probe_, type, TW_SWEEP_PROBE_, TW_PLAIN_ROW_(name##_at_))                     \
-    static const tw_update name[1] = {{#name,                                                      \
-                                       &tw_unit_,                                                  \
-                                       #name "_at_",                                               \
-                                       __start_tw_stencil_sites,                                   \
-                                       __stop_tw_stencil_sites,                                    \
-                                       sizeof(type),                                               \
-                                       {TW_ALL_SWEEP_NAMES_(name)},                                \
-                                       name##_probe_}};                                            \
+    static const tw_update name[1] = {{#name, &tw_unit_, #name "_at_", __start_tw_stencil_sites,   \
+        __stop_tw_stencil_sites, sizeof(type), TW_ALL_NAMES_(name), name##_probe_}};               \
     TW_INLINE_ void name##_at_(tw_point_##type *const tw_here)
+// clang-format on
 // NOLINTEND(bugprone-macro-parentheses)
 
 #endif

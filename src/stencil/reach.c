@@ -82,10 +82,12 @@ static bool add_use(survey *s, const tw_site *site, const int64_t use[4], reach_
 }
 
 static void note_reached(survey *s, const tw_site *site) {
-    for (int64_t turn = 0; turn < s->site_count; turn++) {
-        s->latest_site = s->latest_site + 1 < s->site_count ? s->latest_site + 1 : 0;
-        if (s->sites[s->latest_site] == site) {
-            s->reached[s->latest_site] = true;
+    /* The next site is usually beside the last, on one side or the other. */
+    for (int64_t turn = 1; turn <= s->site_count; turn++) {
+        const int64_t away = turn % 2 ? s->site_count - turn / 2 : turn / 2;
+        const int64_t number = (s->latest_site + away) % s->site_count;
+        if (s->sites[number] == site) {
+            s->reached[s->latest_site = number] = true;
             return;
         }
     }
@@ -173,16 +175,16 @@ static void find_anchors(survey *s, int axis) {
 }
 
 /* Every point of a small box. In a large one, each index is at an end one time in two. */
-static void sample_box(survey *s) {
+static void sample_box(survey *s, int64_t most) {
     const tw_box box = s->stage->box;
     const int64_t points = points_in(&box);
     uint64_t state = 0;
-    for (int64_t number = 0; number < tw_min(points, SAMPLES) && s->status == TW_OK; number++) {
+    for (int64_t number = 0; number < tw_min(points, most) && s->status == TW_OK; number++) {
         int64_t at[TW_AXES], rest = number;
         TW_EACH_AXIS(axis) {
             const int64_t side = box.end[axis] - box.first[axis];
             at[axis] = box.first[axis] +
-                       (points <= SAMPLES
+                       (points <= most
                             ? rest % side
                             : tw_clamp(tw_random_below(&state, 2 * side) - side / 2, 0, side - 1));
             rest /= side;
@@ -223,6 +225,17 @@ static void add_sites(survey *s, bool sampled) {
     }
 }
 
+/* Whether the stage's sites tell all, with no helper in its file that it could call. */
+static bool is_known(const survey *s) {
+    for (int64_t number = 0; number < s->site_count; number++) {
+        const tw_site *site = s->sites[number];
+        if (site->in_stage ? belongs_to_stage(s, site) && !tw_is_trusted_(site)
+                           : site->unit == s->stage->given->update->unit)
+            return false;
+    }
+    return true;
+}
+
 /* Samples stay off the rim that is known so far, where a stage may index its own arrays wrongly. */
 static bool take_samples(survey *s) {
     const tw_stage *given = s->stage->given;
@@ -235,7 +248,7 @@ static bool take_samples(survey *s) {
         return false;
     TW_EACH_AXIS(axis) find_anchors(s, axis);
     tw_place_stage(s->plan, s->stage);
-    sample_box(s);
+    sample_box(s, is_known(s) ? 1 : SAMPLES);
     return true;
 }
 
