@@ -13,6 +13,7 @@ target_sources(tilewright_bench PRIVATE
   harness/benchmark.c harness/contest.c harness/groups.c harness/job.c harness/print.c
   harness/record.c harness/settings.c harness/statistics.c harness/worker.c
   sparse/inputs.c sparse/problem.c sparse/product.c sparse/reading.c sparse/solvers.c
-  sparse/structure.c sparse/suites.c)
+  sparse/structure.c sparse/suites.c
+  stencil/case.c stencil/grid.c stencil/plain.c stencil/suites.c stencil/trial.c)
 target_link_libraries(tilewright_bench
-  PUBLIC tilewright_report PRIVATE tilewright_io OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
+  PUBLIC tilewright_report tilewright_schemes PRIVATE tilewright_io OpenMP::OpenMP_C ${CMAKE_DL_LIBS})

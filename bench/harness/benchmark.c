@@ -40,7 +40,10 @@ static void record_settings(const tw_benchmark *benchmark, const tw_settings *se
     tw_json_set_text(result, "processor", machine.processor);
     tw_json_set_text(result, "isa", machine.isa);
     tw_json_set_count(result, "threads", settings->threads);
-    tw_json_set_text(result, "precision", settings->precision == TW_SINGLE ? "single" : "double");
+    tw_json_set_text(result, "precision",
+                     settings->inputs_set_precision     ? "single and double"
+                     : settings->precision == TW_SINGLE ? "single"
+                                                        : "double");
     tw_json_set_count(result, "seed", (int64_t)settings->seed);
     tw_json_set_flag(result, "quick", settings->quick);
     tw_json_set_text(result, "peers_folder", settings->peers_folder);

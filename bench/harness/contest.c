@@ -194,20 +194,37 @@ static double best_sample(const tw_rival *rival) {
     return best;
 }
 
+/* Among the variants of `peer` that lack `word`. Either may be null, for no such condition. */
+static const tw_rival *find_fastest(const tw_contest *contest, int threads, const char *peer,
+                                    const char *word) {
+    const tw_rival *fastest = NULL;
+    for (int i = 0; i < contest->rival_count; i++) {
+        const tw_rival *rival = &contest->rivals[i];
+        if (!rival->peer || rival->is_aside || rival->threads > threads ||
+            !tw_rival_is_correct(rival) || (peer && strcmp(rival->peer, peer) != 0) ||
+            (word && strstr(rival->variant.text, word)))
+            continue;
+        if (!fastest || tw_rival_seconds(rival).median < tw_rival_seconds(fastest).median)
+            fastest = rival;
+    }
+    return fastest;
+}
+
 /* The rival's best time over the median of the fastest peer that counts wherever it does. It is 0
  * for those that cannot be outpaced. */
 static double lag(const tw_contest *contest, const tw_rival *rival) {
     if (!rival->peer || rival->is_aside || rival->state != TW_RIVAL_TIMED)
         return 0;
     const tw_rival *leader =
-        tw_contest_fastest_peer(contest, rival->threads == 1 ? 1 : contest->settings->threads);
+        find_fastest(contest, rival->threads == 1 ? 1 : contest->settings->threads,
+                     contest->keeps_each_peer ? rival->peer : NULL, NULL);
     return rival == leader ? 0 : best_sample(rival) / tw_rival_seconds(leader).median;
 }
 
 static int64_t most_workers(const tw_contest *contest) {
     tw_machine machine;
     (void)tw_machine_describe(&machine);
-    int64_t bytes = 1;
+    int64_t bytes = 1 + contest->unshared_bytes;
     for (int i = 0; i < contest->job.count; i++)
         bytes += (int64_t)contest->job.items[i].bytes;
     return tw_max(machine.memory_bytes / (MEMORY_PER_INPUT_BYTE * bytes), LEAST_WORKERS);
@@ -276,20 +293,16 @@ const tw_rival *tw_contest_ours(const tw_contest *contest, int threads) {
 }
 
 const tw_rival *tw_contest_fastest_peer(const tw_contest *contest, int threads) {
-    return tw_contest_fastest_without(contest, threads, NULL);
+    return find_fastest(contest, threads, NULL, NULL);
+}
+
+const tw_rival *tw_contest_fastest_of(const tw_contest *contest, const char *peer, int threads) {
+    return find_fastest(contest, threads, peer, NULL);
 }
 
 const tw_rival *tw_contest_fastest_without(const tw_contest *contest, int threads,
                                            const char *word) {
-    const tw_rival *fastest = NULL;
-    for (int i = 0; i < contest->rival_count; i++) {
-        const tw_rival *rival = &contest->rivals[i];
-        if (rival->peer && !rival->is_aside && rival->threads <= threads &&
-            tw_rival_is_correct(rival) && !(word && strstr(rival->variant.text, word)) &&
-            (!fastest || tw_rival_seconds(rival).median < tw_rival_seconds(fastest).median))
-            fastest = rival;
-    }
-    return fastest;
+    return find_fastest(contest, threads, NULL, word);
 }
 
 const tw_rival *tw_contest_aside(const tw_contest *contest, const char *peer, int threads) {

@@ -36,6 +36,8 @@ typedef struct tw_contest {
     const tw_settings *settings;
     const char *name;
     tw_job job;
+    bool keeps_each_peer;   /* for a ratio to each: only its own variants can outpace a peer */
+    int64_t unshared_bytes; /* of inputs that a worker makes for itself */
 
     void *context;
     /* Does the work once in our library, on tw_threads() threads. */
@@ -69,6 +71,8 @@ const tw_rival *tw_contest_ours(const tw_contest *contest, int threads);
 
 /* The correct peer with the least median on at most that many threads, or null. */
 const tw_rival *tw_contest_fastest_peer(const tw_contest *contest, int threads);
+/* The same among one peer's variants. */
+const tw_rival *tw_contest_fastest_of(const tw_contest *contest, const char *peer, int threads);
 /* The same among the variants that lack a word. */
 const tw_rival *tw_contest_fastest_without(const tw_contest *contest, int threads,
                                            const char *word);

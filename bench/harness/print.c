@@ -132,6 +132,21 @@ static void print_notes(const json_t *record, bool every_rival, FILE *stream) {
     }
 }
 
+/* What our library chose, for the runs that tell. */
+static void print_plans(const json_t *item, FILE *stream) {
+    size_t r, i;
+    const json_t *run, *line;
+    json_array_foreach(json_object_get(item, "runs"), r, run) {
+        const json_t *plan = json_object_get(run, "plan");
+        if (!plan)
+            continue;
+        fprintf(stream, "%s, on %s:\n", tw_text_at(item, "name"),
+                plain_number(run, "threads").text);
+        json_array_foreach(plan, i, line) { fprintf(stream, "  %s\n", json_string_value(line)); }
+        fputc('\n', stream);
+    }
+}
+
 void tw_print_suite(const tw_suite *suite, const json_t *record, bool every_rival, FILE *stream) {
     const json_t *cases = json_object_get(record, "cases");
     if (json_array_size(cases) + json_array_size(json_object_get(record, "skipped")) == 0)
@@ -143,6 +158,8 @@ void tw_print_suite(const tw_suite *suite, const json_t *record, bool every_riva
     for (int i = 0; (figure = tw_suite_figure(suite, i)).key; i++)
         print_groups(&figure, json_object_get(record, "groups"), stream);
     print_notes(record, every_rival, stream);
+    for (size_t i = 0; every_rival && i < json_array_size(cases); i++)
+        print_plans(json_array_get(cases, i), stream);
     fflush(stream);
 }
 

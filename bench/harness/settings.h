@@ -12,6 +12,7 @@ typedef struct tw_settings {
     int64_t size; /* of generated inputs, in the benchmark's own unit; 0 for its default */
     uint64_t seed;
     tw_precision precision;
+    bool inputs_set_precision;
     const void *tuning; /* options for our own kernel, of a type that the benchmark names */
 
     int threads;              /* results are given for 1 thread and for this many */

@@ -3,6 +3,7 @@
 #include "dense/suites.h"
 #include "matrices/generate.h"
 #include "sparse/suites.h"
+#include "stencil/suites.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -29,20 +30,29 @@ static tw_status prepare_sparse(void) {
     return TW_OK;
 }
 
-static tw_status prepare_dense(void) {
+static tw_status refuse_sparse_options(void) {
     if (settings.size || matrix.encoding || one_triangle || share_values || renumber)
         return tw_fail(TW_BAD_INPUT, "--entries, --encoding, --one-triangle, --share-values and "
                                      "--renumber are only for bench sparse");
     return TW_OK;
 }
 
+static tw_status prepare_stencil(void) {
+    if (matrix.precision != TW_DOUBLE)
+        return tw_fail(TW_BAD_INPUT,
+                       "--precision is not for bench stencil: each scheme has its own");
+    settings.inputs_set_precision = true;
+    return refuse_sparse_options();
+}
+
 static const struct {
     const tw_benchmark *benchmark;
     tw_status (*prepare)(void); /* deals with the operands and options that are not for all */
 } benchmarks[] = {
-    {&tw_gemm_benchmark, prepare_dense},
-    {&tw_lu_benchmark, prepare_dense},
+    {&tw_gemm_benchmark, refuse_sparse_options},
+    {&tw_lu_benchmark, refuse_sparse_options},
     {&tw_sparse_benchmark, prepare_sparse},
+    {&tw_stencil_benchmark, prepare_stencil},
 };
 
 static const char *benchmark_name(int index) {
@@ -94,7 +104,7 @@ static const cli_option options[] = {
      .text = &settings.peers},
     {"quick", .help = "fewer turns, and only the peers' likeliest variants",
      .flag = &settings.quick},
-    {"verbose", .help = "list the time of every variant of every peer", .flag = &settings.verbose},
+    {"verbose", .help = "list every rival's time, and a stencil's plan", .flag = &settings.verbose},
     {"entries", .value = "N", .help = "of a sparse matrix (default: well beyond the cache)",
      .count = &settings.size, .most = TW_MAX_GENERATED_ENTRIES},
     {"seed", .value = "N", .help = "of the random data and shapes (default: 1)", .count = &seed},
@@ -112,7 +122,7 @@ static const cli_option options[] = {
 const cli_command cli_bench_command = {
     .name = "bench",
     .summary = "time the library side by side with the peers found on this machine",
-    .operands = "gemm|lu|sparse [INPUT]...",
+    .operands = "gemm|lu|sparse|stencil [INPUT]...",
     .least_operands = 1,
     .most_operands = INT_MAX,
     .details = "Checks and times the library at 1 thread and at all. A full run takes minutes.\n"
@@ -128,12 +138,17 @@ const cli_command cli_bench_command = {
                "        peers:  mkl, librsb, eigen, petsc, scipy\n"
                "        inputs: files and folders to time as well as its own: mesh,\n"
                "                mesh-elastic, mesh-flow, mesh-shuffled, grid7, grid27,\n"
-               "                grid7-varying, grid27-varying, graph, graph-weighted\n",
+               "                grid7-varying, grid27-varying, graph, graph-weighted\n"
+               "stencil suites: large, cached\n"
+               "        peers:  plain, devito\n"
+               "        inputs: grids to time instead of its own: heat2d/500x300, wave/200,\n"
+               "                fdtd/99/steps20, transport/256x256x32, heat3d/64/periodic\n",
     .examples = "  tilewright bench gemm --suite small,skinny\n"
                 "  tilewright bench lu 100 1000 --precision single\n"
                 "  tilewright bench sparse matrices/\n"
                 "  tilewright bench sparse --suite generated --only 'mesh*' --peers mkl --quick\n"
-                "  tilewright bench sparse --only mesh/cg+jacobi --json\n",
+                "  tilewright bench sparse --only mesh/cg+jacobi --json\n"
+                "  tilewright bench stencil --only wave --peers plain --verbose\n",
     .options = options,
     .run = run,
 };
