@@ -28,6 +28,11 @@ int tw_workload_fields(const tw_workload *workload) {
     return fields;
 }
 
+/* Enough for several time tiles. Small grids can afford more, and their users take more. */
+int64_t tw_grid_usual_steps(const tw_grid *grid) {
+    return tw_grid_bytes(grid) <= 16 << 20 ? 200 : 40;
+}
+
 static bool skip(const char **rest, const char *word) {
     const bool found = strncmp(*rest, word, strlen(word)) == 0;
     *rest += found ? strlen(word) : 0;
@@ -66,7 +71,7 @@ static bool read_suffixes(const char *rest, tw_grid *grid) {
 }
 
 tw_status tw_grid_parse(const char *name, tw_grid *grid) {
-    *grid = (tw_grid){.steps = TW_USUAL_STEPS};
+    *grid = (tw_grid){0};
     const char *rest = name;
     for (int i = 0; i < TW_WORKLOADS && !grid->workload; i++)
         if (skip(&rest, tw_workloads[i].model->name))
@@ -79,6 +84,8 @@ tw_status tw_grid_parse(const char *name, tw_grid *grid) {
                        name, LEAST_SIDE, MOST_SIDE);
     if (!tw_plain_has(grid->workload->model->name, grid->boundary))
         return tw_fail(TW_BAD_INPUT, "'%s' has no periodic plain loop to be checked with", name);
+    if (!grid->steps)
+        grid->steps = tw_grid_usual_steps(grid);
     return TW_OK;
 }
 
@@ -90,7 +97,8 @@ tw_text tw_grid_name(const tw_grid *grid) {
                                : tw_text_of("%lldx%lld", x, y);
     return tw_text_of("%s/%s%s%s", grid->workload->model->name, size.text,
                       grid->boundary == TW_PERIODIC ? "/periodic" : "",
-                      steps == TW_USUAL_STEPS ? "" : tw_text_of("/steps%lld", steps).text);
+                      steps == tw_grid_usual_steps(grid) ? ""
+                                                         : tw_text_of("/steps%lld", steps).text);
 }
 
 static int64_t points_within(const tw_grid *grid, int rim) {

@@ -25,7 +25,8 @@ typedef struct tw_grid {
     tw_boundary boundary;
 } tw_grid;
 
-enum { TW_USUAL_STEPS = 48 };
+/* For a grid whose name gives none. */
+int64_t tw_grid_usual_steps(const tw_grid *grid);
 
 /* "heat2d/500x300", "heat3d/64/periodic/steps100" */
 tw_status tw_grid_parse(const char *name, tw_grid *grid);

@@ -4,11 +4,10 @@
 #include "base/random.h"
 #include "stencil/case.h"
 
-enum { DRAWN_GRIDS = 2 };
-
 typedef struct family {
     const char *const *listed; /* ends with a null pointer */
-    double drawn_bytes;        /* roughly */
+    int drawn_count;
+    double drawn_bytes; /* roughly */
     bool is_cached;
 } family;
 
@@ -33,13 +32,14 @@ static tw_status visit(tw_board *board, const tw_grid *grid, const char *origin,
 /* Any scheme, with sides that differ by up to a factor of 2. */
 static tw_grid draw_grid(uint64_t *state, double bytes) {
     const tw_workload *workload = &tw_workloads[tw_random_below(state, TW_WORKLOADS)];
-    tw_grid grid = {.workload = workload, .size = {1, 1, 1}, .steps = TW_USUAL_STEPS};
+    tw_grid grid = {.workload = workload, .size = {1, 1, 1}};
     const int axes = tw_workload_axes(workload);
     double shares[3] = {0}, volume = (double)tw_grid_bytes(&grid);
     for (int axis = 0; axis < axes; axis++)
         volume *= shares[axis] = 1 + tw_random_unit(state);
     for (int axis = 0; axis < 3; axis++)
         grid.size[axis] = llround(shares[axis] * pow(bytes / volume, 1.0 / axes));
+    grid.steps = tw_grid_usual_steps(&grid);
     return grid;
 }
 
@@ -53,7 +53,7 @@ static tw_status visit_own(tw_board *board, const family *f) {
             status = visit(board, &grid, "listed", position);
     }
     uint64_t state = tw_mix(board->settings->seed) + f->is_cached;
-    for (int i = 0; i < DRAWN_GRIDS && status == TW_OK; i++) {
+    for (int i = 0; i < f->drawn_count && status == TW_OK; i++) {
         grid = draw_grid(&state, f->drawn_bytes);
         status = visit(board, &grid, "drawn", position + i);
     }
@@ -86,11 +86,11 @@ static tw_status run_family(tw_board *board, const family *f) {
 }
 
 static tw_status run_large(tw_board *board) {
-    return run_family(board, &(family){large_grids, 330e6, false});
+    return run_family(board, &(family){large_grids, 1, 330e6, false});
 }
 
 static tw_status run_cached(tw_board *board) {
-    return run_family(board, &(family){cached_grids, 4e6, true});
+    return run_family(board, &(family){cached_grids, 2, 4e6, true});
 }
 
 static tw_text format_billions(double value) { return tw_text_of("%.2f", value / 1e9); }

@@ -14,6 +14,16 @@ add_dependencies(test_harness mock_worker)
 
 tw_add_test(problems test_problems.c LIBRARIES tilewright_bench)
 tw_add_test(dense_cases test_dense_cases.c LIBRARIES tilewright_bench)
+tw_add_test(stencil_cases test_stencil_cases.c LIBRARIES tilewright_bench EACH_ISA)
+# These make the engine cut even small grids into many tiles.
+add_test(NAME stencil_cases_tiny_caches COMMAND test_stencil_cases)
+set_tests_properties(stencil_cases_tiny_caches PROPERTIES ENVIRONMENT "${TW_TINY_CACHES}")
+
+# The plain peer, without its flags for the processor, which the command's tests install.
+add_executable(plain_worker ${PROJECT_SOURCE_DIR}/bench/peers/plain.c
+  ${PROJECT_SOURCE_DIR}/bench/peers/serve.c)
+target_link_libraries(plain_worker PRIVATE tilewright_bench)
+set_target_properties(plain_worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 # The peers' worker over our own BLAS names, which the command's tests install as a peer.
 if(TARGET tilewright_blas)

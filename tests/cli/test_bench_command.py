@@ -24,6 +24,13 @@ def install(tmp_path, monkeypatch):
     return write
 
 
+def built_worker(tilewright, name):
+    worker = tilewright.path.parents[1] / "tests" / name
+    if not worker.exists():
+        pytest.skip("the build has no tests")
+    return worker
+
+
 def quickly(tilewright, *arguments, threads=1):
     result = tilewright.json("bench", *arguments, "--quick", "--threads", threads)
     return result, {suite["name"]: suite for suite in result["suites"]}
@@ -155,10 +162,7 @@ def test_the_seed_draws_the_extra_shapes(tilewright):
     ],
 )
 def test_the_blas_worker_and_our_own_blas_names_pass_every_check(tilewright, install, arguments):
-    worker = tilewright.path.parents[1] / "tests/blas_worker"
-    if not worker.exists():
-        pytest.skip("the build has no tests")
-    install("openblas", f'exec "{worker}" "$@"')
+    install("openblas", f'exec "{built_worker(tilewright, "blas_worker")}" "$@"')
     suites = quickly(tilewright, *arguments, "--peers", "openblas")[1]
     for case in (case for suite in suites.values() for case in suite["cases"]):
         *variants, by_blas, ours = (rival["seconds"] for rival in case["rivals"])
@@ -179,6 +183,65 @@ def test_a_shape_beyond_the_memory_is_refused(tilewright):
     assert "not enough memory" in tilewright.error("bench", "gemm", 10**8, status=1)
 
 
+def test_a_stencil_is_rated_by_the_points_that_it_updates(tilewright):
+    grids = ("wave/20x19x18/steps3", "heat3d/9x10x11/periodic/steps2", "fdtd/100000")
+    result, suites = quickly(tilewright, "stencil", *grids, threads=2)
+    assert result["peers"] == {"plain": "not installed", "devito": "not installed"}
+    assert "not enough memory" in suites["large"]["skipped"][0]["reason"]
+    wave, heat = suites["cached"]["cases"]
+    for case, updates in [(wave, 12 * 11 * 10 * 3), (heat, 9 * 10 * 11 * 2)]:
+        assert [run["threads"] for run in case["runs"]] == [1, 2]
+        for run in case["runs"]:
+            assert run["points_per_second"] * run["seconds"] == pytest.approx(updates)
+            moved = run["effective_bytes_per_second"] * run["seconds"]
+            assert moved == pytest.approx(updates * 16)  # four floats, or two doubles
+            assert run["packed_time"] > 0
+            assert "plain_ratio" not in run
+
+
+def test_the_plain_worker_passes_every_check(tilewright, install):
+    install("plain", f'exec "{built_worker(tilewright, "plain_worker")}" "$@"')
+    sizes = ("heat2d/131x90", "heat3d/9x10x11/periodic", "wave/12x13x15", "fdtd/9", "transport/9")
+    suites = quickly(tilewright, "stencil", *(f"{size}/steps3" for size in sizes))[1]
+    assert len(suites["cached"]["cases"]) == len(sizes)
+    for case in suites["cached"]["cases"]:
+        states = {rival["state"] for rival in case["rivals"] if rival["name"] == "plain"}
+        assert states <= {"timed", "outpaced"}
+        run = case["runs"][0]
+        assert run["plain_ratio"] == pytest.approx(run["fastest_peer"]["seconds"] / run["seconds"])
+
+
+def test_each_stencil_peer_keeps_its_turns_and_has_its_own_target(tilewright, install):
+    worker = built_worker(tilewright, "plain_worker")
+
+    def claiming(seconds):
+        """A right result, with every time replaced."""
+        return f"""mkfifo $$.in $$.out
+            "{worker}" "$@" <$$.in >$$.out &
+            exec 3>$$.in 4<$$.out
+            read -r version <&4 && echo "$version"
+            while read -r runs && echo $runs >&3 && read -r _ <&4; do
+                echo $((runs * {seconds}))
+            done"""
+
+    install("plain", claiming(10))
+    install("devito", claiming(100))
+    suites = quickly(tilewright, "stencil", "heat2d/9/steps1", "--suite", "large")[1]
+    case = suites["large"]["cases"][0]
+    assert {rival["state"] for rival in case["rivals"]} == {"timed"}
+    goals = {group["figure"]: group for group in suites["large"]["groups"]}
+    ours = case["runs"][0]["seconds"]
+    for figure, seconds, target in [("plain_ratio", 10, 3), ("devito_ratio", 100, 2)]:
+        assert goals[figure]["geometric_mean"] == pytest.approx(seconds / ours)
+        assert goals[figure]["target"] == target
+
+
+def test_verbose_shows_the_plan_of_a_stencil(tilewright):
+    arguments = ("bench", "stencil", "fdtd/9/steps1", "--quick", "--threads", 1)
+    assert "magnetic" in tilewright(*arguments, "--verbose").stdout
+    assert "magnetic" not in tilewright(*arguments).stdout
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -193,6 +256,10 @@ def test_a_shape_beyond_the_memory_is_refused(tilewright):
         (["gemm", "--only", "9x9"], "no such input"),
         (["gemm", "--renumber", "never"], "only for bench sparse"),
         (["lu", "--peers", "blis"], "no peer 'blis'"),
+        (["stencil", "wave/20", "wave/20x20"], "'wave/20x20' is not a grid"),
+        (["stencil", "--only", "maxwell"], "no such input"),
+        (["stencil", "--precision", "single"], "each scheme has its own"),
+        (["stencil", "--entries", 9], "only for bench sparse"),
     ],
 )
 def test_bad_usage_is_refused(tilewright, arguments, words):
