@@ -194,30 +194,39 @@ static double best_sample(const tw_rival *rival) {
     return best;
 }
 
-/* Among the variants of `peer` that lack `word`. Either may be null, for no such condition. */
-static const tw_rival *find_fastest(const tw_contest *contest, int threads, const char *peer,
-                                    const char *word) {
+/* Which peers' rivals count. A null pointer sets no condition. */
+typedef struct filter {
+    int most_threads;
+    const char *peer, *lacked_word;
+    bool must_remain;
+} filter;
+
+static bool passes(const tw_rival *rival, filter f) {
+    return rival->peer && !rival->is_aside && rival->threads <= f.most_threads &&
+           (f.must_remain ? rival->state == TW_RIVAL_TIMED : tw_rival_is_correct(rival)) &&
+           !(f.peer && strcmp(rival->peer, f.peer) != 0) &&
+           !(f.lacked_word && strstr(rival->variant.text, f.lacked_word));
+}
+
+static const tw_rival *find_fastest(const tw_contest *contest, filter f) {
     const tw_rival *fastest = NULL;
     for (int i = 0; i < contest->rival_count; i++) {
         const tw_rival *rival = &contest->rivals[i];
-        if (!rival->peer || rival->is_aside || rival->threads > threads ||
-            !tw_rival_is_correct(rival) || (peer && strcmp(rival->peer, peer) != 0) ||
-            (word && strstr(rival->variant.text, word)))
-            continue;
-        if (!fastest || tw_rival_seconds(rival).median < tw_rival_seconds(fastest).median)
+        if (passes(rival, f) &&
+            (!fastest || tw_rival_seconds(rival).median < tw_rival_seconds(fastest).median))
             fastest = rival;
     }
     return fastest;
 }
 
 /* The rival's best time over the median of the fastest peer that counts wherever it does. It is 0
- * for those that cannot be outpaced. */
+ * for those that cannot be outpaced. One that has left outpaces nobody, or none might remain. */
 static double lag(const tw_contest *contest, const tw_rival *rival) {
     if (!rival->peer || rival->is_aside || rival->state != TW_RIVAL_TIMED)
         return 0;
-    const tw_rival *leader =
-        find_fastest(contest, rival->threads == 1 ? 1 : contest->settings->threads,
-                     contest->keeps_each_peer ? rival->peer : NULL, NULL);
+    const tw_rival *leader = find_fastest(
+        contest, (filter){rival->threads == 1 ? 1 : contest->settings->threads,
+                          contest->keeps_each_peer ? rival->peer : NULL, .must_remain = true});
     return rival == leader ? 0 : best_sample(rival) / tw_rival_seconds(leader).median;
 }
 
@@ -293,16 +302,16 @@ const tw_rival *tw_contest_ours(const tw_contest *contest, int threads) {
 }
 
 const tw_rival *tw_contest_fastest_peer(const tw_contest *contest, int threads) {
-    return find_fastest(contest, threads, NULL, NULL);
+    return find_fastest(contest, (filter){.most_threads = threads});
 }
 
 const tw_rival *tw_contest_fastest_of(const tw_contest *contest, const char *peer, int threads) {
-    return find_fastest(contest, threads, peer, NULL);
+    return find_fastest(contest, (filter){threads, .peer = peer});
 }
 
 const tw_rival *tw_contest_fastest_without(const tw_contest *contest, int threads,
                                            const char *word) {
-    return find_fastest(contest, threads, NULL, word);
+    return find_fastest(contest, (filter){threads, .lacked_word = word});
 }
 
 const tw_rival *tw_contest_aside(const tw_contest *contest, const char *peer, int threads) {

@@ -46,8 +46,9 @@ class Fields:
         field, first = self.members[number]
         start = self.order - first
         ranges = [slice(start, start + side) for side in SHAPE]
-        window = np.asarray(field.data_with_halo)[(..., *ranges)]
-        return window if field.is_TimeFunction else window[np.newaxis]
+        levels = slice(None) if field.is_TimeFunction else np.newaxis
+        values: Any = np.asarray(field.data_with_halo)
+        return values[(levels, *ranges)]
 
     def reset(self) -> None:
         patterns = np.fromfile(JOB["patterns"], REAL).reshape(len(self.members), -1)

@@ -13,8 +13,8 @@ typedef struct family {
 
 /* clang-format off */
 static const char *const large_grids[] = {
-    "heat2d/4800", "heat3d/288", "wave/301x299x303", "fdtd/224", "transport/256x256x32",
-    "transport/512x512x32", "transport/1024x1024x32", "heat3d/311x277x263/periodic", NULL};
+    "heat2d/4500", "heat3d/272", "wave/291x289x293", "fdtd/224", "transport/256x256x32",
+    "transport/512x512x32", "transport/1024x1024x32", "heat3d/291x267x253/periodic", NULL};
 
 static const char *const cached_grids[] = {
     "heat2d/200", "heat2d/701x555", "heat3d/64", "wave/81x75x77", "fdtd/56", "transport/64x64x32",
@@ -86,7 +86,7 @@ static tw_status run_family(tw_board *board, const family *f) {
 }
 
 static tw_status run_large(tw_board *board) {
-    return run_family(board, &(family){large_grids, 1, 330e6, false});
+    return run_family(board, &(family){large_grids, 1, 300e6, false});
 }
 
 static tw_status run_cached(tw_board *board) {
