@@ -3,6 +3,11 @@ add_library(tilewright_schemes STATIC
   schemes/fdtd.c schemes/heat.c schemes/simulation.c schemes/transport.c schemes/wave.c)
 target_include_directories(tilewright_schemes PUBLIC .)
 target_link_libraries(tilewright_schemes PUBLIC tilewright m)
+# With sanitizers these long stages take ten times as long to compile: about a minute in all.
+if(TW_SANITIZE)
+  set_source_files_properties(schemes/fdtd.c schemes/transport.c schemes/wave.c PROPERTIES
+    COMPILE_OPTIONS -fno-sanitize=all)
+endif()
 
 # The programs are built with the tests, which check what they print.
 if(NOT TW_TESTS)

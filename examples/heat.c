@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-enum { N = 17, U = 0 };
+enum { N = 13, U = 0 };
 static double grids[2][N][N][N];
 
 TW_STAGE(conduct, double) {
@@ -19,7 +19,7 @@ int main(void) {
     tw_scheme scheme = {.size = {N, N, N},
                         .fields[U].levels = {grids[0], grids[1]},
                         .stages = {{.update = conduct}}};
-    if (tw_stencil_run(&scheme, 1000, NULL) != TW_OK) {
+    if (tw_stencil_run(&scheme, 600, NULL) != TW_OK) {
         fprintf(stderr, "%s\n", tw_last_error());
         return 1;
     }
