@@ -179,6 +179,10 @@ TW_INLINE_ bool tw_is_trusted_(const tw_site *site) {
 #ifdef __clang__
 #define TW_LOOPS_ __attribute__((flatten))
 #define TW_SCALAR_LOOPS_ TW_LOOPS_
+/* A loop that Clang cannot vectorise is no fault. */
+#define TW_QUIET_                                                                                  \
+    _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wpass-failed\"")
+#define TW_END_QUIET_ _Pragma("clang diagnostic pop")
 #define TW_INDEPENDENT_                                                                            \
     _Pragma("clang loop vectorize(assume_safety) interleave(disable) unroll(disable)")
 #define TW_WIDE_                                                                                   \
@@ -188,6 +192,8 @@ TW_INLINE_ bool tw_is_trusted_(const tw_site *site) {
 #define TW_SCALAR_LOOPS_                                                                           \
     __attribute__((flatten,                                                                        \
                    optimize("O2", "fp-contract=off", "no-trapping-math", "no-tree-vectorize")))
+#define TW_QUIET_
+#define TW_END_QUIET_
 #define TW_INDEPENDENT_ _Pragma("GCC unroll 1") _Pragma("GCC ivdep")
 #define TW_WIDE_                                                                                   \
     __attribute__((target("avx512f,avx512vl,avx512dq,avx512bw,prefer-vector-width=512")))
@@ -276,7 +282,7 @@ TW_INLINE_ char *tw_written_row_(const tw_point *point, int64_t number) {
 
 #define TW_DEFINE_STAGE_(name, type)                                                               \
     TW_INLINE_ void name##_at_(tw_point_##type *tw_here);                                          \
-    TW_ALL_SWEEPS_(name, type)                                                                     \
+    TW_QUIET_ TW_ALL_SWEEPS_(name, type) TW_END_QUIET_                                             \
     TW_SWEEP_(name##_probe_, type, TW_SWEEP_PROBE_, TW_PLAIN_ROW_(name##_at_))                     \
     static const tw_update name[1] = {{#name, &tw_unit_, #name "_at_", __start_tw_stencil_sites,   \
         __stop_tw_stencil_sites, sizeof(type), TW_ALL_NAMES_(name), name##_probe_}};               \

@@ -106,11 +106,11 @@ static tw_lag next_lag(const tw_stencil *plan, const tw_planned_stage *stage, in
 }
 
 tw_status tw_find_lags(tw_stencil *plan) {
-    plan->lags = tw_allocate(TW_MAX_TILE_STEPS * plan->stage_count, sizeof *plan->lags);
+    plan->lags = tw_allocate(plan->most_steps * plan->stage_count, sizeof *plan->lags);
     if (!plan->lags)
         return tw_fail_memory("the plan");
     frontier frontiers[TW_MAX_FIELDS][3] = {0};
-    for (int step = 0; step < TW_MAX_TILE_STEPS; step++)
+    for (int step = 0; step < plan->most_steps; step++)
         for (int stage = 0; stage < plan->stage_count; stage++)
             plan->lags[step * plan->stage_count + stage] =
                 next_lag(plan, &plan->stages[stage], step, frontiers);

@@ -6,7 +6,7 @@
 #include "base/status.h"
 #include "tilewright/stencil.h"
 
-enum { TW_AXES = 3, TW_MAX_TILE_STEPS = 256 };
+enum { TW_AXES = 3, TW_MAX_TILE_STEPS = 128 };
 #define TW_EACH_AXIS(axis)                                                                         \
     for (int axis = 0; (axis) < TW_AXES; (axis)++) // NOLINT(bugprone-macro-parentheses)
 #define TW_AXIS_NAME(axis) ("xyz"[axis])
@@ -74,6 +74,7 @@ typedef struct tw_partition {
 struct tw_stencil {
     tw_scheme *scheme;
     tw_stencil_options options;
+    int most_steps;         /* that a tile could ever take */
     tw_partition partition; /* with an axis of -1 in a single process */
 
     /* scheme.c */
@@ -110,11 +111,12 @@ TW_INTERNAL tw_status tw_stencil_create_in(tw_scheme *scheme, const tw_stencil_o
                                            const tw_partition *partition, tw_stencil **stencil);
 
 /* Which of a field's arrays holds a level, `steps` after they were in the scheme's order. */
-static inline int tw_array_of(const tw_planned_field *field, int level, int64_t steps) {
+static inline int tw_array_of(const tw_planned_field *field, int level, int steps) {
     const int age = level == TW_LEVEL_NOW_        ? 0
                     : level == TW_LEVEL_PREVIOUS_ ? 1
                                                   : field->level_count - 1;
-    return (int)((age + (field->level_count - 1) * steps) % field->level_count);
+    const unsigned turns = (unsigned)(age + (field->level_count - 1) * steps);
+    return (int)(field->level_count == 3 ? turns % 3 : turns & (unsigned)(field->level_count - 1));
 }
 
 /* The address that point (0, 0, 0) would have in one of a field's arrays. */

@@ -52,14 +52,19 @@ static tw_status prepare_exchange(tw_stencil *plan) {
     return p->prepare(p->context, plan, tw_max(lag.low[p->axis], lag.high[p->axis]));
 }
 
-tw_status tw_stencil_create_in(tw_scheme *scheme, const tw_stencil_options *options,
-                               const tw_partition *partition, tw_stencil **stencil) {
+/* A plan that will take no more than `steps` at a time is made sooner, and fits them better. */
+static tw_status create(tw_scheme *scheme, const tw_stencil_options *options,
+                        const tw_partition *partition, int64_t steps, tw_stencil **stencil) {
     static tw_status (*const parts[])(tw_stencil *) = {
         check_options, tw_check_scheme,  allocate_stages, find_reaches,     tw_check_dependences,
         tw_find_lags,  tw_choose_tiling, tw_order_points, tw_describe_plan, prepare_exchange};
-    const tw_stencil start = {.scheme = scheme,
-                              .options = options ? *options : (tw_stencil_options){0},
-                              .partition = partition ? *partition : (tw_partition){.axis = -1}};
+    const tw_stencil start = {
+        .scheme = scheme,
+        .options = options ? *options : (tw_stencil_options){0},
+        .most_steps =
+            (int)tw_clamp(options && options->callback ? tw_min(steps, options->every) : steps, 1,
+                          TW_MAX_TILE_STEPS),
+        .partition = partition ? *partition : (tw_partition){.axis = -1}};
     tw_stencil *plan = tw_allocate(1, sizeof *plan);
     tw_status status = !scheme || !stencil
                            ? tw_fail(TW_BAD_INPUT, "%s is null", scheme ? "stencil" : "scheme")
@@ -77,6 +82,11 @@ tw_status tw_stencil_create_in(tw_scheme *scheme, const tw_stencil_options *opti
     if (stencil)
         *stencil = status == TW_OK ? plan : NULL;
     return status;
+}
+
+tw_status tw_stencil_create_in(tw_scheme *scheme, const tw_stencil_options *options,
+                               const tw_partition *partition, tw_stencil **stencil) {
+    return create(scheme, options, partition, INT64_MAX, stencil);
 }
 
 tw_status tw_stencil_create(tw_scheme *scheme, const tw_stencil_options *options,
@@ -162,7 +172,7 @@ tw_status tw_stencil_advance(tw_stencil *plan, int64_t steps) {
 
 tw_status tw_stencil_run(tw_scheme *scheme, int64_t steps, const tw_stencil_options *options) {
     tw_stencil *plan;
-    tw_status status = tw_stencil_create(scheme, options, &plan);
+    tw_status status = create(scheme, options, NULL, steps, &plan);
     if (status == TW_OK)
         status = tw_stencil_advance(plan, steps);
     tw_stencil_free(plan);

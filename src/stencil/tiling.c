@@ -110,9 +110,14 @@ static tw_tiling cheapest(const tw_stencil *plan, int steps) {
             steps--;
         try_threads(&s, steps);
     }
-    for (size_t at = 0;
-         !steps && at < COUNT_OF(STEPS) && halo_for(plan, STEPS[at]) <= plan->partition.halo; at++)
-        try_threads(&s, STEPS[at]);
+    for (size_t at = 0; !steps && at < COUNT_OF(STEPS); at++) {
+        const int tried = (int)tw_min(STEPS[at], plan->most_steps);
+        if (halo_for(plan, tried) > plan->partition.halo)
+            break;
+        try_threads(&s, tried);
+        if (tried == plan->most_steps)
+            break;
+    }
     return s.best;
 }
 
@@ -132,7 +137,7 @@ tw_status tw_choose_tiling(tw_stencil *plan) {
     const tw_partition *p = &plan->partition;
     const tw_status status = p->axis < 0 ? TW_OK : check_halo(plan);
     if (status == TW_OK)
-        plan->tiling = cheapest(plan, (int)tw_min(plan->options.tile_steps, TW_MAX_TILE_STEPS));
+        plan->tiling = cheapest(plan, (int)tw_min(plan->options.tile_steps, plan->most_steps));
     if (p->axis < 0)
         return TW_OK;
     /* Processes exchange their halos in step. */
