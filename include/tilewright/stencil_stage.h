@@ -41,6 +41,7 @@ typedef void *tw_probe_function(const tw_frame *frame, const tw_site *site, cons
  * move a load out of a branch and a loop only if it cannot fault. */
 struct tw_frame {
     int64_t first[3], end[3];
+    int64_t grouped[2], row_bytes; /* the rows that can be one group, and their distance */
     int64_t step, point_number;
     void *data;
     tw_fold folds[3];
@@ -51,12 +52,9 @@ struct tw_frame {
         char *levels[TW_LEVEL_OUT_];
         int64_t strides[3];
     } fields[TW_MAX_FIELDS];
-    /* The arrays that the stage writes. */
+    /* The fields that the stage writes. */
     int64_t written_count;
-    struct tw_written {
-        char *start;
-        int64_t y_bytes, z_bytes;
-    } written[TW_MAX_FIELDS];
+    int8_t written[TW_MAX_FIELDS];
 };
 
 /* Returns whether an offset strayed beyond its reach. */
@@ -78,6 +76,9 @@ typedef struct tw_point {
     const tw_frame *frame;
     int64_t at[3];
     int sweep, strayed;
+    /* Rows are taken in groups, for which each site's address is worked out once. From the start of
+     * the group's first row, this row and this point are as far on in every field. */
+    int64_t first_y, row_bytes_on, bytes_on;
 } tw_point;
 
 typedef struct tw_point_double {
@@ -124,16 +125,14 @@ TW_INLINE_ void *tw_cell_(tw_point *point, const tw_site *site, bool trusted, in
         dz = tw_held_(point, dz, reach->low[2], reach->high[2]);
     }
     const int64_t *strides = frame->fields[field].strides;
-    /* All rows of a box fold alike, so this is worked out once, for its first. */
-    const int64_t first_y = frame->first[1], first_z = frame->first[2];
-    const int64_t row =
-        (point->at[1] - first_y + tw_folded_(&frame->folds[1], first_y, dy)) * strides[1] +
-        (point->at[2] - first_z + tw_folded_(&frame->folds[2], first_z, dz)) * strides[2];
-    const int64_t along = point->sweep == TW_SWEEP_ROWS_
-                              ? point->at[0] + dx
-                              : tw_folded_(&frame->folds[0], point->at[0], dx) * strides[0];
-    char *start = frame->fields[field].levels[level == TW_LEVEL_OUT_ ? TW_LEVEL_NEXT_ : level];
-    return start + row * (int64_t)bytes + along * (int64_t)bytes;
+    const int64_t row = tw_folded_(&frame->folds[1], point->first_y, dy) * strides[1] +
+                        tw_folded_(&frame->folds[2], point->at[2], dz) * strides[2];
+    char *start = frame->fields[field].levels[level == TW_LEVEL_OUT_ ? TW_LEVEL_NEXT_ : level] +
+                  row * (int64_t)bytes;
+    if (point->sweep == TW_SWEEP_ROWS_)
+        return start + point->bytes_on + dx * (int64_t)bytes;
+    return start + point->row_bytes_on +
+           tw_folded_(&frame->folds[0], point->at[0], dx) * strides[0] * (int64_t)bytes;
 }
 
 static const int32_t tw_mask_[32]
@@ -199,20 +198,27 @@ TW_INLINE_ bool tw_is_trusted_(const tw_site *site) {
     __attribute__((target("avx512f,avx512vl,avx512dq,avx512bw,prefer-vector-width=512")))
 #endif
 
-TW_INLINE_ char *tw_written_row_(const tw_point *point, int64_t number) {
+TW_INLINE_ char *tw_written_row_(const tw_point *point, int64_t number, int64_t bytes) {
     const tw_frame *frame = point->frame;
-    return frame->written[number].start + point->at[1] * frame->written[number].y_bytes +
-           point->at[2] * frame->written[number].z_bytes;
+    const int field = frame->written[number];
+    const int64_t *strides = frame->fields[field].strides;
+    return frame->fields[field].levels[TW_LEVEL_NEXT_] +
+           (point->first_y * strides[1] + point->at[2] * strides[2]) * bytes + point->row_bytes_on;
 }
 
 // clang-format off
-#define TW_SWEEP_(function, type, kind, row)                                                       \
+#define TW_SWEEP_(function, type, kind, each_row)                                                  \
     static bool function(tw_frame frame) {                                                         \
-        tw_point_##type here = {{&frame, {0, 0, 0}, kind, 0}, 0};                                  \
+        tw_point_##type here = {{&frame, {0, 0, 0}, kind, 0, 0, 0, 0}, 0};                         \
         for (int64_t tw_z = frame.first[2]; tw_z < frame.end[2]; tw_z++) {                         \
-            for (int64_t tw_y = frame.first[1]; tw_y < frame.end[1]; tw_y++) {                     \
-                here.point.at[1] = tw_y, here.point.at[2] = tw_z;                                  \
-                row                                                                                \
+            for (int64_t tw_y = frame.first[1]; tw_y < frame.end[1];) {                            \
+                const int64_t tw_end = tw_y == frame.grouped[0] ? frame.grouped[1] : tw_y + 1;     \
+                here.point.at[2] = tw_z, here.point.first_y = tw_y, here.point.row_bytes_on = 0;   \
+                do {                                                                               \
+                    here.point.at[1] = tw_y;                                                       \
+                    each_row                                                                       \
+                    here.point.row_bytes_on += frame.row_bytes;                                    \
+                } while (++tw_y < tw_end);                                                         \
             }                                                                                      \
         }                                                                                          \
         return here.point.strayed;                                                                 \
@@ -221,13 +227,15 @@ TW_INLINE_ char *tw_written_row_(const tw_point *point, int64_t number) {
 #define TW_POINTS_(update, first, count)                                                           \
     for (int64_t tw_x = 0; tw_x < (count); tw_x++) {                                               \
         here.point.at[0] = (first) + tw_x;                                                         \
+        here.point.bytes_on =                                                                      \
+            here.point.row_bytes_on + here.point.at[0] * (int64_t)sizeof *here.type;               \
         update(&here);                                                                             \
     }
 
 #define TW_PLAIN_ROW_(update) TW_POINTS_(update, frame.first[0], frame.end[0] - frame.first[0])
 
 #define TW_WRITTEN_(type, number, x)                                                               \
-    (*(tw_words *)((type *)tw_written_row_(&here.point, number) + (x)))
+    (*(tw_words *)((type *)tw_written_row_(&here.point, number, sizeof(type)) + (x)))
 #define TW_LOW_LANES_(type, count) (*(const tw_words *)(tw_mask_ + 16 - (count) * sizeof(type) / 4))
 
 /* One vector at an end of a row. What it writes outside `lanes` is undone, because another vector

@@ -44,8 +44,14 @@ tw_costs tw_costs_of(const tw_stencil *plan) {
         TW_EACH_AXIS(axis) bytes *= field->strides[axis] || plan->size[axis] == 1;
         costs.held_bytes += bytes, costs.moved_bytes += bytes * (1 + field->written);
     }
-    for (int stage = 0; stage < plan->stage_count; stage++)
-        costs.uses += count_uses(plan, &plan->stages[stage]);
+    for (const tw_planned_stage *stage = plan->stages; stage < plan->stages + plan->stage_count;
+         stage++) {
+        costs.uses += count_uses(plan, stage);
+        TW_EACH_AXIS(axis)
+        costs.reach[axis] = larger(
+            costs.reach[axis], smaller((double)(stage->margins[axis][0] + stage->margins[axis][1]),
+                                       own_side(plan, axis)));
+    }
     return costs;
 }
 
@@ -60,7 +66,7 @@ static double box_side(const tw_stencil *plan, const tw_tiling *tiling, int axis
 double tw_tile_bytes(const tw_costs *costs, const tw_tiling *tiling, const tw_lag *lag) {
     double points = 1;
     TW_EACH_AXIS(axis) {
-        const double reach = spread(lag, axis) / tiling->steps;
+        const double reach = costs->reach[axis];
         const double more = !tiling->cut[axis]          ? 0
                             : axis == tiling->wave_axis ? (double)lag->high[axis] + reach
                                                         : 1.5 * reach;
@@ -70,7 +76,8 @@ double tw_tile_bytes(const tw_costs *costs, const tw_tiling *tiling, const tw_la
 }
 
 /* How often a time tile loads each point, because tiles and zones overlap in what they use. */
-static double visits(const tw_stencil *plan, const tw_tiling *tiling, const tw_lag *lag) {
+static double visits(const tw_costs *costs, const tw_tiling *tiling, const tw_lag *lag) {
+    const tw_stencil *plan = costs->plan;
     double count = 1;
     TW_EACH_AXIS(axis) {
         if (!tiling->cut[axis])
@@ -80,7 +87,7 @@ static double visits(const tw_stencil *plan, const tw_tiling *tiling, const tw_l
         const double seams = axis == tiling->wave_axis
                                  ? 0
                                  : side / box_side(plan, tiling, axis) - tiling->parts[axis];
-        const double seam = (double)lag->high[axis] + spread(lag, axis) / tiling->steps / 2;
+        const double seam = (double)lag->high[axis] + costs->reach[axis] / 2;
         count *= 1 + (wedges * spread(lag, axis) + seams * seam) / side;
     }
     return count;
@@ -89,7 +96,7 @@ static double visits(const tw_stencil *plan, const tw_tiling *tiling, const tw_l
 static double traffic_cycles(const tw_costs *costs, const tw_tiling *tiling, const tw_lag *lag) {
     const tw_machine *machine = tw_topology();
     const double tile = tw_tile_bytes(costs, tiling, lag),
-                 tiled = visits(costs->plan, tiling, lag) / tiling->steps;
+                 tiled = visits(costs, tiling, lag) / tiling->steps;
     double cycles = 0;
     for (int level = 0; level < machine->cache_levels; level++) {
         const tw_cache *cache = &machine->caches[level];
@@ -106,14 +113,14 @@ static double traffic_cycles(const tw_costs *costs, const tw_tiling *tiling, con
     return cycles;
 }
 
-static double computing_cycles(const tw_costs *costs, const tw_tiling *tiling, const tw_lag *lag) {
+static double computing_cycles(const tw_costs *costs, const tw_tiling *tiling) {
     const tw_stencil *plan = costs->plan;
     double box = 1, rims = 0;
     TW_EACH_AXIS(axis) {
         box *= box_side(plan, tiling, axis);
         /* The rows around a box are loaded for it and again for its neighbour. */
         rims += axis && tiling->cut[axis] && axis != tiling->wave_axis
-                    ? spread(lag, axis) / tiling->steps / box_side(plan, tiling, axis)
+                    ? costs->reach[axis] / box_side(plan, tiling, axis)
                     : 0;
     }
     const double row = plan->stage_count * ROW_CYCLES + costs->uses * ROW_USE_CYCLES;
@@ -125,13 +132,14 @@ double tw_tiling_cost(const tw_costs *costs, const tw_tiling *tiling, const tw_l
     const tw_stencil *plan = costs->plan;
     double waste = 0, phases = 1;
     TW_EACH_AXIS(axis) {
-        phases += tiling->parts[axis] > 1 || (tiling->cut[axis] && tw_wraps(plan, axis));
+        phases += spread(lag, axis) &&
+                  (tiling->parts[axis] > 1 || (tiling->cut[axis] && tw_wraps(plan, axis)));
         /* With one wedge fewer than trapezoids, a thread idles. Halos are computed twice. */
         if ((tiling->parts[axis] > 1 && !tw_wraps(plan, axis)) || axis == plan->partition.axis)
             waste += spread(lag, axis) / 2 / own_side(plan, axis);
     }
     const double waits = (tiling->threads > 1) * phases * PHASE_CYCLES +
                          (plan->partition.axis >= 0) * EXCHANGE_CYCLES + 4 * CALL_CYCLES;
-    const double work = computing_cycles(costs, tiling, lag) + traffic_cycles(costs, tiling, lag);
+    const double work = computing_cycles(costs, tiling) + traffic_cycles(costs, tiling, lag);
     return work * (1 + waste) / tiling->threads + waits / (costs->points * tiling->steps);
 }

@@ -10,6 +10,7 @@ typedef struct tw_costs {
     double points;
     double held_bytes, moved_bytes; /* for each point: in all arrays, and with writing back */
     double uses;                    /* roughly, the loads and stores for each point */
+    double reach[TW_AXES];          /* of the widest stage, down and up together */
 } tw_costs;
 
 tw_costs tw_costs_of(const tw_stencil *plan);

@@ -110,13 +110,19 @@ tw_status tw_find_lags(tw_stencil *plan) {
     if (!plan->lags)
         return tw_fail_memory("the plan");
     frontier frontiers[TW_MAX_FIELDS][3] = {0};
+    /* What the arrays hold at the start is there everywhere, but for the end of a halo. */
+    for (int array = 0; array < 3 * plan->field_count; array++) {
+        frontier *f = &frontiers[array / 3][array % 3];
+        TW_EACH_AXIS(axis)
+        f->use.low[axis] = f->use.high[axis] = axis == plan->partition.axis ? 0 : -TW_ANYWHERE;
+        f->write = f->use;
+    }
     for (int step = 0; step < plan->most_steps; step++)
         for (int stage = 0; stage < plan->stage_count; stage++)
             plan->lags[step * plan->stage_count + stage] =
                 next_lag(plan, &plan->stages[stage], step, frontiers);
-    const tw_lag first = tw_lag_after(plan, 1);
-    TW_EACH_AXIS(axis)
-    plan->whole[axis] |= first.low[axis] == TW_ANYWHERE || first.high[axis] == TW_ANYWHERE;
+    const tw_lag most = tw_lag_after(plan, plan->most_steps);
+    TW_EACH_AXIS(axis) plan->whole[axis] |= tw_max(most.low[axis], most.high[axis]) == TW_ANYWHERE;
     return TW_OK;
 }
 

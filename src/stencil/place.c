@@ -41,9 +41,13 @@ static void place_along(const tw_stencil *plan, tw_planned_stage *stage, int axi
 void tw_place_stage(const tw_stencil *plan, tw_planned_stage *stage) {
     TW_EACH_AXIS(axis) place_along(plan, stage, axis);
     TW_EACH_AXIS(axis) find_margins(plan, stage, axis, true, stage->margins[axis]);
-    stage->contiguous = true;
+    stage->contiguous = stage->shares_y_stride = true;
+    bool first = true;
     TW_EACH_USE(plan, stage->reaches, field, level) {
-        stage->contiguous &= plan->fields[field].strides[0] == 1;
+        const int64_t *strides = plan->fields[field].strides;
+        stage->shares_y_stride &= first || strides[1] == stage->y_stride;
+        stage->y_stride = strides[1], first = false;
+        stage->contiguous &= strides[0] == 1;
         const tw_reach *reach = &stage->reaches[field][level];
         TW_EACH_AXIS(axis)
         stage->contiguous &= level != TW_LEVEL_OUT_ || !(reach->low[axis] | reach->high[axis]);

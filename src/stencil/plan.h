@@ -31,6 +31,8 @@ typedef struct tw_planned_stage {
     tw_box box;                           /* the points that it updates, or a box around them */
     int64_t margins[TW_AXES][2];          /* its furthest offsets of any kind */
     bool contiguous;      /* its fields have an x stride of 1, and it writes at no offset */
+    bool shares_y_stride; /* all its fields have this one: */
+    int64_t y_stride;
     int64_t *point_order; /* its points, sorted along the axis of the wavefront */
 } tw_planned_stage;
 

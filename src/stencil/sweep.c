@@ -42,15 +42,10 @@ static void point_to_levels(tw_sweeper *s, int step, int64_t beyond) {
 }
 
 static void list_written(tw_sweeper *s, const tw_planned_stage *stage) {
-    tw_frame *frame = &s->frame;
-    frame->written_count = 0;
-    for (int field = 0; field < s->plan->field_count; field++) {
-        const int64_t *strides = frame->fields[field].strides, bytes = s->plan->real_bytes;
+    s->frame.written_count = 0;
+    for (int field = 0; field < s->plan->field_count; field++)
         if (stage->reaches[field][TW_LEVEL_OUT_].used)
-            frame->written[frame->written_count++] =
-                (struct tw_written){frame->fields[field].levels[TW_LEVEL_NEXT_], strides[1] * bytes,
-                                    strides[2] * bytes};
-    }
+            s->frame.written[s->frame.written_count++] = (int8_t)field;
 }
 
 static void call(tw_sweeper *s, const tw_planned_stage *stage, int kind, int64_t first,
@@ -69,34 +64,31 @@ static void find_inner(const tw_stencil *plan, const tw_planned_stage *stage, co
     inner[1] = folds ? tw_clamp(plan->size[axis] - stage->margins[axis][1], inner[0], end) : end;
 }
 
-static void sweep_like_rows(tw_sweeper *s, const tw_planned_stage *stage, const tw_box *box) {
+static void sweep_rows(tw_sweeper *s, const tw_planned_stage *stage, const tw_box *box) {
+    const tw_stencil *plan = s->plan;
+    tw_frame *frame = &s->frame;
+    TW_EACH_AXIS(axis) frame->first[axis] = box->first[axis], frame->end[axis] = box->end[axis];
+    list_written(s, stage);
+    /* The rows of a group must not fold, and must be equally far apart in all fields. */
+    find_inner(plan, stage, box, 1, frame->grouped);
+    if (!stage->shares_y_stride)
+        frame->grouped[1] = frame->grouped[0];
+    frame->row_bytes = stage->y_stride * plan->real_bytes;
     int64_t inner[2];
-    find_inner(s->plan, stage, box, 0, inner);
-    if (!stage->contiguous || !s->frame.written_count ||
-        (inner[1] - inner[0]) * s->plan->real_bytes < 16 << s->plan->isa)
+    find_inner(plan, stage, box, 0, inner);
+    const int64_t vector_bytes = 16 << plan->isa;
+    if (!stage->contiguous || !frame->written_count ||
+        (inner[1] - inner[0]) * plan->real_bytes < vector_bytes)
         inner[0] = inner[1] = box->end[0];
     call(s, stage, TW_SWEEP_ROWS_, inner[0], inner[1]);
     call(s, stage, TW_SWEEP_EDGES_, box->first[0], inner[0]);
     call(s, stage, TW_SWEEP_EDGES_, inner[1], box->end[0]);
 }
 
-/* The rows of a call must all fold alike, so those near a boundary go one at a time. */
-static void sweep_rows(tw_sweeper *s, const tw_planned_stage *stage, const tw_box *box) {
-    int64_t y[2], z[2], *first = s->frame.first, *end = s->frame.end;
-    find_inner(s->plan, stage, box, 1, y), find_inner(s->plan, stage, box, 2, z);
-    list_written(s, stage);
-    for (first[2] = box->first[2]; first[2] < box->end[2]; first[2] = end[2]) {
-        end[2] = first[2] == z[0] ? tw_max(z[1], z[0] + 1) : first[2] + 1;
-        for (first[1] = box->first[1]; first[1] < box->end[1]; first[1] = end[1]) {
-            end[1] = first[1] == y[0] ? tw_max(y[1], y[0] + 1) : first[1] + 1;
-            sweep_like_rows(s, stage, box);
-        }
-    }
-}
-
 static void sweep_points(tw_sweeper *s, const tw_planned_stage *stage, const tw_box *box) {
     const tw_stage *given = stage->given;
     const int wave = s->plan->tiling.wave_axis;
+    s->frame.grouped[1] = INT64_MIN;
     int64_t place = 0;
     for (int64_t end = given->point_count; place < end;) {
         const int64_t middle = (place + end) / 2;

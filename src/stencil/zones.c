@@ -42,6 +42,8 @@ static int zone_count(const time_tile *t, int axis, int kind) {
         return kind == EDGES;
     if (kind == TRAPEZOIDS)
         return parts;
+    if (kind == WEDGES && !t->lag.low[axis] && !t->lag.high[axis])
+        return 0;
     if (axis == plan->partition.axis)
         return kind == WEDGES ? parts - 1 : 2;
     return kind == WEDGES ? parts - 1 + (plan->tiling.cut[axis] && tw_wraps(plan, axis)) : 0;

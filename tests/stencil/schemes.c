@@ -64,7 +64,7 @@ static void make_field(random_scheme *r, int number, uint64_t *state) {
         const bool reversed = odd && below(state, 3) == 0;
         field->strides[axis] = reversed ? -stride : stride;
         start += reversed * stride * (r->size[axis] - 1);
-        stride *= r->size[axis] + below(state, 2);
+        stride *= r->size[axis] + (below(state, 4) == 0);
     }
     r->level_counts[number] = 1 + below(state, 3);
     for (int array = 0; array < r->level_counts[number]; array++) {
