@@ -40,7 +40,8 @@ function(tw_add_kernels name)
       set(variant ${name}_${isa}_f${bits})
       math(EXPR bytes "${bits} / 8")
       add_library(${variant} OBJECT ${arg_UNPARSED_ARGUMENTS})
-      target_compile_options(${variant} PRIVATE ${TW_FLAGS_${isa}} ${TW_KERNEL_FLAGS} ${arg_FLAGS})
+      target_compile_options(${variant} PRIVATE ${TW_FLAGS_${isa}} ${TW_KERNEL_FLAGS} ${arg_FLAGS}
+        ${TW_LIGHTER_SANITIZERS})
       target_compile_definitions(${variant} PRIVATE TW_REAL_BYTES=${bytes}
         TW_ISA_HEADER="simd/${isa}.h" TW_VARIANT_SUFFIX=${isa}_f${bits})
       target_link_libraries(${arg_TARGET} PRIVATE ${variant})

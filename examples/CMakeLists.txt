@@ -1,3 +1,5 @@
+add_compile_options(${TW_LIGHTER_SANITIZERS})
+
 # Stages are slow to compile, so the example program and the benchmark share one build of them.
 add_library(tilewright_schemes STATIC
   schemes/fdtd.c schemes/heat.c schemes/simulation.c schemes/transport.c schemes/wave.c)

@@ -10,14 +10,15 @@
  *     tw_stencil_run(&scheme, 1000, NULL);
  *
  * The result has the bits of the plain sweep: for each step, for each stage, for each point.
- * Stages are written in C, for GCC or Clang. */
+ * Stages are written in C, for GCC 11 or Clang 13 and later. */
 #ifndef TILEWRIGHT_STENCIL_H
 #define TILEWRIGHT_STENCIL_H
 
 #include "stencil_stage.h"
 
 /* Defines `name` as the update of one point, in fields of `type`: float or double. A block follows.
- * It may read anything that the run does not change, and writes to fields only through TW_OUT. */
+ * It may read anything that the run does not change. It may be called more than once for a point,
+ * so whatever it adds to must be a field, through TW_OUT. */
 #define TW_STAGE(name, type) TW_DEFINE_STAGE_(name, type)
 
 /* The value of a field at an offset (dx, dy, dz) from this point. Offsets left out are 0. */
@@ -42,14 +43,14 @@
 
 /* A function that uses the macros above: `TW_HELPER double f(TW_POINT(double), int more) {...}`,
  * called as `f(TW_HERE, 1)`. */
-#define TW_HELPER static inline __attribute__((always_inline))
+#define TW_HELPER TW_UNFUSED_ static inline __attribute__((always_inline))
 #define TW_POINT(type) tw_point_##type *tw_here // NOLINT(bugprone-macro-parentheses)
 #define TW_HERE tw_here
 
 typedef struct tw_field {
     /* One array, updated in place; or two, now and previous, where the next overwrites the
-     * previous; or three: now, previous, and room for the next. Each step moves the pointers round,
-     * so that levels[0] always holds the latest values. */
+     * previous; or three: now, previous, and room for the next. Each step moves a written field's
+     * pointers round, so that levels[0] always holds the latest values. */
     void *levels[3];
     /* In elements, along x, y and z. All zeros means packed, with x fastest. A field that does not
      * vary along an axis has a stride of 0 there. Only where every x stride is 1 is a stage
@@ -58,7 +59,7 @@ typedef struct tw_field {
 } tw_field;
 
 typedef enum tw_boundary {
-    TW_FIXED = 0,    /* points from which a stage would reach outside keep their values */
+    TW_FIXED = 0,    /* a stage leaves out a rim as wide as its furthest offset */
     TW_PERIODIC,     /* offsets wrap round */
     TW_ZERO_GRADIENT /* offsets stop at the last point */
 } tw_boundary;
@@ -73,7 +74,8 @@ typedef struct tw_stage {
     void *data;
     /* Along x, y and z. A boundary of your own is a stage on a face of the grid. */
     tw_range ranges[3];
-    /* In place of the ranges, for sources and receivers. The same point may come several times. */
+    /* In place of the ranges, for sources and receivers. The same point may come several times. A
+     * null pointer means the ranges, even with a count of 0. */
     const int64_t (*points)[3];
     int64_t point_count;
     /* Only for offsets that depend on the fields' values: none is further than this. */

@@ -120,6 +120,8 @@ TW_INLINE_ void *tw_cell_(tw_point *point, const tw_site *site, bool trusted, in
         field = tw_held_(point, field, 0, frame->field_count - 1);
         const tw_reach *reach = &frame->reaches[field][level];
         point->strayed |= !reach->used;
+        /* A field that was not planned for may have other strides. */
+        field = reach->used ? field : frame->written[0];
         dx = tw_held_(point, dx, reach->low[0], reach->high[0]);
         dy = tw_held_(point, dy, reach->low[1], reach->high[1]);
         dz = tw_held_(point, dz, reach->low[2], reach->high[2]);
@@ -162,7 +164,7 @@ extern const tw_site *const __stop_tw_stencil_sites[] __attribute__((weak, visib
             {TW_KNOWN_(dx), TW_KNOWN_(dy), TW_KNOWN_(dz), TW_KNOWN_(field)},                       \
             {TW_IF_KNOWN_(dx), TW_IF_KNOWN_(dy), TW_IF_KNOWN_(dz), TW_IF_KNOWN_(field)}};          \
         static const tw_site *const tw_listed_##number                                             \
-            __attribute__((used, section("tw_stencil_sites"))) = &tw_site_##number;                \
+            __attribute__((used, retain, section("tw_stencil_sites"))) = &tw_site_##number;        \
         (__typeof__(tw_here->type))tw_cell_(&tw_here->point, &tw_site_##number,                    \
                                             tw_is_trusted_(&tw_site_##number), level,              \
                                             sizeof *tw_here->type, field, dx, dy, dz);             \
@@ -174,16 +176,18 @@ TW_INLINE_ bool tw_is_trusted_(const tw_site *site) {
     return site->in_stage & site->known[0] & site->known[1] & site->known[2] & site->known[3];
 }
 
-/* GCC is kept from fusing a * b + c, so that the bits are the same for each instruction set. */
+/* Compilers are kept from fusing a * b + c, so that the bits are the same for each instruction set.
+ * Clang's pragma lasts to the end of the file. */
 #ifdef __clang__
+#define TW_UNFUSED_ _Pragma("clang fp contract(off)")
 #define TW_LOOPS_ __attribute__((flatten))
 #define TW_SCALAR_LOOPS_ TW_LOOPS_
 /* A loop that Clang cannot vectorise is no fault. */
 #define TW_QUIET_                                                                                  \
     _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wpass-failed\"")
 #define TW_END_QUIET_ _Pragma("clang diagnostic pop")
-#define TW_INDEPENDENT_                                                                            \
-    _Pragma("clang loop vectorize(assume_safety) interleave(disable) unroll(disable)")
+/* Not assume_safety, under which Clang lets the points of a vector share a stage's local arrays. */
+#define TW_INDEPENDENT_ _Pragma("clang loop vectorize(enable) interleave(disable) unroll(disable)")
 #define TW_WIDE_                                                                                   \
     __attribute__((target("avx512f,avx512vl,avx512dq,avx512bw"), min_vector_width(512)))
 #else
@@ -191,6 +195,7 @@ TW_INLINE_ bool tw_is_trusted_(const tw_site *site) {
 #define TW_SCALAR_LOOPS_                                                                           \
     __attribute__((flatten,                                                                        \
                    optimize("O2", "fp-contract=off", "no-trapping-math", "no-tree-vectorize")))
+#define TW_UNFUSED_
 #define TW_QUIET_
 #define TW_END_QUIET_
 #define TW_INDEPENDENT_ _Pragma("GCC unroll 1") _Pragma("GCC ivdep")
@@ -290,7 +295,7 @@ TW_INLINE_ char *tw_written_row_(const tw_point *point, int64_t number, int64_t 
 
 #define TW_DEFINE_STAGE_(name, type)                                                               \
     TW_INLINE_ void name##_at_(tw_point_##type *tw_here);                                          \
-    TW_QUIET_ TW_ALL_SWEEPS_(name, type) TW_END_QUIET_                                             \
+    TW_UNFUSED_ TW_QUIET_ TW_ALL_SWEEPS_(name, type) TW_END_QUIET_                                 \
     TW_SWEEP_(name##_probe_, type, TW_SWEEP_PROBE_, TW_PLAIN_ROW_(name##_at_))                     \
     static const tw_update name[1] = {{#name, &tw_unit_, #name "_at_", __start_tw_stencil_sites,   \
         __stop_tw_stencil_sites, sizeof(type), TW_ALL_NAMES_(name), name##_probe_}};               \

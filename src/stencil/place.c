@@ -17,6 +17,11 @@ static void find_margins(const tw_stencil *plan, const tw_planned_stage *stage, 
     }
 }
 
+bool tw_leaves_rim(const tw_stencil *plan, const tw_planned_stage *stage, int axis) {
+    return !stage->given->points && !stage->given->ranges[axis].count &&
+           plan->scheme->boundaries[axis] == TW_FIXED;
+}
+
 static void place_along(const tw_stencil *plan, tw_planned_stage *stage, int axis) {
     const tw_stage *given = stage->given;
     const tw_range range = given->ranges[axis];
@@ -30,7 +35,7 @@ static void place_along(const tw_stencil *plan, tw_planned_stage *stage, int axi
         }
     } else if (range.count) {
         first = range.first < 0 ? range.first + size : range.first, end = first + range.count;
-    } else if (plan->scheme->boundaries[axis] == TW_FIXED) {
+    } else if (tw_leaves_rim(plan, stage, axis)) {
         int64_t margins[2];
         find_margins(plan, stage, axis, false, margins);
         first = margins[0], end = size - margins[1];

@@ -99,6 +99,7 @@ struct tw_stencil {
 TW_INTERNAL tw_status tw_check_scheme(tw_stencil *plan);
 tw_status tw_find_reach(tw_stencil *plan, tw_planned_stage *stage);
 void tw_place_stage(const tw_stencil *plan, tw_planned_stage *stage);
+bool tw_leaves_rim(const tw_stencil *plan, const tw_planned_stage *stage, int axis);
 tw_status tw_check_dependences(tw_stencil *plan);
 tw_status tw_check_overlaps(const tw_stencil *plan);
 tw_status tw_find_lags(tw_stencil *plan);
@@ -117,7 +118,7 @@ static inline int tw_array_of(const tw_planned_field *field, int level, int step
     const int age = level == TW_LEVEL_NOW_        ? 0
                     : level == TW_LEVEL_PREVIOUS_ ? 1
                                                   : field->level_count - 1;
-    const unsigned turns = (unsigned)(age + (field->level_count - 1) * steps);
+    const unsigned turns = (unsigned)(age + (field->level_count - 1) * steps * field->written);
     return (int)(field->level_count == 3 ? turns % 3 : turns & (unsigned)(field->level_count - 1));
 }
 

@@ -20,10 +20,11 @@ typedef struct survey {
     tw_planned_stage *stage;
     const tw_site *const *sites;
     int64_t site_count;
-    int64_t *reached;    /* whether samples came to each of the sites */
-    int64_t latest_site; /* where the search for the next one starts */
-    reach_table sampled; /* at the latest point, through the sites that are not trusted */
-    double discarded;    /* where a sample's writes go */
+    int64_t *reached;          /* whether samples came to each of the sites */
+    int64_t latest_site;       /* where the search for the next one starts */
+    reach_table sampled;       /* at the latest point, through the sites that are not trusted */
+    int64_t furthest[TW_AXES]; /* of the offsets that samples used */
+    double discarded;          /* where a sample's writes go */
     tw_status status;
 } survey;
 
@@ -107,6 +108,7 @@ static void *probe(const tw_frame *frame, const tw_site *site, const int64_t at[
     const tw_planned_field *field = &plan->fields[use[3]];
     char *cell = tw_origin_of(plan, (int)use[3], tw_array_of(field, site->level, 0));
     TW_EACH_AXIS(axis) {
+        s->furthest[axis] = tw_max(s->furthest[axis], llabs(use[axis]));
         const int64_t index =
             tw_clamp(at[axis] + use[axis], plan->own.first[axis], plan->own.end[axis] - 1);
         cell += index * field->strides[axis] * plan->real_bytes;
@@ -120,7 +122,8 @@ static void *probe(const tw_frame *frame, const tw_site *site, const int64_t at[
         for (int level = 0; (level) < TW_LEVEL_COUNT_; (level)++)
 // NOLINTEND(bugprone-macro-parentheses)
 
-static void sample(survey *s, const int64_t at[TW_AXES], int64_t point_number) {
+/* Returns whether the reach grew. */
+static bool sample(survey *s, const int64_t at[TW_AXES], int64_t point_number) {
     tw_frame frame = {.step = s->plan->scheme->step,
                       .point_number = point_number,
                       .data = s->stage->given->data,
@@ -129,11 +132,14 @@ static void sample(survey *s, const int64_t at[TW_AXES], int64_t point_number) {
     TW_EACH_AXIS(axis) frame.first[axis] = at[axis], frame.end[axis] = at[axis] + 1;
     memset(s->sampled, 0, s->plan->field_count * sizeof *s->sampled);
     s->stage->given->update->probe(frame);
+    bool grew = false;
     EACH_USE(s, field, level) {
-        const tw_reach *seen = &s->sampled[field][level];
+        const tw_reach *seen = &s->sampled[field][level], before = s->stage->reaches[field][level];
         if (seen->used)
             widen(&s->stage->reaches[field][level], seen->low, seen->high);
+        grew |= memcmp(&before, &s->stage->reaches[field][level], sizeof before) != 0;
     }
+    return grew;
 }
 
 static int64_t points_in(const tw_box *box) {
@@ -144,7 +150,7 @@ static int64_t points_in(const tw_box *box) {
 
 /* A sum over a column has an end of its reach that stays in place as the point moves. Such a use
  * may go anywhere along the axis. */
-static void find_anchors(survey *s, int axis) {
+static void find_anchors(survey *s, const int64_t around[TW_AXES], int axis) {
     enum { PLACES = 3 };
     const tw_box *box = &s->stage->box;
     const int places = (int)tw_min(PLACES, box->end[axis] - box->first[axis]);
@@ -152,8 +158,8 @@ static void find_anchors(survey *s, int axis) {
         return;
     int64_t at[TW_AXES], ends[TW_MAX_FIELDS][TW_LEVEL_COUNT_][2];
     int kept[TW_MAX_FIELDS][TW_LEVEL_COUNT_][2] = {0};
-    TW_EACH_AXIS(other)
-    at[other] = (box->first[other] + box->end[other] - (other == axis ? places : 1)) / 2;
+    memcpy(at, around, sizeof at);
+    at[axis] = tw_clamp(at[axis] - 1, box->first[axis], box->end[axis] - places);
     for (int place = 0; place < places; place++, at[axis]++) {
         sample(s, at, 0);
         EACH_USE(s, field, level) {
@@ -171,25 +177,6 @@ static void find_anchors(survey *s, int axis) {
             s->stage->reaches[field][level].low[axis] = -TW_ANYWHERE;
             s->stage->reaches[field][level].high[axis] = TW_ANYWHERE;
         }
-    }
-}
-
-/* Every point of a small box. In a large one, each index is at an end one time in two. */
-static void sample_box(survey *s, int64_t most) {
-    const tw_box box = s->stage->box;
-    const int64_t points = points_in(&box);
-    uint64_t state = 0;
-    for (int64_t number = 0; number < tw_min(points, most) && s->status == TW_OK; number++) {
-        int64_t at[TW_AXES], rest = number;
-        TW_EACH_AXIS(axis) {
-            const int64_t side = box.end[axis] - box.first[axis];
-            at[axis] = box.first[axis] +
-                       (points <= most
-                            ? rest % side
-                            : tw_clamp(tw_random_below(&state, 2 * side) - side / 2, 0, side - 1));
-            rest /= side;
-        }
-        sample(s, at, 0);
     }
 }
 
@@ -236,20 +223,93 @@ static bool is_known(const survey *s) {
     return true;
 }
 
+static bool has_unreached_site(const survey *s) {
+    for (int64_t number = 0; number < s->site_count; number++)
+        if (!s->reached[number] && belongs_to_stage(s, s->sites[number]))
+            return true;
+    return false;
+}
+
+/* Every point of a small box. In a large one, each index is at an end one time in two. */
+static void sample_box(survey *s, bool known) {
+    const tw_box box = s->stage->box;
+    const int64_t points = points_in(&box);
+    uint64_t state = 0;
+    for (int64_t number = 0; number < tw_min(points, SAMPLES) && s->status == TW_OK &&
+                             (!known || has_unreached_site(s));
+         number++) {
+        int64_t at[TW_AXES], rest = number;
+        TW_EACH_AXIS(axis) {
+            const int64_t side = box.end[axis] - box.first[axis];
+            at[axis] = box.first[axis] +
+                       (points <= SAMPLES
+                            ? rest % side
+                            : tw_clamp(tw_random_below(&state, 2 * side) - side / 2, 0, side - 1));
+            rest /= side;
+        }
+        if (sample(s, at, 0))
+            TW_EACH_AXIS(axis) find_anchors(s, at, axis);
+    }
+}
+
+static bool has_rim(const survey *s) {
+    bool found = false;
+    TW_EACH_AXIS(axis)
+    found |= tw_leaves_rim(s->plan, s->stage, axis) &&
+             s->stage->box.end[axis] - s->stage->box.first[axis] < s->plan->size[axis];
+    return found;
+}
+
 /* Samples stay off the rim that is known so far, where a stage may index its own arrays wrongly. */
 static bool take_samples(survey *s) {
     const tw_stage *given = s->stage->given;
+    const tw_box *box = &s->stage->box;
+    const bool known = is_known(s);
+    tw_place_stage(s->plan, s->stage);
+    if (!points_in(box) || (known && !has_rim(s)))
+        return false;
     for (int64_t number = 0; number < given->point_count; number++)
         sample(s, given->points[number], number);
     if (given->points)
-        return given->point_count;
+        return true;
+    int64_t middle[TW_AXES];
+    TW_EACH_AXIS(axis) middle[axis] = (box->first[axis] + box->end[axis] - 1) / 2;
+    for (int axis = 0; axis < TW_AXES && !known; axis++)
+        find_anchors(s, middle, axis);
     tw_place_stage(s->plan, s->stage);
-    if (!points_in(&s->stage->box))
-        return false;
-    TW_EACH_AXIS(axis) find_anchors(s, axis);
-    tw_place_stage(s->plan, s->stage);
-    sample_box(s, is_known(s) ? 1 : SAMPLES);
+    sample_box(s, known);
     return true;
+}
+
+/* An offset in a branch that is switched off would widen the rim unnoticed. */
+static void check_rim(survey *s, int axis) {
+    const tw_box *box = &s->stage->box;
+    if (s->status != TW_OK || !tw_leaves_rim(s->plan, s->stage, axis))
+        return;
+    if (box->first[axis] == box->end[axis])
+        s->status = tw_fail(TW_BAD_INPUT,
+                            "stage %s: the fixed rim along %c takes all %lld points. Set the "
+                            "stage's ranges, or another boundary",
+                            s->stage->given->update->name, TW_AXIS_NAME(axis),
+                            (long long)s->plan->size[axis]);
+    for (int64_t number = 0; number < s->site_count && points_in(box); number++) {
+        const tw_site *site = s->sites[number];
+        if (llabs(site->values[axis]) > s->furthest[axis] && belongs_to_stage(s, site))
+            (void)refuse(s, site,
+                         "no sample point used the offset of %d along %c, so the width of the "
+                         "fixed rim is unclear. Set the stage's ranges",
+                         site->values[axis], TW_AXIS_NAME(axis));
+    }
+}
+
+static void check_listed(survey *s) {
+    for (int64_t number = 0; number < s->site_count; number++)
+        if (s->sites[number]->unit == s->stage->given->update->unit)
+            return;
+    s->status =
+        tw_fail(TW_BAD_INPUT,
+                "stage %s uses no field, or the linker has dropped the section tw_stencil_sites",
+                s->stage->given->update->name);
 }
 
 /* Each process has seen other values, and so may have come to other sites. Their lists match
@@ -281,6 +341,7 @@ static void share_reaches(survey *s) {
                          (int)(sizeof(tw_reach) / sizeof(int64_t)));
     EACH_USE(s, field, level) turn_reach(&stage->reaches[field][level], 0);
     partition->agree(partition->context, (int64_t *)stage->constant_margins, 2 * TW_AXES);
+    partition->agree(partition->context, s->furthest, TW_AXES);
 }
 
 tw_status tw_find_reach(tw_stencil *plan, tw_planned_stage *stage) {
@@ -289,6 +350,7 @@ tw_status tw_find_reach(tw_stencil *plan, tw_planned_stage *stage) {
                 .stage = stage,
                 .sites = update->first_site,
                 .site_count = update->first_site ? update->end_site - update->first_site : 0};
+    check_listed(&s);
     s.reached = tw_allocate_zeroed(s.site_count, sizeof *s.reached);
     if (s.reached)
         add_sites(&s, false);
@@ -299,9 +361,10 @@ tw_status tw_find_reach(tw_stencil *plan, tw_planned_stage *stage) {
         share_reached(&s);
     if (s.reached)
         add_sites(&s, sampled);
-    tw_free(s.reached);
     if (plan->partition.axis >= 0)
         share_reaches(&s);
     tw_place_stage(plan, stage);
+    TW_EACH_AXIS(axis) check_rim(&s, axis);
+    tw_free(s.reached);
     return s.status;
 }

@@ -7,4 +7,7 @@
  * copies them from the present level to the others. */
 void tw_copy_rims(const tw_stencil *plan);
 
+/* Refuses single points that write to a rim, where each level would get only some of the writes. */
+tw_status tw_check_rims(tw_stencil *plan);
+
 #endif

@@ -56,8 +56,9 @@ static tw_status prepare_exchange(tw_stencil *plan) {
 static tw_status create(tw_scheme *scheme, const tw_stencil_options *options,
                         const tw_partition *partition, int64_t steps, tw_stencil **stencil) {
     static tw_status (*const parts[])(tw_stencil *) = {
-        check_options, tw_check_scheme,  allocate_stages, find_reaches,     tw_check_dependences,
-        tw_find_lags,  tw_choose_tiling, tw_order_points, tw_describe_plan, prepare_exchange};
+        check_options,        tw_check_scheme,  allocate_stages, find_reaches,
+        tw_check_dependences, tw_check_rims,    tw_find_lags,    tw_choose_tiling,
+        tw_order_points,      tw_describe_plan, prepare_exchange};
     const tw_stencil start = {
         .scheme = scheme,
         .options = options ? *options : (tw_stencil_options){0},
@@ -129,7 +130,7 @@ static tw_status advance_without_pause(const tw_stencil *plan, int64_t steps) {
         return TW_OK;
     return tw_fail(TW_BAD_INPUT,
                    "stage %s used an offset that planning did not find, so the fields are no "
-                   "longer valid. Make the offset a constant, or set the stage's reach",
+                   "longer valid. Set the stage's reach, and call helpers outside rare branches",
                    plan->stages[strayed - 1].given->update->name);
 }
 

@@ -71,7 +71,7 @@ static void sweep_rows(tw_sweeper *s, const tw_planned_stage *stage, const tw_bo
     list_written(s, stage);
     /* The rows of a group must not fold, and must be equally far apart in all fields. */
     find_inner(plan, stage, box, 1, frame->grouped);
-    if (!stage->shares_y_stride)
+    if (!stage->shares_y_stride || !frame->written_count)
         frame->grouped[1] = frame->grouped[0];
     frame->row_bytes = stage->y_stride * plan->real_bytes;
     int64_t inner[2];

@@ -1,3 +1,4 @@
+add_compile_options(${TW_LIGHTER_SANITIZERS})
 add_library(stencil_schemes OBJECT schemes.c)
 
 tw_add_test(stencil_tiling tiling.c LIBRARIES stencil_schemes EACH_ISA)

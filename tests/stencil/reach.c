@@ -18,6 +18,19 @@ TW_STAGE(by_value, double) {
     TW_OUT(U) = TW_STEP < *(const int *)TW_DATA ? TW_NOW(U) : TW_NOW(U, (int)TW_NOW(WIND));
 }
 
+TW_STAGE(smooth, double) {
+    const double near[3] = {TW_NOW(U, -1), TW_NOW(U), TW_NOW(U, 1)};
+    TW_OUT(U) = 0.3 * near[1] + 0.7 * near[near[0] < near[2] ? 0 : 2];
+}
+TW_STAGE(clip, double) { TW_OUT(U) = TW_NEXT(U) < -9 ? -9 : TW_NEXT(U); }
+
+TW_STAGE(sum_over_water, double) {
+    double sum = 0;
+    for (int y = 0; y < 4 && TW_NOW(WIND) > 0; y++)
+        sum += TW_NOW(U, 0, y - TW_Y);
+    TW_OUT(U) = sum;
+}
+
 static tw_scheme scheme_of(const tw_update *update) {
     fill(u[0], N, 1), fill(plain[0], N, 1), fill(plain[1], N, 1);
     memset(wind, 0, sizeof wind);
@@ -28,6 +41,8 @@ static tw_scheme scheme_of(const tw_update *update) {
 
 TEST(a_constant_offset_is_found_under_a_branch_that_no_sample_takes) {
     tw_scheme scheme = scheme_of(rarely_far);
+    assert_fails(tw_stencil_run(&scheme, 1, NULL), TW_BAD_INPUT, "offset of 9 along x, so");
+    scheme.stages[0].ranges[0] = (tw_range){1, N - 10};
     assert_described(&scheme, "over x 1 to 2990\n  field 0 reads now       at x -1 to 9");
     assert_ok(tw_stencil_run(&scheme, 12, &small_tiles));
     for (int step = 0; step < 12; step++) {
@@ -41,6 +56,7 @@ TEST(a_constant_offset_is_found_under_a_branch_that_no_sample_takes) {
 
 TEST(so_is_one_in_a_helper) {
     tw_scheme scheme = scheme_of(through_helper);
+    scheme.boundaries[0] = TW_PERIODIC;
     assert_described(&scheme, "at x -2 to 5");
 }
 
@@ -66,14 +82,42 @@ TEST(an_offset_that_outgrows_the_plan_is_reported) {
     tw_stencil_free(plan);
 }
 
+TEST(a_later_stage_finds_the_boundary_values_and_unwritten_fields_stay) {
+    tw_scheme scheme = scheme_of(smooth);
+    fill(u[1], N, 2);
+    scheme.stages[1].update = clip, scheme.fields[WIND].levels[1] = (double[N]){0};
+    assert_ok(tw_stencil_run(&scheme, 1, NULL));
+    const double *now = plain[0];
+    for (int x = 1; x < N - 1; x++)
+        plain[1][x] = 0.3 * now[x] + 0.7 * (now[x - 1] < now[x + 1] ? now[x - 1] : now[x + 1]);
+    assert_memory_equal(scheme.fields[U].levels[0], plain[1], sizeof plain[1]);
+    assert_ptr_equal(scheme.fields[WIND].levels[0], wind);
+}
+
+TEST(a_rim_cannot_hold_a_source_or_all_points) {
+    tw_scheme scheme = scheme_of(smooth);
+    scheme.stages[1] = (tw_stage){clip, .points = (const int64_t[][3]){{0}}, .point_count = 1};
+    assert_fails(tw_stencil_run(&scheme, 1, NULL), TW_BAD_INPUT, "where field 0 is fixed");
+    scheme.size[0] = 2;
+    assert_fails(tw_stencil_run(&scheme, 1, NULL), TW_BAD_INPUT, "takes all 2 points");
+}
+
+TEST(a_column_sum_is_found_where_the_middle_is_masked) {
+    tw_scheme scheme = scheme_of(sum_over_water);
+    scheme.size[0] = 9, scheme.size[1] = 4, scheme.fields[WIND].strides[0] = 1, wind[1] = 1;
+    assert_ok(tw_stencil_run(&scheme, 1, NULL));
+    for (int y = 0; y < 4; y++)
+        assert_true(u[1][9 * y + 1] == u[0][1] + u[0][10] + u[0][19] + u[0][28]);
+}
+
 TEST(schemes_that_depend_on_the_order_of_points_are_refused) {
-    tw_scheme scheme = scheme_of(rarely_far);
+    tw_scheme scheme = scheme_of(smooth);
     scheme.fields[U].levels[1] = NULL;
     assert_fails(tw_stencil_run(&scheme, 1, NULL), TW_BAD_INPUT, "one more level");
-    scheme = scheme_of(rarely_far);
+    scheme = scheme_of(smooth);
     scheme.fields[WIND].levels[0] = u[1] + N - 1;
     assert_fails(tw_stencil_run(&scheme, 1, NULL), TW_BAD_INPUT, "shares memory");
-    scheme = scheme_of(rarely_far);
+    scheme = scheme_of(smooth);
     scheme.size[0] = 100, scheme.size[1] = 2;
     scheme.fields[U].strides[0] = 1, scheme.fields[U].strides[1] = 99;
     assert_fails(tw_stencil_run(&scheme, 1, NULL), TW_BAD_INPUT, "strides are too small");
@@ -85,12 +129,11 @@ TEST(bad_schemes_are_named) {
     tw_scheme scheme = scheme_of(by_value);
     scheme.stages[0].data = &(int){0}, scheme.fields[WIND].levels[0] = NULL;
     assert_fails(tw_stencil_run(&scheme, 1, NULL), TW_BAD_INPUT, "there is no field 1");
-    scheme = scheme_of(rarely_far);
+    scheme = scheme_of(smooth);
     assert_fails(tw_stencil_run(&scheme, -1, NULL), TW_BAD_INPUT, "-1 steps");
     scheme.stages[0].ranges[0] = (tw_range){-2, 3};
     assert_fails(tw_stencil_run(&scheme, 1, NULL), TW_BAD_INPUT, "3 points from x = -2");
-    scheme.stages[0] =
-        (tw_stage){rarely_far, .points = (const int64_t[][3]){{N}}, .point_count = 1};
+    scheme.stages[0] = (tw_stage){smooth, .points = (const int64_t[][3]){{N}}, .point_count = 1};
     assert_fails(tw_stencil_run(&scheme, 1, NULL), TW_BAD_INPUT, "points[0] has x = 3000");
     scheme = scheme_of(rarely_far), scheme.size[0] = 8, scheme.boundaries[0] = TW_PERIODIC;
     assert_fails(tw_stencil_run(&scheme, 1, NULL), TW_BAD_INPUT, "offset of 9 along x");
@@ -106,6 +149,9 @@ int main(void) {
         cmocka_unit_test(an_offset_that_outgrows_the_plan_is_reported),
         cmocka_unit_test(schemes_that_depend_on_the_order_of_points_are_refused),
         cmocka_unit_test(bad_schemes_are_named),
+        cmocka_unit_test(a_later_stage_finds_the_boundary_values_and_unwritten_fields_stay),
+        cmocka_unit_test(a_rim_cannot_hold_a_source_or_all_points),
+        cmocka_unit_test(a_column_sum_is_found_where_the_middle_is_masked),
     };
     return RUN_TESTS(tests);
 }

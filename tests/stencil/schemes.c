@@ -101,7 +101,7 @@ static void make_stage(random_scheme *r, int number, uint64_t *state) {
     for (int t = 0; t < recipe->term_count; t++)
         make_term(r, recipe, &recipe->terms[t], state);
     const int kind = below(state, 12), axis = below(state, 3);
-    if (kind == 0) {
+    if (kind == 0 && r->level_counts[recipe->out] == 1) {
         stage->points = (const int64_t(*)[3])recipe->points,
         stage->point_count = 1 + below(state, MOST_POINTS);
         for (int at = 0; at < 3 * stage->point_count; at++)
@@ -116,6 +116,34 @@ static void make_stage(random_scheme *r, int number, uint64_t *state) {
         recipe->terms[0].weight /= 16;
         for (term *t = recipe->terms; t < recipe->terms + recipe->term_count; t++)
             t->offsets[axis] *= t->field != recipe->terms[0].field;
+    }
+}
+
+static bool leaves_rim(const random_scheme *r, int number, int axis) {
+    const tw_stage *stage = &r->scheme.stages[number];
+    return !stage->points && !stage->ranges[axis].count && r->scheme.boundaries[axis] == TW_FIXED;
+}
+
+static void find_box(const random_scheme *r, int number, int64_t first[3], int64_t end[3]) {
+    const stage_recipe *recipe = &r->recipes[number];
+    EACH_AXIS {
+        const tw_range range = r->scheme.stages[number].ranges[axis];
+        first[axis] = (range.first + r->size[axis]) % r->size[axis];
+        end[axis] = range.count ? first[axis] + range.count : r->size[axis];
+        for (int t = 0; t < recipe->term_count && leaves_rim(r, number, axis); t++) {
+            first[axis] = tw_max(first[axis], -recipe->terms[t].offsets[axis]);
+            end[axis] = tw_min(end[axis], r->size[axis] - recipe->terms[t].offsets[axis]);
+        }
+    }
+}
+
+/* A stage whose rim would take all points is refused. */
+static void keep_some_points(random_scheme *r, int number) {
+    int64_t first[3], end[3];
+    find_box(r, number, first, end);
+    EACH_AXIS {
+        if (first[axis] >= end[axis])
+            r->scheme.stages[number].ranges[axis].count = r->size[axis];
     }
 }
 
@@ -135,7 +163,7 @@ void scheme_make(random_scheme *r, uint64_t seed) {
     for (int field = 0; field < r->field_count; field++)
         make_field(r, field, &state);
     for (int stage = 0; stage < r->stage_count; stage++)
-        make_stage(r, stage, &state);
+        make_stage(r, stage, &state), keep_some_points(r, stage);
 }
 
 void scheme_free(random_scheme *r) {
@@ -176,36 +204,35 @@ static void update_plainly(const random_scheme *r, const stage_recipe *recipe,
                   sum);
 }
 
-static void find_box(const random_scheme *r, int number, int64_t first[3], int64_t end[3]) {
-    const stage_recipe *recipe = &r->recipes[number];
-    EACH_AXIS {
-        const tw_range range = r->scheme.stages[number].ranges[axis];
-        first[axis] = (range.first + r->size[axis]) % r->size[axis];
-        end[axis] = range.count ? first[axis] + range.count : r->size[axis];
-        for (int t = 0;
-             t < recipe->term_count && !range.count && r->scheme.boundaries[axis] == TW_FIXED;
-             t++) {
-            first[axis] = tw_max(first[axis], -recipe->terms[t].offsets[axis]);
-            end[axis] = tw_min(end[axis], r->size[axis] - recipe->terms[t].offsets[axis]);
-        }
+static bool is_used(const random_scheme *r, int field, bool as_previous) {
+    bool used = false;
+    for (const stage_recipe *recipe = r->recipes; recipe < r->recipes + r->stage_count; recipe++) {
+        used |= !as_previous && recipe->out == field;
+        for (const term *t = recipe->terms; t < recipe->terms + recipe->term_count; t++)
+            used |= as_previous && t->field == field && t->level == PREVIOUS;
     }
+    return used;
 }
 
 static void copy_rim(const random_scheme *r, int field) {
     int64_t at[3], first[MOST_STAGES][3], end[MOST_STAGES][3];
-    bool written = false;
-    for (int stage = 0; stage < r->stage_count; stage++) {
+    for (int stage = 0; stage < r->stage_count; stage++)
         find_box(r, stage, first[stage], end[stage]);
-        written |= r->recipes[stage].out == field;
-    }
     EACH_POINT(at, (int64_t[3]){0}, r->size) {
-        bool covered = !written;
+        bool covered = !is_used(r, field, false), in_fixed_rim = false;
         for (int stage = 0; stage < r->stage_count; stage++) {
-            bool inside = r->recipes[stage].out == field && !r->scheme.stages[stage].points;
-            EACH_AXIS inside &= at[axis] >= first[stage][axis] && at[axis] < end[stage][axis];
+            const bool writes = r->recipes[stage].out == field;
+            bool inside = writes;
+            EACH_AXIS {
+                const bool along = at[axis] >= first[stage][axis] && at[axis] < end[stage][axis];
+                inside &= along, in_fixed_rim |= writes && !along && leaves_rim(r, stage, axis);
+            }
             covered |= inside;
         }
-        for (int array = 1; array < r->level_counts[field] && !covered; array++)
+        if (covered && !(in_fixed_rim && r->scheme.step == 0))
+            continue;
+        for (int array = 1 + (covered && is_used(r, field, true)); array < r->level_counts[field];
+             array++)
             tw_store_real(cell_of(r, field, array, at), r->precision, 0,
                           value_at(r, field, NOW, at));
     }
@@ -225,6 +252,8 @@ void sweep_plainly(random_scheme *r, int64_t steps) {
                 EACH_POINT(at, first, end) update_plainly(r, &r->recipes[number], at);
         }
         for (int field = 0; field < r->field_count; field++) {
+            if (!is_used(r, field, false))
+                continue;
             void **levels = r->scheme.fields[field].levels,
                  *next = levels[r->level_counts[field] - 1];
             memmove(levels + 1, levels, (r->level_counts[field] - 1) * sizeof *levels);

@@ -1,3 +1,4 @@
+add_compile_options(${TW_LIGHTER_SANITIZERS})
 if(NOT TARGET tilewright_mpi)
   return()
 endif()
