@@ -54,7 +54,7 @@ struct tw_frame {
     } fields[TW_MAX_FIELDS];
     /* The fields that the stage writes. */
     int64_t written_count;
-    int8_t written[TW_MAX_FIELDS];
+    uint8_t written[TW_MAX_FIELDS];
 };
 
 /* Returns whether an offset strayed beyond its reach. */

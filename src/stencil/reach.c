@@ -231,8 +231,7 @@ static bool has_unreached_site(const survey *s) {
 }
 
 /* Every point of a small box. In a large one, each index is at an end one time in two. */
-static void sample_box(survey *s, bool known) {
-    const tw_box box = s->stage->box;
+static void sample_box(survey *s, const tw_box box, bool known) {
     const int64_t points = points_in(&box);
     uint64_t state = 0;
     for (int64_t number = 0; number < tw_min(points, SAMPLES) && s->status == TW_OK &&
@@ -272,12 +271,14 @@ static bool take_samples(survey *s) {
         sample(s, given->points[number], number);
     if (given->points)
         return true;
-    int64_t middle[TW_AXES];
-    TW_EACH_AXIS(axis) middle[axis] = (box->first[axis] + box->end[axis] - 1) / 2;
-    for (int axis = 0; axis < TW_AXES && !known; axis++)
-        find_anchors(s, middle, axis);
+    tw_box middle;
+    TW_EACH_AXIS(axis) {
+        middle.first[axis] = tw_max((box->first[axis] + box->end[axis]) / 2 - 1, box->first[axis]);
+        middle.end[axis] = tw_min(middle.first[axis] + 3, box->end[axis]);
+    }
+    sample_box(s, middle, known);
     tw_place_stage(s->plan, s->stage);
-    sample_box(s, known);
+    sample_box(s, *box, known);
     return true;
 }
 

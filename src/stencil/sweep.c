@@ -45,7 +45,7 @@ static void list_written(tw_sweeper *s, const tw_planned_stage *stage) {
     s->frame.written_count = 0;
     for (int field = 0; field < s->plan->field_count; field++)
         if (stage->reaches[field][TW_LEVEL_OUT_].used)
-            s->frame.written[s->frame.written_count++] = (int8_t)field;
+            s->frame.written[s->frame.written_count++] = (uint8_t)field;
 }
 
 static void call(tw_sweeper *s, const tw_planned_stage *stage, int kind, int64_t first,

@@ -75,8 +75,9 @@ static void step_plainly(grid now, grid next) {
 static bool matches_plain_steps(const tw_scheme *scheme, int first, int end) {
     for (int step = first; step < end; step++)
         step_plainly(plain[step % 2], plain[1 - step % 2]);
-    return scheme->step == end && !memcmp(scheme->fields[Q].levels[0], plain[end % 2],
-                                          sizeof(grid)); // NOLINT: bits are meant.
+    // NOLINTNEXTLINE: bits are meant.
+    const int order = memcmp(scheme->fields[Q].levels[0], plain[end % 2], sizeof(grid));
+    return scheme->step == end && !order;
 }
 
 TEST(caps_sums_and_own_boundaries_survive_time_tiling) {

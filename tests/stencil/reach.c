@@ -104,7 +104,8 @@ TEST(a_rim_cannot_hold_a_source_or_all_points) {
 
 TEST(a_column_sum_is_found_where_the_middle_is_masked) {
     tw_scheme scheme = scheme_of(sum_over_water);
-    scheme.size[0] = 9, scheme.size[1] = 4, scheme.fields[WIND].strides[0] = 1, wind[1] = 1;
+    scheme.size[0] = 9, scheme.size[1] = 4, scheme.fields[WIND].strides[0] = 1,
+    wind[1] = wind[3] = 1;
     assert_ok(tw_stencil_run(&scheme, 1, NULL));
     for (int y = 0; y < 4; y++)
         assert_true(u[1][9 * y + 1] == u[0][1] + u[0][10] + u[0][19] + u[0][28]);
