@@ -22,9 +22,9 @@ endif()
 if(TW_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -O1 -g1)
   add_link_options(-fsanitize=address,undefined)
-  # In unrolled code these checks take most of the compiler's time, and ASan sees the same faults.
-  set(TW_LIGHTER_SANITIZERS -fno-sanitize=pointer-overflow,null,object-size,alignment
-    $<$<C_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
+  # In unrolled code these checks take most of the compiler's time. ASan still checks each access.
+  set(TW_LIGHTER_SANITIZERS -fno-sanitize=pointer-overflow,null,object-size
+    -fno-sanitize-address-use-after-scope)
 endif()
 if(TW_EMULATE_AVX512)
   add_compile_definitions(TW_EMULATE_AVX512)
