@@ -203,33 +203,52 @@ TW_INLINE_ bool tw_is_trusted_(const tw_site *site) {
     __attribute__((target("avx512f,avx512vl,avx512dq,avx512bw,prefer-vector-width=512")))
 #endif
 
+/* The start of a group's first row, in one of the fields that the stage writes. */
 TW_INLINE_ char *tw_written_row_(const tw_point *point, int64_t number, int64_t bytes) {
     const tw_frame *frame = point->frame;
     const int field = frame->written[number];
     const int64_t *strides = frame->fields[field].strides;
     return frame->fields[field].levels[TW_LEVEL_NEXT_] +
-           (point->first_y * strides[1] + point->at[2] * strides[2]) * bytes + point->row_bytes_on;
+           (point->first_y * strides[1] + point->at[2] * strides[2]) * bytes;
+}
+
+/* A group ends after `most` rows, or where rows need addresses of their own. */
+TW_INLINE_ int64_t tw_end_of_group_(const tw_frame *frame, int64_t y, int64_t most) {
+    if (y < frame->grouped[0] || y >= frame->grouped[1])
+        return y + 1;
+    return frame->grouped[1] - y > most ? y + most : frame->grouped[1];
 }
 
 // clang-format off
-#define TW_SWEEP_(function, type, kind, each_row)                                                  \
+#define TW_SWEEP_(function, type, kind, most_rows, each_group)                                     \
     static bool function(tw_frame frame) {                                                         \
         tw_point_##type here = {{&frame, {0, 0, 0}, kind, 0, 0, 0, 0}, 0};                         \
         for (int64_t tw_z = frame.first[2]; tw_z < frame.end[2]; tw_z++) {                         \
-            for (int64_t tw_y = frame.first[1]; tw_y < frame.end[1];) {                            \
-                const int64_t tw_end = tw_y == frame.grouped[0] ? frame.grouped[1] : tw_y + 1;     \
-                here.point.at[2] = tw_z, here.point.first_y = tw_y, here.point.row_bytes_on = 0;   \
-                do {                                                                               \
-                    here.point.at[1] = tw_y;                                                       \
-                    each_row                                                                       \
-                    here.point.row_bytes_on += frame.row_bytes;                                    \
-                } while (++tw_y < tw_end);                                                         \
+            for (int64_t tw_y = frame.first[1], tw_end; tw_y < frame.end[1]; tw_y = tw_end) {      \
+                tw_end = tw_end_of_group_(&frame, tw_y, most_rows);                                \
+                here.point.at[2] = tw_z, here.point.first_y = tw_y;                                \
+                each_group                                                                         \
             }                                                                                      \
         }                                                                                          \
         return here.point.strayed;                                                                 \
     }
 
+/* A group is never empty, and so its addresses can be worked out before the loop. */
+#define TW_EACH_ROW_(body)                                                                         \
+    here.point.at[1] = tw_y, here.point.row_bytes_on = 0;                                          \
+    do {                                                                                           \
+        body                                                                                       \
+        here.point.row_bytes_on += frame.row_bytes;                                                \
+    } while (++here.point.at[1] < tw_end);
+
+/* Down the rows first, so that x is folded once for them all. */
+#define TW_COLUMNS_(update)                                                                        \
+    for (here.point.at[0] = frame.first[0]; here.point.at[0] < frame.end[0]; here.point.at[0]++) { \
+        TW_EACH_ROW_(update(&here);)                                                               \
+    }
+
 #define TW_POINTS_(update, first, count)                                                           \
+    TW_INDEPENDENT_                                                                                \
     for (int64_t tw_x = 0; tw_x < (count); tw_x++) {                                               \
         here.point.at[0] = (first) + tw_x;                                                         \
         here.point.bytes_on =                                                                      \
@@ -237,48 +256,57 @@ TW_INLINE_ char *tw_written_row_(const tw_point *point, int64_t number, int64_t 
         update(&here);                                                                             \
     }
 
-#define TW_PLAIN_ROW_(update) TW_POINTS_(update, frame.first[0], frame.end[0] - frame.first[0])
-
-#define TW_WRITTEN_(type, number, x)                                                               \
-    (*(tw_words *)((type *)tw_written_row_(&here.point, number, sizeof(type)) + (x)))
+#define TW_WRITTEN_(type, row, x) (*(tw_words *)((type *)((row) + here.point.row_bytes_on) + (x)))
 #define TW_LOW_LANES_(type, count) (*(const tw_words *)(tw_mask_ + 16 - (count) * sizeof(type) / 4))
 
 /* One vector at an end of a row. What it writes outside `lanes` is undone, because another vector
  * covers those, and a stage may add to its result. */
 #define TW_END_OF_ROW_(update, type, x, lanes)                                                     \
     tw_words tw_before[TW_MAX_FIELDS];                                                             \
-    const tw_words tw_first = TW_WRITTEN_(type, 0, x), tw_kept = lanes;                            \
+    const tw_words tw_first = TW_WRITTEN_(type, tw_row, x), tw_kept = lanes;                       \
     for (int64_t tw_n = 1; tw_n < frame.written_count; tw_n++)                                     \
-        tw_before[tw_n] = TW_WRITTEN_(type, tw_n, x);                                              \
-    TW_INDEPENDENT_ TW_POINTS_(update, x, TW_LANES_)                                               \
-    TW_WRITTEN_(type, 0, x) = (TW_WRITTEN_(type, 0, x) & tw_kept) | (tw_first & ~tw_kept);         \
+        tw_before[tw_n] = TW_WRITTEN_(type, tw_rows[tw_n], x);                                     \
+    TW_POINTS_(update, x, TW_LANES_)                                                               \
+    TW_WRITTEN_(type, tw_row, x) =                                                                 \
+        (TW_WRITTEN_(type, tw_row, x) & tw_kept) | (tw_first & ~tw_kept);                          \
     for (int64_t tw_n = 1; tw_n < frame.written_count; tw_n++)                                     \
-        TW_WRITTEN_(type, tw_n, x) =                                                               \
-            (TW_WRITTEN_(type, tw_n, x) & tw_kept) | (tw_before[tw_n] & ~tw_kept);
+        TW_WRITTEN_(type, tw_rows[tw_n], x) =                                                      \
+            (TW_WRITTEN_(type, tw_rows[tw_n], x) & tw_kept) | (tw_before[tw_n] & ~tw_kept);
 
 /* A row of at least one vector. All but its ends is aligned to the result, so that few loads span
- * two cache lines. */
-#define TW_VECTOR_ROW_(update, type, bytes)                                                        \
-    enum { TW_LANES_ = (bytes) / sizeof(type) };                                                   \
-    typedef int32_t tw_words __attribute__((vector_size(bytes), aligned(4), may_alias));           \
-    const uint64_t tw_head =                                                                       \
-        -((uintptr_t)&TW_WRITTEN_(type, 0, frame.first[0]) / sizeof(type)) % TW_LANES_;            \
-    const uint64_t tw_rest = (uint64_t)(frame.end[0] - frame.first[0]) - tw_head;                  \
-    if (tw_rest % TW_LANES_) {                                                                     \
-        TW_END_OF_ROW_(update, type, frame.end[0] - TW_LANES_,                                     \
-                       ~TW_LOW_LANES_(type, TW_LANES_ - tw_rest % TW_LANES_))                      \
-    }                                                                                              \
+ * two cache lines. It is taken from left to right, or the processor's prefetcher loses track. But
+ * each end comes before the vector that it overlaps, so no point ever sees its own result. */
+#define TW_VECTOR_ROW_(update, type)                                                               \
+    const uint64_t tw_all = frame.end[0] - frame.first[0];                                         \
+    const uint64_t tw_head = tw_all < 2 * (uint64_t)TW_LANES_ ? 0 :                                \
+        -((uintptr_t)&TW_WRITTEN_(type, tw_row, frame.first[0]) / sizeof(type)) % TW_LANES_;       \
+    const uint64_t tw_tail = (tw_all - tw_head) % TW_LANES_;                                       \
+    const int64_t tw_last = frame.end[0] - (int64_t)tw_tail - TW_LANES_;                           \
     if (tw_head) {                                                                                 \
         TW_END_OF_ROW_(update, type, frame.first[0], TW_LOW_LANES_(type, tw_head))                 \
     }                                                                                              \
-    TW_INDEPENDENT_ TW_POINTS_(update, frame.first[0] + (int64_t)tw_head,                          \
-                               (int64_t)(tw_rest / TW_LANES_ * TW_LANES_))
+    TW_POINTS_(update, frame.first[0] + (int64_t)tw_head,                                          \
+               (int64_t)(((tw_all - tw_head) / TW_LANES_ - 1) * TW_LANES_))                        \
+    if (tw_tail) {                                                                                 \
+        TW_END_OF_ROW_(update, type, frame.end[0] - TW_LANES_,                                     \
+                       ~TW_LOW_LANES_(type, TW_LANES_ - tw_tail))                                  \
+    }                                                                                              \
+    TW_POINTS_(update, tw_last, TW_LANES_)
+
+#define TW_VECTOR_ROWS_(update, type, bytes)                                                       \
+    enum { TW_LANES_ = (bytes) / sizeof(type) };                                                   \
+    typedef int32_t tw_words __attribute__((vector_size(bytes), aligned(4), may_alias));           \
+    char *tw_rows[TW_MAX_FIELDS], *const tw_row = tw_written_row_(&here.point, 0, sizeof(type));   \
+    for (int64_t tw_n = 1; tw_n < frame.written_count; tw_n++)                                     \
+        tw_rows[tw_n] = tw_written_row_(&here.point, tw_n, sizeof(type));                          \
+    TW_EACH_ROW_(TW_VECTOR_ROW_(update, type))
 
 #define TW_SWEEPS_(name, type, isa, bytes, target)                                                 \
     target TW_LOOPS_                                                                               \
-    TW_SWEEP_(name##_rows_##isa, type, TW_SWEEP_ROWS_, TW_VECTOR_ROW_(name##_at_, type, bytes))    \
+    TW_SWEEP_(name##_rows_##isa, type, TW_SWEEP_ROWS_, INT64_MAX,                                  \
+              TW_VECTOR_ROWS_(name##_at_, type, bytes))                                            \
     target TW_SCALAR_LOOPS_                                                                        \
-    TW_SWEEP_(name##_edges_##isa, type, TW_SWEEP_EDGES_, TW_PLAIN_ROW_(name##_at_))
+    TW_SWEEP_(name##_edges_##isa, type, TW_SWEEP_EDGES_, 16, TW_COLUMNS_(name##_at_))
 
 #define TW_NAMES_(name, isa) {name##_rows_##isa, name##_edges_##isa}
 
@@ -296,7 +324,7 @@ TW_INLINE_ char *tw_written_row_(const tw_point *point, int64_t number, int64_t 
 #define TW_DEFINE_STAGE_(name, type)                                                               \
     TW_INLINE_ void name##_at_(tw_point_##type *tw_here);                                          \
     TW_UNFUSED_ TW_QUIET_ TW_ALL_SWEEPS_(name, type) TW_END_QUIET_                                 \
-    TW_SWEEP_(name##_probe_, type, TW_SWEEP_PROBE_, TW_PLAIN_ROW_(name##_at_))                     \
+    TW_SWEEP_(name##_probe_, type, TW_SWEEP_PROBE_, 1, TW_COLUMNS_(name##_at_))                    \
     static const tw_update name[1] = {{#name, &tw_unit_, #name "_at_", __start_tw_stencil_sites,   \
         __stop_tw_stencil_sites, sizeof(type), TW_ALL_NAMES_(name), name##_probe_}};               \
     TW_INLINE_ void name##_at_(tw_point_##type *const tw_here)
