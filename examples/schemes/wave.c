@@ -19,7 +19,7 @@ TW_STAGE(propagate, float) {
     TW_OUT(P) = 2 * TW_NOW(P) - TW_PREVIOUS(P) + TW_NOW(SPEED_SQUARED) * laplacian;
 }
 
-TW_STAGE(shoot, float) {
+TW_POINT_STAGE(shoot, float) {
     const double *signal = TW_DATA;
     TW_OUT(P) += (float)signal[TW_STEP % STEPS_BETWEEN_SHOTS];
 }

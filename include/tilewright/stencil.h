@@ -17,9 +17,10 @@
 #include "stencil_stage.h"
 
 /* Defines `name` as the update of one point, in fields of `type`: float or double. A block follows.
- * It may read anything that the run does not change. It may be called more than once for a point,
- * so whatever it adds to must be a field, through TW_OUT. */
+ * It may read anything that the run does not change, and has no effect but through TW_OUT. */
 #define TW_STAGE(name, type) TW_DEFINE_STAGE_(name, type)
+/* The same for sources and receivers, which run at the stage's `points`. */
+#define TW_POINT_STAGE(name, type) TW_DEFINE_POINT_STAGE_(name, type)
 
 /* The value of a field at an offset (dx, dy, dz) from this point. Offsets left out are 0. */
 #define TW_NOW(...) TW_READ_(TW_LEVEL_NOW_, __VA_ARGS__, 0, 0, 0, 0)
@@ -34,9 +35,11 @@
 #define TW_Y (+tw_here->point.at[1])
 #define TW_Z (+tw_here->point.at[2])
 #define TW_STEP (+tw_here->point.frame->step)
-#define TW_DATA ((void *)tw_here->point.frame->data)
-/* This point's place in the stage's `points`. */
-#define TW_POINT_NUMBER (+tw_here->point.frame->point_number)
+#define TW_DATA ((const void *)tw_here->point.frame->data)
+/* Only in a TW_POINT_STAGE: this point's place in `points`, and `data` for writing. Assign to a
+ * record, and do not add to it, because a point may be called more than once in a step. */
+#define TW_POINT_NUMBER tw_number
+#define TW_RECORDS tw_records
 
 /* Before a short loop over offsets, which compilers otherwise leave to keep the stage scalar. */
 #define TW_UNROLLED _Pragma("GCC unroll 32")
@@ -45,7 +48,7 @@
  * called as `f(TW_HERE, 1)`. */
 #define TW_HELPER TW_UNFUSED_ static inline __attribute__((always_inline))
 #define TW_POINT(type) tw_point_##type *tw_here // NOLINT(bugprone-macro-parentheses)
-#define TW_HERE tw_here
+#define TW_HERE TW_AT_SITE_(TW_USE_HELPER_, TW_CALL_, 0, 0, 0, 0, 0)
 
 typedef struct tw_field {
     /* One array, updated in place; or two, now and previous, where the next overwrites the
@@ -70,12 +73,11 @@ typedef struct tw_range {
 } tw_range;
 
 typedef struct tw_stage {
-    const tw_update *update; /* the name given to TW_STAGE */
+    const tw_update *update; /* the name given to TW_STAGE or TW_POINT_STAGE */
     void *data;
     /* Along x, y and z. A boundary of your own is a stage on a face of the grid. */
     tw_range ranges[3];
-    /* In place of the ranges, for sources and receivers. The same point may come several times. A
-     * null pointer means the ranges, even with a count of 0. */
+    /* For a TW_POINT_STAGE, in place of the ranges. The same point may come several times. */
     const int64_t (*points)[3];
     int64_t point_count;
     /* Only for offsets that depend on the fields' values: none is further than this. */

@@ -13,6 +13,8 @@ enum { TW_MAX_FIELDS = 24 };
 
 /* The ways to a field, of which only the last writes. */
 enum { TW_LEVEL_NOW_, TW_LEVEL_PREVIOUS_, TW_LEVEL_NEXT_, TW_LEVEL_OUT_, TW_LEVEL_COUNT_ };
+/* As the level of a site at which a helper is called. */
+enum { TW_CALL_ = -1 };
 
 typedef struct tw_site {
     const char *unit; /* an address that stands for the source file */
@@ -66,6 +68,7 @@ typedef struct tw_update {
     const char *name, *unit, *function;
     const tw_site *const *first_site, *const *end_site; /* of the whole program */
     int real_bytes;
+    bool at_points;
     /* For each instruction set, narrowest first: where x has stride 1 and needs no folding, and
      * anywhere. */
     tw_sweep_function *sweeps[3][2];
@@ -137,6 +140,11 @@ TW_INLINE_ void *tw_cell_(tw_point *point, const tw_site *site, bool trusted, in
            tw_folded_(&frame->folds[0], point->at[0], dx) * strides[0] * (int64_t)bytes;
 }
 
+TW_INLINE_ void tw_note_call_(const tw_point *point, const tw_site *site) {
+    if (point->sweep == TW_SWEEP_PROBE_)
+        point->frame->probe(point->frame, site, NULL, NULL);
+}
+
 static const int32_t tw_mask_[32]
     __attribute__((unused)) = {-1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1};
 static const char tw_unit_ __attribute__((unused)) = 0;
@@ -150,10 +158,10 @@ extern const tw_site *const __stop_tw_stencil_sites[] __attribute__((weak, visib
     __builtin_types_compatible_p(__typeof__(&tw_here), __typeof__(*tw_here) *const *)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments include names and types.
-#define TW_CELL_(level, field, dx, dy, dz, ...)                                                    \
-    TW_CELL_NUMBERED_(__COUNTER__, level, field, dx, dy, dz)
-#define TW_CELL_NUMBERED_(number, ...) TW_CELL_AT_SITE_(number, __VA_ARGS__)
-#define TW_CELL_AT_SITE_(number, level, field, dx, dy, dz)                                         \
+#define TW_AT_SITE_(use, level, field, dx, dy, dz, ...)                                            \
+    TW_AT_COUNTED_SITE_(__COUNTER__, use, level, field, dx, dy, dz)
+#define TW_AT_COUNTED_SITE_(number, ...) TW_AT_NUMBERED_SITE_(number, __VA_ARGS__)
+#define TW_AT_NUMBERED_SITE_(number, use, level, field, dx, dy, dz)                                \
     __extension__({                                                                                \
         static const tw_site tw_site_##number = {                                                  \
             &tw_unit_,                                                                             \
@@ -165,10 +173,13 @@ extern const tw_site *const __stop_tw_stencil_sites[] __attribute__((weak, visib
             {TW_IF_KNOWN_(dx), TW_IF_KNOWN_(dy), TW_IF_KNOWN_(dz), TW_IF_KNOWN_(field)}};          \
         static const tw_site *const tw_listed_##number                                             \
             __attribute__((used, retain, section("tw_stencil_sites"))) = &tw_site_##number;        \
-        (__typeof__(tw_here->type))tw_cell_(&tw_here->point, &tw_site_##number,                    \
-                                            tw_is_trusted_(&tw_site_##number), level,              \
-                                            sizeof *tw_here->type, field, dx, dy, dz);             \
+        use(&tw_site_##number, level, field, dx, dy, dz);                                          \
     })
+#define TW_USE_CELL_(site, level, ...)                                                             \
+    (__typeof__(tw_here->type))tw_cell_(&tw_here->point, site, tw_is_trusted_(site), level,        \
+                                        sizeof *tw_here->type, __VA_ARGS__)
+#define TW_USE_HELPER_(site, ...) (tw_note_call_(&tw_here->point, site), tw_here)
+#define TW_CELL_(...) TW_AT_SITE_(TW_USE_CELL_, __VA_ARGS__)
 #define TW_READ_(...) (+*TW_CELL_(__VA_ARGS__))
 
 /* Whether the engine knows all about a site without running it. */
@@ -321,13 +332,29 @@ TW_INLINE_ int64_t tw_end_of_group_(const tw_frame *frame, int64_t y, int64_t mo
 #define TW_ALL_NAMES_(name) {TW_NAMES_(name, 0), TW_NAMES_(name, 0)}
 #endif
 
+#define TW_UPDATE_(name, type, update, at_points, ...)                                             \
+    TW_SWEEP_(name##_probe_, type, TW_SWEEP_PROBE_, 1, TW_COLUMNS_(update))                        \
+    static const tw_update name[1] = {{#name, &tw_unit_, #name "_at_", __start_tw_stencil_sites,   \
+        __stop_tw_stencil_sites, sizeof(type), at_points, __VA_ARGS__, name##_probe_}};
+
 #define TW_DEFINE_STAGE_(name, type)                                                               \
     TW_INLINE_ void name##_at_(tw_point_##type *tw_here);                                          \
     TW_UNFUSED_ TW_QUIET_ TW_ALL_SWEEPS_(name, type) TW_END_QUIET_                                 \
-    TW_SWEEP_(name##_probe_, type, TW_SWEEP_PROBE_, 1, TW_COLUMNS_(name##_at_))                    \
-    static const tw_update name[1] = {{#name, &tw_unit_, #name "_at_", __start_tw_stencil_sites,   \
-        __stop_tw_stencil_sites, sizeof(type), TW_ALL_NAMES_(name), name##_probe_}};               \
+    TW_UPDATE_(name, type, name##_at_, false, TW_ALL_NAMES_(name))                                 \
     TW_INLINE_ void name##_at_(tw_point_##type *const tw_here)
+
+#define TW_DEFINE_POINT_STAGE_(name, type)                                                         \
+    TW_INLINE_ void name##_at_(tw_point_##type *tw_here, int64_t tw_number, void *tw_records);     \
+    TW_INLINE_ void name##_one_(tw_point_##type *here) {                                           \
+        name##_at_(here, here->point.frame->point_number, here->point.frame->data);                \
+    }                                                                                              \
+    TW_UNFUSED_ TW_SCALAR_LOOPS_                                                                   \
+    TW_SWEEP_(name##_points_, type, TW_SWEEP_EDGES_, 1, TW_COLUMNS_(name##_one_))                  \
+    TW_UPDATE_(name, type, name##_one_, true,                                                      \
+               {{0, name##_points_}, {0, name##_points_}, {0, name##_points_}})                    \
+    TW_INLINE_ void name##_at_(tw_point_##type *const tw_here,                                     \
+                               const int64_t tw_number __attribute__((unused)),                    \
+                               void *const tw_records __attribute__((unused)))
 // clang-format on
 // NOLINTEND(bugprone-macro-parentheses)
 

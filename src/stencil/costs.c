@@ -31,7 +31,7 @@ static double count_uses(const tw_stencil *plan, const tw_planned_stage *stage) 
         uses++;
         TW_EACH_AXIS(axis) uses += smaller((double)(reach->high[axis] - reach->low[axis]), LONGEST);
     }
-    return stage->given->points ? 0 : uses;
+    return stage->given->update->at_points ? 0 : uses;
 }
 
 tw_costs tw_costs_of(const tw_stencil *plan) {

@@ -41,7 +41,7 @@ static tw_status check_stage(tw_stencil *plan, const tw_planned_stage *stage) {
                            "stage %s: the result would depend on the order of the points, because "
                            "one writes a cell of field %d that another %s",
                            stage->given->update->name, number,
-                           level == TW_LEVEL_OUT_ && stage->given->points
+                           level == TW_LEVEL_OUT_ && stage->given->update->at_points
                                ? "may write too; list each cell as a point of its own"
                            : level == TW_LEVEL_OUT_  ? "writes too"
                            : level == TW_LEVEL_NEXT_ ? "reads"

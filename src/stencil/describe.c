@@ -41,14 +41,14 @@ static void say_reach(text *t, const tw_stencil *plan, const tw_reach *reach) {
 static void say_stage(text *t, const tw_stencil *plan, const tw_planned_stage *stage) {
     static const char *const uses[] = {"reads now", "reads previous", "reads next", "writes"};
     say(t, "Stage %s, ", stage->given->update->name);
-    if (stage->given->points)
+    if (stage->given->update->at_points)
         say(t, "at %lld point%s", (long long)stage->given->point_count,
             stage->given->point_count == 1 ? "" : "s");
-    for (int axis = 0; axis < axes_of(plan) && !stage->given->points; axis++)
+    for (int axis = 0; axis < axes_of(plan) && !stage->given->update->at_points; axis++)
         say(t, "%s%c %lld to %lld", axis ? ", " : "over ", TW_AXIS_NAME(axis),
             (long long)stage->box.first[axis], (long long)stage->box.end[axis] - 1);
     say(t, "%s\n",
-        stage->contiguous || stage->given->points
+        stage->contiguous || stage->given->update->at_points
             ? ""
             : ", not vectorised: an x stride is not 1, or it writes at an offset");
     TW_EACH_USE(plan, stage->reaches, field, level) {

@@ -18,7 +18,7 @@ static void find_margins(const tw_stencil *plan, const tw_planned_stage *stage, 
 }
 
 bool tw_leaves_rim(const tw_stencil *plan, const tw_planned_stage *stage, int axis) {
-    return !stage->given->points && !stage->given->ranges[axis].count &&
+    return !stage->given->update->at_points && !stage->given->ranges[axis].count &&
            plan->scheme->boundaries[axis] == TW_FIXED;
 }
 
@@ -27,7 +27,7 @@ static void place_along(const tw_stencil *plan, tw_planned_stage *stage, int axi
     const tw_range range = given->ranges[axis];
     const int64_t size = plan->size[axis];
     int64_t first = 0, end = size;
-    if (given->points) {
+    if (given->update->at_points) {
         first = size, end = 0;
         for (int64_t number = 0; number < given->point_count; number++) {
             first = tw_min(first, given->points[number][axis]);

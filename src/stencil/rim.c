@@ -20,7 +20,7 @@ static void find_written(rim *r) {
     for (const tw_planned_stage *stage = plan->stages; stage < plan->stages + plan->stage_count;
          stage++) {
         const tw_reach *out = &stage->reaches[r->field][TW_LEVEL_OUT_];
-        if (!out->used || stage->given->points)
+        if (!out->used || stage->given->update->at_points)
             continue;
         tw_box *box = &r->written[r->count++];
         TW_EACH_AXIS(axis) {

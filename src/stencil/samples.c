@@ -29,7 +29,8 @@ static void *probe(const tw_frame *frame, const tw_site *site, const int64_t at[
     tw_survey *s = (tw_survey *)((char *)frame->reaches - offsetof(tw_survey, sampled));
     const tw_stencil *plan = s->plan;
     note_reached(s, site);
-    if (!tw_add_use(s, site, use, tw_is_trusted_(site) ? s->stage->reaches : s->sampled))
+    if (site->level == TW_CALL_ ||
+        !tw_add_use(s, site, use, tw_is_trusted_(site) ? s->stage->reaches : s->sampled))
         return &s->discarded;
     const tw_planned_field *field = &plan->fields[use[3]];
     char *cell = tw_origin_of(plan, (int)use[3], tw_array_of(field, site->level, 0));
@@ -139,7 +140,7 @@ bool tw_take_samples(tw_survey *s) {
         return false;
     for (int64_t number = 0; number < given->point_count; number++)
         sample(s, given->points[number], number);
-    if (given->points)
+    if (given->update->at_points)
         return true;
     tw_box middle;
     TW_EACH_AXIS(axis) {

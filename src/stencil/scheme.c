@@ -49,6 +49,8 @@ static tw_status check_field(tw_stencil *plan, int number) {
 
 static tw_status check_points(const tw_stencil *plan, const tw_stage *stage) {
     const char *name = stage->update->name;
+    if (!stage->update->at_points && (stage->points || stage->point_count))
+        return tw_fail(TW_BAD_INPUT, "stage %s has points, so define it with TW_POINT_STAGE", name);
     if (stage->point_count < 0 || (stage->point_count && !stage->points))
         return tw_fail(TW_BAD_INPUT, "stage %s has %lld points at %p", name,
                        (long long)stage->point_count, (const void *)stage->points);
@@ -76,6 +78,8 @@ static tw_status check_stage(const tw_stencil *plan, const tw_stage *stage) {
         const tw_range range = stage->ranges[axis];
         const int64_t size = plan->size[axis],
                       first = range.first < 0 ? range.first + size : range.first;
+        if (range.count && stage->update->at_points)
+            return tw_fail(TW_BAD_INPUT, "stage %s has ranges, so define it with TW_STAGE", name);
         if (range.first && !range.count)
             return tw_fail(TW_BAD_INPUT, "stage %s: the range along %c has a start but no count",
                            name, TW_AXIS_NAME(axis));

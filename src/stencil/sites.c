@@ -64,11 +64,27 @@ bool tw_belongs_to_stage(const tw_survey *s, const tw_site *site) {
     return false;
 }
 
+/* A call that no sample came to could lead to any helper in the file. */
+static void check_call(tw_survey *s, const tw_site *call) {
+    for (int64_t number = 0; number < s->site_count; number++) {
+        const tw_site *site = s->sites[number];
+        if (!site->in_stage && site->unit == call->unit && !tw_belongs_to_stage(s, site))
+            (void)tw_refuse(s, call, "%s",
+                            "no sample point came to this call of a helper. Call it outside the "
+                            "branch, or make it a macro");
+    }
+}
+
 void tw_add_sites(tw_survey *s, bool sampled) {
     for (int64_t number = 0; number < s->site_count; number++) {
         const tw_site *site = s->sites[number];
         if (!site->known[3] || !tw_belongs_to_stage(s, site))
             continue;
+        if (site->level == TW_CALL_) {
+            if (sampled && !s->reached[number])
+                check_call(s, site);
+            continue;
+        }
         const int64_t use[4] = {site->values[0], site->values[1], site->values[2], site->values[3]};
         if (s->stage->given->reach || (site->known[0] && site->known[1] && site->known[2]))
             (void)tw_add_use(s, site, use, s->stage->reaches);
@@ -82,8 +98,7 @@ void tw_add_sites(tw_survey *s, bool sampled) {
 bool tw_sites_tell_all(const tw_survey *s) {
     for (int64_t number = 0; number < s->site_count; number++) {
         const tw_site *site = s->sites[number];
-        if (site->in_stage ? tw_belongs_to_stage(s, site) && !tw_is_trusted_(site)
-                           : site->unit == s->stage->given->update->unit)
+        if (tw_belongs_to_stage(s, site) && (site->level == TW_CALL_ || !tw_is_trusted_(site)))
             return false;
     }
     return true;

@@ -130,7 +130,7 @@ static tw_status advance_without_pause(const tw_stencil *plan, int64_t steps) {
         return TW_OK;
     return tw_fail(TW_BAD_INPUT,
                    "stage %s used an offset that planning did not find, so the fields are no "
-                   "longer valid. Set the stage's reach, and call helpers outside rare branches",
+                   "longer valid. Make the offset a constant, or set the stage's reach",
                    plan->stages[strayed - 1].given->update->name);
 }
 

@@ -47,7 +47,7 @@ bool tw_add_use(tw_survey *s, const tw_site *site, const int64_t use[4], tw_reac
 bool tw_belongs_to_stage(const tw_survey *s, const tw_site *site);
 /* A site whose field is not a constant is left to the samples, and to the check in every run. */
 void tw_add_sites(tw_survey *s, bool sampled);
-/* Whether the stage's sites tell all, with no helper in its file that it could call. */
+/* Whether the stage's sites tell all: they are constant, and it calls no helper. */
 bool tw_sites_tell_all(const tw_survey *s);
 /* Samples stay off the rim that is known so far, where a stage may index its own arrays wrongly. */
 bool tw_take_samples(tw_survey *s);

@@ -117,7 +117,7 @@ static void sweep_pieces(tw_sweeper *s, const tw_planned_stage *stage, int step,
     const tw_stencil *plan = s->plan;
     if (axis == TW_AXES) {
         point_to_levels(s, step, beyond);
-        (stage->given->points ? sweep_points : sweep_rows)(s, stage, &box);
+        (stage->given->update->at_points ? sweep_points : sweep_rows)(s, stage, &box);
         return;
     }
     const int64_t first = box.first[axis], end = box.end[axis], size = plan->size[axis];

@@ -24,6 +24,13 @@ TW_STAGE(smooth, double) {
 }
 TW_STAGE(clip, double) { TW_OUT(U) = TW_NEXT(U) < -9 ? -9 : TW_NEXT(U); }
 
+TW_POINT_STAGE(add_and_record, double) {
+    TW_OUT(U) += 1;
+    ((double(*)[2])TW_RECORDS)[TW_STEP][TW_POINT_NUMBER] = TW_NOW(U);
+}
+
+TW_STAGE(late_helper, double) { TW_OUT(U) = TW_STEP > 2 ? rarely(TW_HERE, 0) : TW_NOW(U); }
+
 TW_STAGE(sum_over_water, double) {
     double sum = 0;
     for (int y = 0; y < 4 && TW_NOW(WIND) > 0; y++)
@@ -58,6 +65,9 @@ TEST(so_is_one_in_a_helper) {
     tw_scheme scheme = scheme_of(through_helper);
     scheme.boundaries[0] = TW_PERIODIC;
     assert_described(&scheme, "at x -2 to 5");
+    scheme.stages[0].update = late_helper;
+    assert_fails(tw_stencil_run(&scheme, 9, NULL), TW_BAD_INPUT, "this call of a helper");
+    assert_int_equal(scheme.step, 0);
 }
 
 TEST(an_offset_that_no_sample_shows_needs_a_reach) {
@@ -96,10 +106,26 @@ TEST(a_later_stage_finds_the_boundary_values_and_unwritten_fields_stay) {
 
 TEST(a_rim_cannot_hold_a_source_or_all_points) {
     tw_scheme scheme = scheme_of(smooth);
-    scheme.stages[1] = (tw_stage){clip, .points = (const int64_t[][3]){{0}}, .point_count = 1};
+    scheme.stages[1] =
+        (tw_stage){add_and_record, .points = (const int64_t[][3]){{0}}, .point_count = 1};
     assert_fails(tw_stencil_run(&scheme, 1, NULL), TW_BAD_INPUT, "where field 0 is fixed");
     scheme.size[0] = 2;
     assert_fails(tw_stencil_run(&scheme, 1, NULL), TW_BAD_INPUT, "takes all 2 points");
+}
+
+TEST(a_point_stage_runs_at_its_points_alone) {
+    tw_scheme scheme = scheme_of(add_and_record);
+    scheme.fields[U].levels[1] = NULL;
+    assert_ok(tw_stencil_run(&scheme, 1, NULL));
+    double records[3][2] = {0};
+    scheme.stages[0] = (tw_stage){add_and_record, records,
+                                  .points = (const int64_t[][3]){{70}, {5}}, .point_count = 2};
+    assert_ok(tw_stencil_run(&scheme, 2, &small_tiles));
+    for (int step = 1; step < 3; step++)
+        assert_true(records[step][0] == ++plain[0][70] && records[step][1] == ++plain[0][5]);
+    assert_memory_equal(u[0], plain[0], sizeof plain[0]);
+    scheme.stages[0].update = clip;
+    assert_fails(tw_stencil_run(&scheme, 1, NULL), TW_BAD_INPUT, "with TW_POINT_STAGE");
 }
 
 TEST(a_column_sum_is_found_where_the_middle_is_masked) {
@@ -134,7 +160,8 @@ TEST(bad_schemes_are_named) {
     assert_fails(tw_stencil_run(&scheme, -1, NULL), TW_BAD_INPUT, "-1 steps");
     scheme.stages[0].ranges[0] = (tw_range){-2, 3};
     assert_fails(tw_stencil_run(&scheme, 1, NULL), TW_BAD_INPUT, "3 points from x = -2");
-    scheme.stages[0] = (tw_stage){smooth, .points = (const int64_t[][3]){{N}}, .point_count = 1};
+    scheme.stages[0] =
+        (tw_stage){add_and_record, .points = (const int64_t[][3]){{N}}, .point_count = 1};
     assert_fails(tw_stencil_run(&scheme, 1, NULL), TW_BAD_INPUT, "points[0] has x = 3000");
     scheme = scheme_of(rarely_far), scheme.size[0] = 8, scheme.boundaries[0] = TW_PERIODIC;
     assert_fails(tw_stencil_run(&scheme, 1, NULL), TW_BAD_INPUT, "offset of 9 along x");
@@ -150,6 +177,7 @@ int main(void) {
         cmocka_unit_test(an_offset_that_outgrows_the_plan_is_reported),
         cmocka_unit_test(schemes_that_depend_on_the_order_of_points_are_refused),
         cmocka_unit_test(bad_schemes_are_named),
+        cmocka_unit_test(a_point_stage_runs_at_its_points_alone),
         cmocka_unit_test(a_later_stage_finds_the_boundary_values_and_unwritten_fields_stay),
         cmocka_unit_test(a_rim_cannot_hold_a_source_or_all_points),
         cmocka_unit_test(a_column_sum_is_found_where_the_middle_is_masked),

@@ -18,8 +18,8 @@ static double forcing(int64_t step, int64_t x, int64_t y, int64_t z) {
     return (double)((step + 2 * x + 3 * y + 5 * z) % 7) / 8;
 }
 
-#define DEFINE_FOLLOWER(name, real)                                                                \
-    TW_STAGE(name, real) {                                                                         \
+#define DEFINE_FOLLOWER(kind, name, real)                                                          \
+    kind(name, real) {                                                                             \
         const stage_recipe *r = TW_DATA;                                                           \
         const int64_t at[3] = {TW_X, TW_Y, TW_Z};                                                  \
         real sum = (real)forcing(TW_STEP, TW_X, TW_Y, TW_Z);                                       \
@@ -38,8 +38,10 @@ static double forcing(int64_t step, int64_t x, int64_t y, int64_t z) {
         TW_OUT(r->out) = r->accumulates ? TW_NEXT(r->out) / 2 + sum : sum;                         \
     }
 
-DEFINE_FOLLOWER(follow_in_double, double)
-DEFINE_FOLLOWER(follow_in_float, float)
+DEFINE_FOLLOWER(TW_STAGE, follow_in_double, double)
+DEFINE_FOLLOWER(TW_STAGE, follow_in_float, float)
+DEFINE_FOLLOWER(TW_POINT_STAGE, visit_in_double, double)
+DEFINE_FOLLOWER(TW_POINT_STAGE, visit_in_float, float)
 
 static int below(uint64_t *state, int bound) { return (int)tw_random_below(state, bound); }
 
@@ -102,6 +104,7 @@ static void make_stage(random_scheme *r, int number, uint64_t *state) {
         make_term(r, recipe, &recipe->terms[t], state);
     const int kind = below(state, 12), axis = below(state, 3);
     if (kind == 0 && r->level_counts[recipe->out] == 1) {
+        stage->update = r->precision == TW_SINGLE ? visit_in_float : visit_in_double;
         stage->points = (const int64_t(*)[3])recipe->points,
         stage->point_count = 1 + below(state, MOST_POINTS);
         for (int at = 0; at < 3 * stage->point_count; at++)

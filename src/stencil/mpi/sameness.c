@@ -34,7 +34,7 @@ static void stir_stage(int64_t *hash, const tw_stage *stage) {
         return;
     for (const char *letter = stage->update->name; *letter; letter++)
         stir(hash, *letter);
-    stir(hash, stage->reach), stir(hash, stage->points != NULL);
+    stir(hash, stage->reach), stir(hash, stage->point_count);
     TW_EACH_AXIS(axis) {
         stir(hash, stage->ranges[axis].first), stir(hash, stage->ranges[axis].count);
         for (int64_t number = 0; stage->points && number < stage->point_count; number++)
