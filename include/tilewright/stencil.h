@@ -36,10 +36,11 @@
 #define TW_Z (+tw_here->point.at[2])
 #define TW_STEP (+tw_here->point.frame->step)
 #define TW_DATA ((const void *)tw_here->point.frame->data)
-/* Only in a TW_POINT_STAGE: this point's place in `points`, and `data` for writing. Assign to a
- * record, and do not add to it, because a point may be called more than once in a step. */
+/* Only in a TW_POINT_STAGE: this point's place in `points`, and a store to `records[index]`. */
 #define TW_POINT_NUMBER tw_number
-#define TW_RECORDS tw_records
+#define TW_RECORD(index, value)                                                                    \
+    ((void)tw_number, tw_record_(&tw_here->point, sizeof *tw_here->type, index,                    \
+                                 &(__typeof__(*tw_here->type)){value}))
 
 /* Before a short loop over offsets, which compilers otherwise leave to keep the stage scalar. */
 #define TW_UNROLLED _Pragma("GCC unroll 32")
@@ -74,13 +75,14 @@ typedef struct tw_range {
 
 typedef struct tw_stage {
     const tw_update *update; /* the name given to TW_STAGE or TW_POINT_STAGE */
-    void *data;
+    const void *data;
     /* Along x, y and z. A boundary of your own is a stage on a face of the grid. */
     tw_range ranges[3];
     /* For a TW_POINT_STAGE, in place of the ranges. The same point may come several times. */
     const int64_t (*points)[3];
     int64_t point_count;
-    /* Only for offsets that depend on the fields' values: none is further than this. */
+    void *records; /* an array of the stage's type, for TW_RECORD */
+    /* Only for offsets that planning cannot find: none is further than this. */
     int reach;
 } tw_stage;
 

@@ -45,7 +45,8 @@ struct tw_frame {
     int64_t first[3], end[3];
     int64_t grouped[2], row_bytes; /* the rows that can be one group, and their distance */
     int64_t step, point_number;
-    void *data;
+    const void *data;
+    void *records;
     tw_fold folds[3];
     const tw_reach (*reaches)[TW_LEVEL_COUNT_]; /* of each field */
     tw_probe_function *probe;
@@ -145,6 +146,11 @@ TW_INLINE_ void tw_note_call_(const tw_point *point, const tw_site *site) {
         point->frame->probe(point->frame, site, NULL, NULL);
 }
 
+TW_INLINE_ void tw_record_(const tw_point *point, size_t bytes, int64_t index, const void *value) {
+    if (point->sweep != TW_SWEEP_PROBE_)
+        __builtin_memcpy((char *)point->frame->records + index * (int64_t)bytes, value, bytes);
+}
+
 static const int32_t tw_mask_[32]
     __attribute__((unused)) = {-1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1};
 static const char tw_unit_ __attribute__((unused)) = 0;
@@ -188,15 +194,14 @@ TW_INLINE_ bool tw_is_trusted_(const tw_site *site) {
 }
 
 /* Compilers are kept from fusing a * b + c, so that the bits are the same for each instruction set.
- * Clang's pragma lasts to the end of the file. */
+ * Clang's pragmas last to the end of the file. */
 #ifdef __clang__
 #define TW_UNFUSED_ _Pragma("clang fp contract(off)")
 #define TW_LOOPS_ __attribute__((flatten))
 #define TW_SCALAR_LOOPS_ TW_LOOPS_
 /* A loop that Clang cannot vectorise is no fault. */
-#define TW_QUIET_                                                                                  \
-    _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wpass-failed\"")
-#define TW_END_QUIET_ _Pragma("clang diagnostic pop")
+#define TW_QUIET_ _Pragma("clang diagnostic ignored \"-Wpass-failed\"")
+
 /* Not assume_safety, under which Clang lets the points of a vector share a stage's local arrays. */
 #define TW_INDEPENDENT_ _Pragma("clang loop vectorize(enable) interleave(disable) unroll(disable)")
 #define TW_WIDE_                                                                                   \
@@ -208,7 +213,6 @@ TW_INLINE_ bool tw_is_trusted_(const tw_site *site) {
                    optimize("O2", "fp-contract=off", "no-trapping-math", "no-tree-vectorize")))
 #define TW_UNFUSED_
 #define TW_QUIET_
-#define TW_END_QUIET_
 #define TW_INDEPENDENT_ _Pragma("GCC unroll 1") _Pragma("GCC ivdep")
 #define TW_WIDE_                                                                                   \
     __attribute__((target("avx512f,avx512vl,avx512dq,avx512bw,prefer-vector-width=512")))
@@ -339,22 +343,21 @@ TW_INLINE_ int64_t tw_end_of_group_(const tw_frame *frame, int64_t y, int64_t mo
 
 #define TW_DEFINE_STAGE_(name, type)                                                               \
     TW_INLINE_ void name##_at_(tw_point_##type *tw_here);                                          \
-    TW_UNFUSED_ TW_QUIET_ TW_ALL_SWEEPS_(name, type) TW_END_QUIET_                                 \
+    TW_UNFUSED_ TW_QUIET_ TW_ALL_SWEEPS_(name, type)                                               \
     TW_UPDATE_(name, type, name##_at_, false, TW_ALL_NAMES_(name))                                 \
     TW_INLINE_ void name##_at_(tw_point_##type *const tw_here)
 
 #define TW_DEFINE_POINT_STAGE_(name, type)                                                         \
-    TW_INLINE_ void name##_at_(tw_point_##type *tw_here, int64_t tw_number, void *tw_records);     \
+    TW_INLINE_ void name##_at_(tw_point_##type *tw_here, int64_t tw_number);                       \
     TW_INLINE_ void name##_one_(tw_point_##type *here) {                                           \
-        name##_at_(here, here->point.frame->point_number, here->point.frame->data);                \
+        name##_at_(here, here->point.frame->point_number);                                         \
     }                                                                                              \
     TW_UNFUSED_ TW_SCALAR_LOOPS_                                                                   \
     TW_SWEEP_(name##_points_, type, TW_SWEEP_EDGES_, 1, TW_COLUMNS_(name##_one_))                  \
     TW_UPDATE_(name, type, name##_one_, true,                                                      \
                {{0, name##_points_}, {0, name##_points_}, {0, name##_points_}})                    \
     TW_INLINE_ void name##_at_(tw_point_##type *const tw_here,                                     \
-                               const int64_t tw_number __attribute__((unused)),                    \
-                               void *const tw_records __attribute__((unused)))
+                               const int64_t tw_number __attribute__((unused)))
 // clang-format on
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -36,6 +36,13 @@ typedef struct tw_planned_stage {
     int64_t *point_order; /* its points, sorted along the axis of the wavefront */
 } tw_planned_stage;
 
+/* The stage that carries a field's fixed rim from step to step, and its data. */
+typedef struct tw_keeper {
+    tw_stage stage;
+    tw_box inside;
+    int real_bytes;
+} tw_keeper;
+
 /* How far a stage, in one step of a tile, stays inside the tile's low and high sides. */
 typedef struct tw_lag {
     int64_t low[TW_AXES], high[TW_AXES];
@@ -87,6 +94,8 @@ struct tw_stencil {
     tw_planned_field fields[TW_MAX_FIELDS];
     /* reach.c, place.c */
     tw_planned_stage *stages;
+    /* keeper.c */
+    tw_keeper keepers[TW_MAX_FIELDS];
     /* dependences.c */
     bool whole[TW_AXES]; /* tiles must not cut the axis */
     tw_lag *lags;        /* for each step and stage of the longest tile */

@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "base/threads.h"
+#include "stencil/keeper.h"
 
 #include <string.h>
 
@@ -9,7 +10,7 @@ enum { ROWS_A_THREAD = 2000 };
 
 typedef struct rim {
     const tw_stencil *plan;
-    int field, first_array, count;
+    int field, count;
     tw_box written[TW_MAX_STAGES];
     tw_box cells; /* this process's, and one along an axis with no stride */
 } rim;
@@ -20,7 +21,7 @@ static void find_written(rim *r) {
     for (const tw_planned_stage *stage = plan->stages; stage < plan->stages + plan->stage_count;
          stage++) {
         const tw_reach *out = &stage->reaches[r->field][TW_LEVEL_OUT_];
-        if (!out->used || stage->given->update->at_points)
+        if (!out->used || stage->given->update->at_points || stage->given->update == &tw_keep_rim)
             continue;
         tw_box *box = &r->written[r->count++];
         TW_EACH_AXIS(axis) {
@@ -38,7 +39,7 @@ static void copy_cells(const rim *r, int64_t first, int64_t end, int64_t y, int6
     const tw_stencil *plan = r->plan;
     const tw_planned_field *field = &plan->fields[r->field];
     const int64_t bytes = plan->real_bytes, run = field->strides[0] == 1 ? end - first : 1;
-    for (int array = r->first_array; array < field->level_count; array++) {
+    for (int array = 1; array < field->level_count; array++) {
         for (int64_t x = first; x < end; x += run) {
             const int64_t at =
                 (x * field->strides[0] + y * field->strides[1] + z * field->strides[2]) * bytes;
@@ -76,31 +77,11 @@ static void copy_share(void *context, int thread, int team) {
         copy_row(r, r->cells.first[1] + row % height, r->cells.first[2] + row / height);
 }
 
-/* Leaves one box: what lies inside the fixed rim of every writer. A later stage that adjusts the
- * result point by point covers that rim, and must find the boundary values there. */
-static void find_inside_fixed_rim(rim *r) {
-    const tw_stencil *plan = r->plan;
-    tw_box *inside = &r->written[0];
-    *inside = r->cells, r->count = 1;
-    for (const tw_planned_stage *stage = plan->stages; stage < plan->stages + plan->stage_count;
-         stage++) {
-        if (stage->reaches[r->field][TW_LEVEL_PREVIOUS_].used)
-            r->first_array = 2;
-        TW_EACH_AXIS(axis) {
-            if (stage->reaches[r->field][TW_LEVEL_OUT_].used && tw_leaves_rim(plan, stage, axis) &&
-                plan->fields[r->field].strides[axis]) {
-                inside->first[axis] = tw_max(inside->first[axis], stage->box.first[axis]);
-                inside->end[axis] = tw_min(inside->end[axis], stage->box.end[axis]);
-            }
-        }
-    }
-}
-
 /* Returns false for a field that has nothing to copy. */
 static bool find_rim(rim *r, const tw_stencil *plan, int field) {
     if (!plan->fields[field].written || plan->fields[field].level_count == 1)
         return false;
-    *r = (rim){.plan = plan, .field = field, .first_array = 1, .cells = plan->own};
+    *r = (rim){.plan = plan, .field = field, .cells = plan->own};
     TW_EACH_AXIS(axis) {
         if (!plan->fields[field].strides[axis])
             r->cells.end[axis] = r->cells.first[axis] + 1;
@@ -112,14 +93,8 @@ static bool find_rim(rim *r, const tw_stencil *plan, int field) {
 void tw_copy_rims(const tw_stencil *plan) {
     rim r;
     for (int field = 0; field < plan->field_count; field++) {
-        if (!find_rim(&r, plan, field))
-            continue;
-        const int threads = tw_threads_for(rows_of(&r), ROWS_A_THREAD);
-        tw_run_team(threads, copy_share, &r);
-        if (plan->scheme->step == 0 && r.count > 1) {
-            find_inside_fixed_rim(&r);
-            tw_run_team(threads, copy_share, &r);
-        }
+        if (find_rim(&r, plan, field))
+            tw_run_team(tw_threads_for(rows_of(&r), ROWS_A_THREAD), copy_share, &r);
     }
 }
 

@@ -64,14 +64,20 @@ bool tw_belongs_to_stage(const tw_survey *s, const tw_site *site) {
     return false;
 }
 
-/* A call that no sample came to could lead to any helper in the file. */
-static void check_call(tw_survey *s, const tw_site *call) {
+/* A call that no sample came to could lead to any helper in the file. A stage with a `reach` takes
+ * on what they all read. */
+static void add_call(tw_survey *s, const tw_site *call) {
     for (int64_t number = 0; number < s->site_count; number++) {
         const tw_site *site = s->sites[number];
-        if (!site->in_stage && site->unit == call->unit && !tw_belongs_to_stage(s, site))
+        if (site->in_stage || site->unit != call->unit || tw_belongs_to_stage(s, site))
+            continue;
+        const int64_t use[4] = {site->values[0], site->values[1], site->values[2], site->values[3]};
+        if (!s->stage->given->reach)
             (void)tw_refuse(s, call, "%s",
-                            "no sample point came to this call of a helper. Call it outside the "
-                            "branch, or make it a macro");
+                            "no sample point came to this call of a helper. Set the stage's reach, "
+                            "or make the helper a macro");
+        else if (site->known[3] && site->level != TW_CALL_ && site->level != TW_LEVEL_OUT_)
+            (void)tw_add_use(s, site, use, s->stage->reaches);
     }
 }
 
@@ -82,7 +88,7 @@ void tw_add_sites(tw_survey *s, bool sampled) {
             continue;
         if (site->level == TW_CALL_) {
             if (sampled && !s->reached[number])
-                check_call(s, site);
+                add_call(s, site);
             continue;
         }
         const int64_t use[4] = {site->values[0], site->values[1], site->values[2], site->values[3]};

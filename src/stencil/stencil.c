@@ -1,6 +1,7 @@
 /* Making a plan, and running it. */
 #include "base/arithmetic.h"
 #include "base/memory.h"
+#include "stencil/keeper.h"
 #include "stencil/rim.h"
 #include "stencil/sweep.h"
 #include "stencil/zones.h"
@@ -31,7 +32,7 @@ static tw_status check_options(tw_stencil *plan) {
 }
 
 static tw_status allocate_stages(tw_stencil *plan) {
-    plan->stages = tw_allocate_zeroed(plan->stage_count, sizeof *plan->stages);
+    plan->stages = tw_allocate_zeroed(plan->stage_count + plan->field_count, sizeof *plan->stages);
     return plan->stages ? TW_OK : tw_fail_memory("the plan");
 }
 
@@ -56,9 +57,9 @@ static tw_status prepare_exchange(tw_stencil *plan) {
 static tw_status create(tw_scheme *scheme, const tw_stencil_options *options,
                         const tw_partition *partition, int64_t steps, tw_stencil **stencil) {
     static tw_status (*const parts[])(tw_stencil *) = {
-        check_options,        tw_check_scheme,  allocate_stages, find_reaches,
-        tw_check_dependences, tw_check_rims,    tw_find_lags,    tw_choose_tiling,
-        tw_order_points,      tw_describe_plan, prepare_exchange};
+        check_options,        tw_check_scheme, allocate_stages,  find_reaches,
+        tw_check_dependences, tw_check_rims,   tw_add_keepers,   tw_find_lags,
+        tw_choose_tiling,     tw_order_points, tw_describe_plan, prepare_exchange};
     const tw_stencil start = {
         .scheme = scheme,
         .options = options ? *options : (tw_stencil_options){0},
@@ -172,6 +173,9 @@ tw_status tw_stencil_advance(tw_stencil *plan, int64_t steps) {
 }
 
 tw_status tw_stencil_run(tw_scheme *scheme, int64_t steps, const tw_stencil_options *options) {
+    /* Planning calls stages for the next step, for which their data may have no entry. */
+    if (scheme && !steps)
+        return TW_OK;
     tw_stencil *plan;
     tw_status status = create(scheme, options, NULL, steps, &plan);
     if (status == TW_OK)

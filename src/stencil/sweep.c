@@ -138,7 +138,7 @@ static void sweep_pieces(tw_sweeper *s, const tw_planned_stage *stage, int step,
 void tw_sweep(tw_sweeper *s, int stage, int step, tw_box box) {
     const tw_planned_stage *planned = &s->plan->stages[stage];
     s->frame.step = s->plan->scheme->step + step;
-    s->frame.data = planned->given->data;
+    s->frame.data = planned->given->data, s->frame.records = planned->given->records;
     s->frame.reaches = planned->reaches;
     sweep_pieces(s, planned, step, box, 0, 0);
 }

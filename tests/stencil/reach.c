@@ -26,7 +26,7 @@ TW_STAGE(clip, double) { TW_OUT(U) = TW_NEXT(U) < -9 ? -9 : TW_NEXT(U); }
 
 TW_POINT_STAGE(add_and_record, double) {
     TW_OUT(U) += 1;
-    ((double(*)[2])TW_RECORDS)[TW_STEP][TW_POINT_NUMBER] = TW_NOW(U);
+    TW_RECORD(2 * TW_STEP + TW_POINT_NUMBER, TW_NOW(U, (int)TW_NOW(WIND)));
 }
 
 TW_STAGE(late_helper, double) { TW_OUT(U) = TW_STEP > 2 ? rarely(TW_HERE, 0) : TW_NOW(U); }
@@ -68,6 +68,8 @@ TEST(so_is_one_in_a_helper) {
     scheme.stages[0].update = late_helper;
     assert_fails(tw_stencil_run(&scheme, 9, NULL), TW_BAD_INPUT, "this call of a helper");
     assert_int_equal(scheme.step, 0);
+    scheme.stages[0].reach = 1;
+    assert_described(&scheme, "at x -1 to 5");
 }
 
 TEST(an_offset_that_no_sample_shows_needs_a_reach) {
@@ -104,6 +106,21 @@ TEST(a_later_stage_finds_the_boundary_values_and_unwritten_fields_stay) {
     assert_ptr_equal(scheme.fields[WIND].levels[0], wind);
 }
 
+static bool raise_boundary(void *context, tw_scheme *scheme) {
+    (void)context;
+    ((double *)scheme->fields[U].levels[0])[0] += 1;
+    return true;
+}
+
+TEST(a_later_stage_leaves_the_boundary_to_callbacks_after_a_restart) {
+    tw_scheme scheme = scheme_of(smooth);
+    fill(u[1], N, 2);
+    scheme.stages[1].update = clip, scheme.step = 99, u[0][0] = 5;
+    assert_ok(tw_stencil_run(&scheme, 7, &(tw_stencil_options){raise_boundary, .every = 3}));
+    const double *result = scheme.fields[U].levels[0];
+    assert_true(result[0] == 7 && result[N - 1] == plain[0][N - 1]);
+}
+
 TEST(a_rim_cannot_hold_a_source_or_all_points) {
     tw_scheme scheme = scheme_of(smooth);
     scheme.stages[1] =
@@ -118,8 +135,10 @@ TEST(a_point_stage_runs_at_its_points_alone) {
     scheme.fields[U].levels[1] = NULL;
     assert_ok(tw_stencil_run(&scheme, 1, NULL));
     double records[3][2] = {0};
-    scheme.stages[0] = (tw_stage){add_and_record, records,
+    scheme.stages[0] = (tw_stage){add_and_record, .records = records,
                                   .points = (const int64_t[][3]){{70}, {5}}, .point_count = 2};
+    assert_described(&scheme, "at 2 points");
+    assert_true(records[1][0] == 0);
     assert_ok(tw_stencil_run(&scheme, 2, &small_tiles));
     for (int step = 1; step < 3; step++)
         assert_true(records[step][0] == ++plain[0][70] && records[step][1] == ++plain[0][5]);
@@ -177,6 +196,7 @@ int main(void) {
         cmocka_unit_test(an_offset_that_outgrows_the_plan_is_reported),
         cmocka_unit_test(schemes_that_depend_on_the_order_of_points_are_refused),
         cmocka_unit_test(bad_schemes_are_named),
+        cmocka_unit_test(a_later_stage_leaves_the_boundary_to_callbacks_after_a_restart),
         cmocka_unit_test(a_point_stage_runs_at_its_points_alone),
         cmocka_unit_test(a_later_stage_finds_the_boundary_values_and_unwritten_fields_stay),
         cmocka_unit_test(a_rim_cannot_hold_a_source_or_all_points),

@@ -207,55 +207,86 @@ static void update_plainly(const random_scheme *r, const stage_recipe *recipe,
                   sum);
 }
 
-static bool is_used(const random_scheme *r, int field, bool as_previous) {
-    bool used = false;
-    for (const stage_recipe *recipe = r->recipes; recipe < r->recipes + r->stage_count; recipe++) {
-        used |= !as_previous && recipe->out == field;
-        for (const term *t = recipe->terms; t < recipe->terms + recipe->term_count; t++)
-            used |= as_previous && t->field == field && t->level == PREVIOUS;
-    }
-    return used;
+/* The stage count, if there is none. */
+static int first_writer(const random_scheme *r, int field) {
+    int stage = 0;
+    while (stage < r->stage_count && r->recipes[stage].out != field)
+        stage++;
+    return stage;
 }
 
-static void copy_rim(const random_scheme *r, int field) {
-    int64_t at[3], first[MOST_STAGES][3], end[MOST_STAGES][3];
-    for (int stage = 0; stage < r->stage_count; stage++)
-        find_box(r, stage, first[stage], end[stage]);
-    EACH_POINT(at, (int64_t[3]){0}, r->size) {
-        bool covered = !is_used(r, field, false), in_fixed_rim = false;
-        for (int stage = 0; stage < r->stage_count; stage++) {
-            const bool writes = r->recipes[stage].out == field;
-            bool inside = writes;
-            EACH_AXIS {
-                const bool along = at[axis] >= first[stage][axis] && at[axis] < end[stage][axis];
-                inside &= along, in_fixed_rim |= writes && !along && leaves_rim(r, stage, axis);
-            }
-            covered |= inside;
-        }
-        if (covered && !(in_fixed_rim && r->scheme.step == 0))
+/* Which of a field's writers cover a point, and whether any leaves it out as a fixed rim. */
+static unsigned writers_at(const random_scheme *r, int field, const int64_t at[3], bool *in_rim) {
+    unsigned writers = 0;
+    *in_rim = false;
+    for (int stage = 0; stage < r->stage_count; stage++) {
+        int64_t first[3], end[3];
+        if (r->recipes[stage].out != field)
             continue;
-        for (int array = 1 + (covered && is_used(r, field, true)); array < r->level_counts[field];
-             array++)
-            tw_store_real(cell_of(r, field, array, at), r->precision, 0,
-                          value_at(r, field, NOW, at));
+        find_box(r, stage, first, end);
+        bool inside = true;
+        EACH_AXIS {
+            const bool along = at[axis] >= first[axis] && at[axis] < end[axis];
+            inside &= along, *in_rim |= !along && leaves_rim(r, stage, axis);
+        }
+        writers |= (unsigned)inside << stage;
+    }
+    return writers;
+}
+
+static void copy_from_now(const random_scheme *r, int field, int array, const int64_t at[3]) {
+    tw_store_real(cell_of(r, field, array, at), r->precision, 0, value_at(r, field, NOW, at));
+}
+
+/* Returns whether the field's fixed rim is to be carried into each step's result. */
+static bool copy_unwritten(const random_scheme *r, int field) {
+    int64_t at[3];
+    unsigned on_rim = 0;
+    EACH_POINT(at, (int64_t[3]){0}, r->size) {
+        bool in_rim;
+        const unsigned writers = writers_at(r, field, at, &in_rim);
+        on_rim |= in_rim ? writers : 0;
+        for (int array = 1; array < r->level_counts[field] && !writers; array++)
+            copy_from_now(r, field, array, at);
+    }
+    bool reads_previous = false;
+    for (int stage = 0; stage < r->stage_count; stage++) {
+        const stage_recipe *recipe = &r->recipes[stage];
+        for (const term *t = recipe->terms; t < recipe->terms + recipe->term_count; t++)
+            reads_previous |= (on_rim >> stage & 1) && t->field == field && t->level == PREVIOUS;
+    }
+    return on_rim && r->level_counts[field] > 1 + reads_previous;
+}
+
+static void carry_rim(const random_scheme *r, int field) {
+    int64_t at[3];
+    EACH_POINT(at, (int64_t[3]){0}, r->size) {
+        bool in_rim;
+        writers_at(r, field, at, &in_rim);
+        if (in_rim)
+            copy_from_now(r, field, array_of(r, field, NEXT), at);
     }
 }
 
 void sweep_plainly(random_scheme *r, int64_t steps) {
+    bool carried[MOST_FIELDS] = {0};
     for (int field = 0; field < r->field_count && steps; field++)
-        copy_rim(r, field);
+        carried[field] = first_writer(r, field) < r->stage_count && copy_unwritten(r, field);
     for (; steps > 0; steps--, r->scheme.step++) {
         for (int number = 0; number < r->stage_count; number++) {
             const tw_stage *stage = &r->scheme.stages[number];
             int64_t at[3], first[3], end[3];
             find_box(r, number, first, end);
+            const int out = r->recipes[number].out;
+            if (carried[out] && number == first_writer(r, out))
+                carry_rim(r, out);
             for (int64_t point = 0; point < stage->point_count; point++)
                 update_plainly(r, &r->recipes[number], stage->points[point]);
             if (!stage->points)
                 EACH_POINT(at, first, end) update_plainly(r, &r->recipes[number], at);
         }
         for (int field = 0; field < r->field_count; field++) {
-            if (!is_used(r, field, false))
+            if (first_writer(r, field) == r->stage_count)
                 continue;
             void **levels = r->scheme.fields[field].levels,
                  *next = levels[r->level_counts[field] - 1];
