@@ -6,6 +6,9 @@
  * one, and the last. A use is a load or store of one byte, and in a row it needs its address. */
 static const double BYTE_CYCLES[] = {1.0 / 64, 1.0 / 64, 1.0 / 9};
 static const double USE_CYCLES = 0.01, ROW_CYCLES = 40, ROW_USE_CYCLES = 6, CALL_CYCLES = 400;
+/* A piece of a row does not follow on from the last, so the prefetcher starts anew in each array.
+ */
+static const double RESTART_CYCLES = 130;
 static const double PHASE_CYCLES = 4000, EXCHANGE_CYCLES = 30000;
 
 /* Of a cache. Other data and chance conflicts take the rest, and other programs too if it is
@@ -97,6 +100,9 @@ static double traffic_cycles(const tw_costs *costs, const tw_tiling *tiling, con
     const tw_machine *machine = tw_topology();
     const double tile = tw_tile_bytes(costs, tiling, lag),
                  tiled = visits(costs, tiling, lag) / tiling->steps;
+    const double side = box_side(costs->plan, tiling, 0);
+    const bool in_pieces = side < own_side(costs->plan, 0) && tiling->wave_axis > 0;
+    const double restarts = in_pieces * costs->held_bytes / costs->plan->real_bytes / side;
     double cycles = 0;
     for (int level = 0; level < machine->cache_levels; level++) {
         const tw_cache *cache = &machine->caches[level];
@@ -107,7 +113,8 @@ static double traffic_cycles(const tw_costs *costs, const tw_tiling *tiling, con
             break;
         /* A tile that is too large loses its data by degrees. */
         const double lost = smaller(larger(tile / room - 1, 0), 1);
-        cycles += costs->moved_bytes * BYTE_CYCLES[last ? 2 : level > 0] *
+        cycles += (costs->moved_bytes * BYTE_CYCLES[last ? 2 : level > 0] +
+                   (level > 0) * restarts * RESTART_CYCLES) *
                   (tiled + lost * larger(1 - tiled, 0));
     }
     return cycles;
