@@ -279,12 +279,12 @@ TW_INLINE_ int64_t tw_end_of_group_(const tw_frame *frame, int64_t y, int64_t mo
 #define TW_END_OF_ROW_(update, type, x, lanes)                                                     \
     tw_words tw_before[TW_MAX_FIELDS];                                                             \
     const tw_words tw_first = TW_WRITTEN_(type, tw_row, x), tw_kept = lanes;                       \
-    for (int64_t tw_n = 1; tw_n < frame.written_count; tw_n++)                                     \
+    for (int64_t tw_n = 1; tw_n < tw_written; tw_n++)                                              \
         tw_before[tw_n] = TW_WRITTEN_(type, tw_rows[tw_n], x);                                     \
     TW_POINTS_(update, x, TW_LANES_)                                                               \
     TW_WRITTEN_(type, tw_row, x) =                                                                 \
         (TW_WRITTEN_(type, tw_row, x) & tw_kept) | (tw_first & ~tw_kept);                          \
-    for (int64_t tw_n = 1; tw_n < frame.written_count; tw_n++)                                     \
+    for (int64_t tw_n = 1; tw_n < tw_written; tw_n++)                                              \
         TW_WRITTEN_(type, tw_rows[tw_n], x) =                                                      \
             (TW_WRITTEN_(type, tw_rows[tw_n], x) & tw_kept) | (tw_before[tw_n] & ~tw_kept);
 
@@ -311,8 +311,9 @@ TW_INLINE_ int64_t tw_end_of_group_(const tw_frame *frame, int64_t y, int64_t mo
 #define TW_VECTOR_ROWS_(update, type, bytes)                                                       \
     enum { TW_LANES_ = (bytes) / sizeof(type) };                                                   \
     typedef int32_t tw_words __attribute__((vector_size(bytes), aligned(4), may_alias));           \
+    const int64_t tw_written = frame.written_count;                                                \
     char *tw_rows[TW_MAX_FIELDS], *const tw_row = tw_written_row_(&here.point, 0, sizeof(type));   \
-    for (int64_t tw_n = 1; tw_n < frame.written_count; tw_n++)                                     \
+    for (int64_t tw_n = 1; tw_n < tw_written; tw_n++)                                              \
         tw_rows[tw_n] = tw_written_row_(&here.point, tw_n, sizeof(type));                          \
     TW_EACH_ROW_(TW_VECTOR_ROW_(update, type))
 
