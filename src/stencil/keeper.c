@@ -33,12 +33,13 @@ static bool copy_rim(tw_frame frame) {
     return false;
 }
 
-const tw_update tw_keep_rim = {
+static const tw_update keep_rim = {
     .name = "keep_rim",
     .sweeps = {{copy_rim, copy_rim}, {copy_rim, copy_rim}, {copy_rim, copy_rim}}};
 
-static bool writes_range(const tw_planned_stage *stage, int field) {
-    return stage->reaches[field][TW_LEVEL_OUT_].used && !stage->given->update->at_points;
+bool tw_writes_range(const tw_planned_stage *stage, int field) {
+    return stage->reaches[field][TW_LEVEL_OUT_].used && !stage->given->update->at_points &&
+           stage->given->update != &keep_rim;
 }
 
 static tw_box inside_fixed_rims(const tw_stencil *plan, int field) {
@@ -46,7 +47,7 @@ static tw_box inside_fixed_rims(const tw_stencil *plan, int field) {
     for (const tw_planned_stage *stage = plan->stages; stage < plan->stages + plan->stage_count;
          stage++) {
         TW_EACH_AXIS(axis) {
-            if (writes_range(stage, field) && tw_leaves_rim(plan, stage, axis) &&
+            if (tw_writes_range(stage, field) && tw_leaves_rim(plan, stage, axis) &&
                 plan->fields[field].strides[axis]) {
                 inside.first[axis] = tw_max(inside.first[axis], stage->box.first[axis]);
                 inside.end[axis] = tw_min(inside.end[axis], stage->box.end[axis]);
@@ -69,7 +70,7 @@ static bool needs_keeper(const tw_stencil *plan, int field, const tw_box *inside
                       tw_min(stage->box.end[axis] + out->high[axis], plan->size[axis]) >
                           inside->end[axis];
         }
-        on_rim &= writes_range(stage, field);
+        on_rim &= tw_writes_range(stage, field);
         covered |= on_rim, reads_previous |= on_rim && uses[TW_LEVEL_PREVIOUS_].used;
     }
     return covered && levels > 1 + reads_previous;
@@ -88,7 +89,7 @@ static void insert_before_first_writer(tw_stencil *plan, int field) {
 tw_status tw_add_keepers(tw_stencil *plan) {
     for (int field = 0; field < plan->field_count; field++) {
         tw_keeper *keeper = &plan->keepers[field];
-        *keeper = (tw_keeper){{.update = &tw_keep_rim, .data = keeper},
+        *keeper = (tw_keeper){{.update = &keep_rim, .data = keeper},
                               inside_fixed_rims(plan, field),
                               plan->real_bytes};
         if (needs_keeper(plan, field, &keeper->inside))

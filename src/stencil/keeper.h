@@ -3,7 +3,9 @@
 
 #include "stencil/plan.h"
 
-extern const tw_update tw_keep_rim;
+/* Whether it is a user's stage that writes the field over a range. Stages on single points only add
+ * to what others write. */
+bool tw_writes_range(const tw_planned_stage *stage, int field);
 
 /* The plan's stages must have room for one more for each field. */
 tw_status tw_add_keepers(tw_stencil *plan);

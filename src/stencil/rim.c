@@ -15,13 +15,12 @@ typedef struct rim {
     tw_box cells; /* this process's, and one along an axis with no stride */
 } rim;
 
-/* Stages on single points only add to what others write. */
 static void find_written(rim *r) {
     const tw_stencil *plan = r->plan;
     for (const tw_planned_stage *stage = plan->stages; stage < plan->stages + plan->stage_count;
          stage++) {
         const tw_reach *out = &stage->reaches[r->field][TW_LEVEL_OUT_];
-        if (!out->used || stage->given->update->at_points || stage->given->update == &tw_keep_rim)
+        if (!tw_writes_range(stage, r->field))
             continue;
         tw_box *box = &r->written[r->count++];
         TW_EACH_AXIS(axis) {
@@ -112,7 +111,9 @@ static bool is_written_around(const rim *r, const int64_t at[3], const tw_reach 
 tw_status tw_check_rims(tw_stencil *plan) {
     rim r;
     for (int field = 0; field < plan->field_count; field++) {
-        for (int stage = 0; stage < plan->stage_count && find_rim(&r, plan, field); stage++) {
+        if (!find_rim(&r, plan, field))
+            continue;
+        for (int stage = 0; stage < plan->stage_count; stage++) {
             const tw_stage *given = plan->stages[stage].given;
             const tw_reach *out = &plan->stages[stage].reaches[field][TW_LEVEL_OUT_];
             for (int64_t number = 0; out->used && number < given->point_count; number++)
