@@ -10,5 +10,8 @@
 #include "tilewright/solve.h"
 #include "tilewright/sparse.h"
 #include "tilewright/stencil.h"
+#include "tilewright/transport.h"
+#include "tilewright/transport_cases.h"
+#include "tilewright/wind_files.h"
 
 #endif

@@ -26,7 +26,8 @@ typedef enum tw_status {
     TW_UNAVAILABLE,   /* an optional part is not installed; the message names its package */
     TW_NOT_CONVERGED, /* the tolerance was not met */
     TW_SINGULAR,
-    TW_CANCELLED /* a callback asked to stop */
+    TW_CANCELLED, /* a callback asked to stop */
+    TW_UNSTABLE   /* a time step is too long */
 } tw_status;
 
 typedef enum tw_precision { TW_DOUBLE = 0, TW_SINGLE } tw_precision;

@@ -27,6 +27,7 @@ static const struct {
     [TW_NOT_CONVERGED] = {"not_converged", EXIT_JOB_FAILED},
     [TW_SINGULAR] = {"singular", EXIT_JOB_FAILED},
     [TW_CANCELLED] = {"cancelled", EXIT_JOB_FAILED},
+    [TW_UNSTABLE] = {"unstable", EXIT_JOB_FAILED},
 };
 
 static const char *command_name(int index) {
