@@ -25,7 +25,7 @@ install(DIRECTORY include/ TYPE INCLUDE)
 set(parts src/base src/simd src/machine src/sparse src/dense src/solve src/stencil bindings/python)
 # pip builds only what the Python package holds.
 if(NOT SKBUILD)
-  list(APPEND parts bindings/blas src/io src/report bench src/cli examples)
+  list(APPEND parts bindings/blas src/io src/io/netcdf src/report bench src/cli examples)
 endif()
 foreach(part ${parts})
   if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
