@@ -4,7 +4,7 @@ if(NOT JANSSON_FOUND)
   return()
 endif()
 
-add_library(tilewright_report STATIC json.c progress.c spy.c table.c text.c)
+add_library(tilewright_report STATIC json.c picture.c progress.c spy.c table.c text.c)
 target_link_libraries(tilewright_report PUBLIC tilewright PkgConfig::JANSSON m)
 
 pkg_check_modules(PNG IMPORTED_TARGET GLOBAL libpng>=1.6.22)
@@ -12,5 +12,13 @@ if(PNG_FOUND)
   target_compile_definitions(tilewright_report PRIVATE TW_HAVE_PNG)
   target_link_libraries(tilewright_report PRIVATE PkgConfig::PNG)
 else()
-  message(WARNING "Spy plots as PNG are left out: they need libpng (package libpng-dev).")
+  message(WARNING "PNG pictures and HTML reports are left out: they need libpng (package libpng-dev).")
+endif()
+
+if(TARGET tilewright_io)
+  target_sources(tilewright_report PRIVATE
+    html/chart.c html/page.c html/player.c html/scale.c html/svg.c
+    map/coastline_table.c map/coastlines.c map/graticule.c map/grid.c map/view.c
+    plume.c plume_budget.c plume_maps.c plume_page.c plume_profile.c)
+  target_link_libraries(tilewright_report PRIVATE tilewright_io)
 endif()

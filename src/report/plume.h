@@ -43,8 +43,8 @@ void tw_plume_add_fact(tw_plume *plume, const char *heading, const char *label, 
 /* Rows in the form of tw_wind_files_describe: "Label\tText\n". */
 void tw_plume_add_facts(tw_plume *plume, const char *heading, const char *lines);
 
-/* Either ends the latest frame. The file appears only once it is whole. */
-tw_status tw_plume_write(tw_plume *plume, const char *title, FILE *stream);
-tw_status tw_plume_save(tw_plume *plume, const char *title, const char *path);
+/* These need at least one frame. The file appears only once it is whole. */
+tw_status tw_plume_write(const tw_plume *plume, const char *title, FILE *stream);
+tw_status tw_plume_save(const tw_plume *plume, const char *title, const char *path);
 
 #endif

@@ -2,12 +2,9 @@
 
 #include "base/arithmetic.h"
 #include "base/memory.h"
+#include "report/picture.h"
 
 #include <math.h>
-
-#ifdef TW_HAVE_PNG
-#include <png.h>
-#endif
 
 /* The matrix shrunk to a grid: each cell counts the entries that fall in it. */
 typedef struct grid {
@@ -76,20 +73,15 @@ tw_status tw_spy_print(const tw_csr *matrix, FILE *stream) {
     return TW_OK;
 }
 
-#ifdef TW_HAVE_PNG
-
 enum { PICTURE_PIXELS = 1024, EMPTY = 0, FRAME, LIGHTEST, DARKEST = 255, COLOURS };
 
-static void fill_palette(uint8_t palette[COLOURS][3]) {
-    static const int light[3] = {96, 160, 225}, dark[3] = {6, 22, 70};
-    for (int channel = 0; channel < 3; channel++) {
-        palette[EMPTY][channel] = 255;
-        palette[FRAME][channel] = 160;
-        for (int shade = LIGHTEST; shade <= DARKEST; shade++)
-            palette[shade][channel] = light[channel] + (dark[channel] - light[channel]) *
-                                                           (shade - LIGHTEST) /
-                                                           (DARKEST - LIGHTEST);
-    }
+static void fill_palette(tw_colour palette[COLOURS]) {
+    static const tw_colour ramp[] = {{96, 160, 225}, {6, 22, 70}};
+    palette[EMPTY] = (tw_colour){255, 255, 255};
+    palette[FRAME] = (tw_colour){160, 160, 160};
+    for (int shade = LIGHTEST; shade <= DARKEST; shade++)
+        palette[shade] =
+            tw_colour_along(ramp, 2, (double)(shade - LIGHTEST) / (DARKEST - LIGHTEST));
 }
 
 /* On a logarithmic scale, so that a lone entry shows beside a dense band. */
@@ -100,55 +92,31 @@ static uint8_t shade_of(int64_t count, int64_t fullest) {
     return (uint8_t)(LIGHTEST + depth * (DARKEST - LIGHTEST));
 }
 
-/* Each cell becomes a square of `zoom` pixels a side, inside a frame one pixel wide. */
-static void paint(const grid *g, int64_t zoom, const png_image *image, uint8_t *pixels) {
-    for (int64_t y = 0; y < image->height; y++)
-        for (int64_t x = 0; x < image->width; x++) {
-            bool inside = y > 0 && x > 0 && y < image->height - 1 && x < image->width - 1;
-            int64_t cell = (y - 1) / zoom * g->width + (x - 1) / zoom;
-            *pixels++ = inside ? shade_of(g->counts[cell], g->fullest) : FRAME;
-        }
-}
+static int64_t zoom_of(const grid *g) { return PICTURE_PIXELS / tw_max(g->height, g->width); }
 
-static tw_status encode(const grid *g, void **png, size_t *bytes) {
-    int64_t zoom = PICTURE_PIXELS / tw_max(g->height, g->width);
-    png_image image = {.version = PNG_IMAGE_VERSION,
-                       .width = g->width * zoom + 2,
-                       .height = g->height * zoom + 2,
-                       .format = PNG_FORMAT_RGB_COLORMAP,
-                       .colormap_entries = COLOURS};
-    uint8_t palette[COLOURS][3];
-    fill_palette(palette);
-    uint8_t *pixels = tw_allocate(image.height, image.width);
-    *bytes = PNG_IMAGE_PNG_SIZE_MAX(image);
-    *png = tw_allocate((int64_t)*bytes, 1);
-    bool encoded = pixels && *png;
-    if (encoded) {
-        paint(g, zoom, &image, pixels);
-        encoded = png_image_write_to_memory(&image, *png, bytes, 0, pixels, 0, palette);
-    }
-    tw_free(pixels);
-    if (encoded)
-        return TW_OK;
-    tw_free(*png);
-    return tw_fail_memory("the spy plot");
+/* Each cell becomes a square of `zoom` pixels a side, inside a frame one pixel wide. */
+static uint8_t paint(const void *context, int64_t x, int64_t y) {
+    const grid *g = context;
+    int64_t zoom = zoom_of(g);
+    if (x == 0 || y == 0 || x > g->width * zoom || y > g->height * zoom)
+        return FRAME;
+    return shade_of(g->counts[(y - 1) / zoom * g->width + (x - 1) / zoom], g->fullest);
 }
 
 tw_status tw_spy_encode_png(const tw_csr *matrix, void **png, size_t *bytes) {
     grid g;
     tw_status status = count_entries(matrix, PICTURE_PIXELS, &g);
-    if (status == TW_OK)
-        status = encode(&g, png, bytes);
+    if (status != TW_OK)
+        return status;
+    tw_colour palette[COLOURS];
+    fill_palette(palette);
+    tw_picture picture = {.width = g.width * zoom_of(&g) + 2,
+                          .height = g.height * zoom_of(&g) + 2,
+                          .palette = palette,
+                          .colours = COLOURS,
+                          .paint = paint,
+                          .context = &g};
+    status = tw_picture_encode(&picture, png, bytes);
     tw_free(g.counts);
     return status;
 }
-
-#else
-
-tw_status tw_spy_encode_png(const tw_csr *matrix, void **png, size_t *bytes) {
-    (void)matrix, (void)png, (void)bytes;
-    return tw_fail(TW_UNAVAILABLE,
-                   "this build cannot write PNG: install libpng-dev and build again");
-}
-
-#endif

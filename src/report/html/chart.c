@@ -1,0 +1,78 @@
+#include "report/html/chart.h"
+
+#include "report/html/page.h"
+
+#include <math.h>
+
+enum { LEFT_MARGIN = 92, KEY_ROW = 22 };
+
+double tw_round_step(double step) {
+    double power = pow(10, floor(log10(step))), mantissa = step / power * (1 - 1e-9);
+    return power * (mantissa <= 1 ? 1 : mantissa <= 2 ? 2 : mantissa <= 5 ? 5 : 10);
+}
+
+double tw_round_step_among(double step, const double *rising_steps) {
+    for (const double *at = rising_steps; at[1] > 0; at++)
+        if (at[0] < step && step <= at[1])
+            return at[1];
+    return tw_round_step(step);
+}
+
+void tw_chart_begin(FILE *page, const char *description) {
+    tw_svg_begin(page, tw_chart_size, (double[]){LEFT_MARGIN, 128, 10, 44}, description);
+}
+
+static double share_of(const tw_axis *axis, double value) {
+    return (value - axis->from) / (axis->to - axis->from);
+}
+
+tw_point tw_chart_place(const tw_chart *chart, double x, double y) {
+    return (tw_point){tw_chart_size.x * share_of(&chart->x, x),
+                      tw_chart_size.y * (1 - share_of(&chart->y, y))};
+}
+
+static void draw_ticks(FILE *page, const tw_chart *chart, tw_side side) {
+    const tw_axis *axis = side == TW_BELOW ? &chart->x : &chart->y;
+    double first = ceil(fmin(axis->from, axis->to) / axis->step - 1e-9);
+    double last = floor(fmax(axis->from, axis->to) / axis->step + 1e-9);
+    for (int tick = 0; tick <= last - first; tick++) {
+        double value = (first + tick) * axis->step;
+        tw_point at = tw_chart_place(chart, value, value);
+        tw_point from = side == TW_BELOW ? (tw_point){at.x, tw_chart_size.y} : (tw_point){0, at.y};
+        tw_point to = side == TW_BELOW ? (tw_point){at.x, 0} : (tw_point){tw_chart_size.x, at.y};
+        tw_svg_rule(page, from, to);
+        tw_svg_label(page, from, side, tw_html_number(value, 9).text);
+    }
+}
+
+void tw_chart_axes(FILE *page, const tw_chart *chart) {
+    tw_point size = tw_chart_size;
+    draw_ticks(page, chart, TW_BELOW);
+    draw_ticks(page, chart, TW_LEFT);
+    tw_svg_frame(page, size);
+    tw_svg_label(page, (tw_point){size.x / 2, size.y + 20}, TW_BELOW, chart->x.title.text);
+    fputs("<g transform=\"rotate(-90)\">", page);
+    tw_svg_label(page, (tw_point){-size.y / 2, -LEFT_MARGIN}, TW_BELOW, chart->y.title.text);
+    fputs("</g>\n", page);
+}
+
+/* The colours stay apart for the colour-blind, and the dashes show a line that lies on another. */
+static tw_text attributes_of(int style) {
+    static const char *const colours[] = {"1c2430", "009e73", "0072b2",
+                                          "d55e00", "cc79a7", "e69f00"};
+    static const char *const dashes[] = {"none", "9 5", "3 4", "12 3", "5 3", "2 2"};
+    return tw_text_of("class=\"line\" stroke=\"#%s\" stroke-dasharray=\"%s\"", colours[style],
+                      dashes[style]);
+}
+
+void tw_chart_line(FILE *page, const tw_chart *chart, const tw_series *series) {
+    tw_text attributes = attributes_of(series->style);
+    tw_pen pen = tw_pen_begin(page, tw_chart_size, attributes.text);
+    for (int i = 0; i < series->count; i++)
+        if (isfinite(series->x[i] + series->y[i]))
+            tw_pen_to(&pen, tw_chart_place(chart, series->x[i], series->y[i]));
+    tw_pen_end(&pen);
+    tw_point key = {tw_chart_size.x + 36, KEY_ROW * (series->row + 0.5)};
+    fprintf(page, "<path %s d=\"M%g %gh-24\"/>\n", attributes.text, key.x, key.y);
+    tw_svg_label(page, key, TW_RIGHT, series->name);
+}
