@@ -18,7 +18,7 @@ typedef struct atlas {
     tw_scale scale;
     tw_map_view view;
     double peaks[TW_PLUME_FRAMES];
-    int widest; /* the last of the frames with the most coloured cells */
+    int widest; /* the last of the frames with the largest coloured area */
 } atlas;
 
 static const float *burden_at(const atlas *a, int frame) {
@@ -38,14 +38,14 @@ static void choose_scale(atlas *a) {
     a->scale = tw_scale_for(&spread);
 }
 
-/* Returns how many cells have a colour. */
-static int64_t want_coloured(const atlas *a, const float *burden, bool *columns, bool *rows) {
-    int64_t coloured = 0;
+/* Returns the area that has a colour. */
+static double want_coloured(const atlas *a, const float *burden, bool *columns, bool *rows) {
+    double coloured = 0;
     for (int64_t row = 0; row < a->plume->map.ny; row++)
         for (int64_t column = 0; column < a->plume->map.nx; column++)
             if (tw_scale_shade(&a->scale, *burden++) != TW_SCALE_BLANK) {
                 columns[column] = rows[row] = true;
-                coloured++;
+                coloured += a->plume->map.areas[row * a->plume->map.nx + column];
             }
     return coloured;
 }
@@ -56,11 +56,11 @@ static tw_status choose_view(atlas *a) {
     if (!columns)
         return tw_fail_memory("the report");
     bool *rows = columns + map->nx;
-    int64_t most = 0;
+    double most = 0;
     for (int frame = 0; frame < a->plume->frame_count; frame++) {
-        int64_t coloured = want_coloured(a, burden_at(a, frame), columns, rows);
+        double coloured = want_coloured(a, burden_at(a, frame), columns, rows);
         a->widest = coloured >= most ? frame : a->widest;
-        most = tw_max(most, coloured);
+        most = fmax(most, coloured);
     }
     a->view = tw_map_view_of(map, columns, rows);
     tw_free(columns);

@@ -100,7 +100,8 @@ static void draw_centre(const profile *p, FILE *page) {
     tw_series line = {.name = "centre of mass",
                       .count = p->plume->frame_count,
                       .x = p->clock.times,
-                      .y = centres};
+                      .y = centres,
+                      .has_halo = true};
     tw_chart_line(page, &p->chart, &line);
 }
 

@@ -1,3 +1,6 @@
 if(TARGET tilewright_report)
   tw_add_test(report test_report.c LIBRARIES tilewright_report)
 endif()
+if(TARGET tilewright_report AND TARGET tilewright_io AND TARGET PkgConfig::PNG)
+  tw_add_test(plume test_plume.c scenes.c LIBRARIES tilewright_report PkgConfig::PNG)
+endif()

@@ -19,7 +19,7 @@ double tw_round_step_among(double step, const double *rising_steps) {
 }
 
 void tw_chart_begin(FILE *page, const char *description) {
-    tw_svg_begin(page, tw_chart_size, (double[]){LEFT_MARGIN, 128, 10, 44}, description);
+    tw_svg_begin(page, tw_chart_size, (double[]){LEFT_MARGIN, 148, 10, 44}, description);
 }
 
 static double share_of(const tw_axis *axis, double value) {
@@ -65,13 +65,20 @@ static tw_text attributes_of(int style) {
                       dashes[style]);
 }
 
-void tw_chart_line(FILE *page, const tw_chart *chart, const tw_series *series) {
-    tw_text attributes = attributes_of(series->style);
-    tw_pen pen = tw_pen_begin(page, tw_chart_size, attributes.text);
+static void stroke(FILE *page, const tw_chart *chart, const tw_series *series,
+                   const char *attributes) {
+    tw_pen pen = tw_pen_begin(page, tw_chart_size, attributes);
     for (int i = 0; i < series->count; i++)
         if (isfinite(series->x[i] + series->y[i]))
             tw_pen_to(&pen, tw_chart_place(chart, series->x[i], series->y[i]));
     tw_pen_end(&pen);
+}
+
+void tw_chart_line(FILE *page, const tw_chart *chart, const tw_series *series) {
+    tw_text attributes = attributes_of(series->style);
+    if (series->has_halo)
+        stroke(page, chart, series, "class=\"halo\"");
+    stroke(page, chart, series, attributes.text);
     tw_point key = {tw_chart_size.x + 36, KEY_ROW * (series->row + 0.5)};
     fprintf(page, "<path %s d=\"M%g %gh-24\"/>\n", attributes.text, key.x, key.y);
     tw_svg_label(page, key, TW_RIGHT, series->name);

@@ -15,7 +15,7 @@ typedef struct tw_chart {
     tw_axis x, y;
 } tw_chart;
 
-static const tw_point tw_chart_size = {660, 240};
+static const tw_point tw_chart_size = {640, 240};
 
 /* The least of 1, 2 and 5 times a power of ten that is at least `step`. */
 double tw_round_step(double step);
@@ -35,6 +35,7 @@ typedef struct tw_series {
     int style, row;
     int count;
     const double *x, *y;
+    bool has_halo; /* so that it shows on a picture */
 } tw_series;
 
 void tw_chart_line(FILE *page, const tw_chart *chart, const tw_series *series);

@@ -96,7 +96,7 @@ uint8_t tw_scale_shade(const tw_scale *scale, double value) {
     return FIRST_SHADE + class + (mirrored ? scale->classes : 0);
 }
 
-enum { LEGEND_WIDTH = 660, LEGEND_HEIGHT = 14, LEGEND_ROW = 40 };
+enum { LEGEND_WIDTH = 640, LEGEND_HEIGHT = 14, LEGEND_ROW = 40 };
 
 static void draw_swatch(FILE *page, double x, double y, double width, tw_colour colour) {
     fprintf(page,
