@@ -5,6 +5,13 @@
 
 #include "winds.h"
 
+/* How u and v point on a projected or rotated grid. */
+typedef enum tw_wind_direction {
+    TW_DIRECTION_OF_FILE = 0, /* as the metadata say; without any, along the grid */
+    TW_EARTH_RELATIVE,
+    TW_GRID_RELATIVE
+} tw_wind_direction;
+
 /* All zeros, or a null pointer, leaves everything to the files. */
 typedef struct tw_wind_options {
     const char *u, *v, *surface_pressure; /* names of variables */
@@ -12,6 +19,7 @@ typedef struct tw_wind_options {
     const char *coefficients;             /* a file with the hybrid levels' a and b */
     const char *member;                   /* of an ensemble, by its coordinate's value */
     bool freeze_grid;                     /* for a moving nest */
+    tw_wind_direction direction;
 } tw_wind_options;
 
 typedef struct tw_wind_files tw_wind_files;
@@ -34,7 +42,8 @@ TW_API tw_status tw_wind_files_seconds(const tw_wind_files *files, const char *d
                                        double *seconds);
 
 /* Reads a variable on the winds' grid, such as an initial field, and passes each level to `take`,
- * as a plane in the order of tw_winds. Missing values are NaN. */
+ * as a plane in the order of tw_winds. Missing values are NaN. A variable without levels is given
+ * for each. Of several times, it is interpolated to `seconds` after the winds' first. */
 typedef tw_status tw_level_taker(void *context, int64_t level, const double *plane);
 TW_API tw_status tw_wind_files_read_field(const tw_wind_files *files, const char *path,
                                           const char *variable, double seconds,
