@@ -22,7 +22,8 @@ target_link_options(tilewright PRIVATE LINKER:-z,nodelete)
 install(TARGETS tilewright)
 install(DIRECTORY include/ TYPE INCLUDE)
 
-set(parts src/base src/simd src/machine src/sparse src/dense src/solve src/stencil bindings/python)
+set(parts src/base src/simd src/machine src/sparse src/dense src/solve src/stencil src/transport
+          bindings/python)
 # pip builds only what the Python package holds.
 if(NOT SKBUILD)
   list(APPEND parts bindings/blas src/io src/io/netcdf src/report bench src/cli examples)

@@ -90,7 +90,7 @@ typedef enum tw_transport_quantity {
 TW_API tw_status tw_transport_get(tw_transport *run, tw_transport_quantity quantity, int tracer,
                                   int64_t level, double *plane);
 
-/* Sets a level of a tracer's initial field, before the first advance or budget. Releases at the
+/* Sets a level of a tracer's initial field, before any other use of the run. Releases at the
  * start are added to it. Values under the ground are ignored; the others must be finite. */
 TW_API tw_status tw_transport_set(tw_transport *run, int tracer, int64_t level,
                                   const double *plane);

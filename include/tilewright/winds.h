@@ -44,8 +44,8 @@ typedef struct tw_winds {
 
     /* Both get `context`, and an index into `times`. They may call tw_fail_reading. */
     void *context;
-    /* Fills u[levels][rows][nx] and v likewise, in m/s, from row `first_row` on. NaN marks a cell
-     * under the ground. */
+    /* Fills u[levels][rows][nx] and v likewise, in m/s, from row `first_row` on. Unless they are
+     * staggered, NaN marks a cell under the ground. */
     tw_status (*read)(void *context, int64_t time, int64_t first_row, int64_t rows, double *u,
                       double *v);
     /* Fills ps[ny][nx], in Pa. It is needed with b. On pressure levels it is optional, and puts

@@ -35,6 +35,7 @@ TW_INLINE vec vec_load_pieces(const real *from, int64_t stride) {
 TW_INLINE vec vec_zip_low(vec a, vec b) { return _mm256_unpacklo_pd(a, b); }
 TW_INLINE vec vec_zip_high(vec a, vec b) { return _mm256_unpackhi_pd(a, b); }
 TW_INLINE vec vec_max(vec a, vec b) { return _mm256_max_pd(a, b); }
+TW_INLINE vec vec_min(vec a, vec b) { return _mm256_min_pd(a, b); }
 
 TW_INLINE unsigned vec_equal_lanes(vec a, vec b) {
     return _mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_EQ_OQ));
@@ -43,6 +44,7 @@ TW_INLINE unsigned vec_equal_lanes(vec a, vec b) {
 TW_INLINE vec vec_zip_low(vec a, vec b) { return _mm256_unpacklo_ps(a, b); }
 TW_INLINE vec vec_zip_high(vec a, vec b) { return _mm256_unpackhi_ps(a, b); }
 TW_INLINE vec vec_max(vec a, vec b) { return _mm256_max_ps(a, b); }
+TW_INLINE vec vec_min(vec a, vec b) { return _mm256_min_ps(a, b); }
 
 TW_INLINE unsigned vec_equal_lanes(vec a, vec b) {
     return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_EQ_OQ));

@@ -13,6 +13,7 @@
 #include <simde/x86/avx512/fmadd.h>
 #include <simde/x86/avx512/insert.h>
 #include <simde/x86/avx512/max.h>
+#include <simde/x86/avx512/min.h>
 #include <simde/x86/avx512/unpackhi.h>
 #include <simde/x86/avx512/unpacklo.h>
 #define AVX512(name) simde##name
@@ -46,6 +47,7 @@ TW_INLINE vec vec_load_pieces(const real *from, int64_t stride) {
 TW_INLINE vec vec_zip_low(vec a, vec b) { return AVX512(_mm512_unpacklo_pd)(a, b); }
 TW_INLINE vec vec_zip_high(vec a, vec b) { return AVX512(_mm512_unpackhi_pd)(a, b); }
 TW_INLINE vec vec_max(vec a, vec b) { return AVX512(_mm512_max_pd)(a, b); }
+TW_INLINE vec vec_min(vec a, vec b) { return AVX512(_mm512_min_pd)(a, b); }
 
 TW_INLINE unsigned vec_equal_lanes(vec a, vec b) {
     return AVX512(_mm512_cmp_pd_mask)(a, b, _CMP_EQ_OQ);
@@ -54,6 +56,7 @@ TW_INLINE unsigned vec_equal_lanes(vec a, vec b) {
 TW_INLINE vec vec_zip_low(vec a, vec b) { return AVX512(_mm512_unpacklo_ps)(a, b); }
 TW_INLINE vec vec_zip_high(vec a, vec b) { return AVX512(_mm512_unpackhi_ps)(a, b); }
 TW_INLINE vec vec_max(vec a, vec b) { return AVX512(_mm512_max_ps)(a, b); }
+TW_INLINE vec vec_min(vec a, vec b) { return AVX512(_mm512_min_ps)(a, b); }
 
 TW_INLINE unsigned vec_equal_lanes(vec a, vec b) {
     return AVX512(_mm512_cmp_ps_mask)(a, b, _CMP_EQ_OQ);

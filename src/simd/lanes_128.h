@@ -17,10 +17,14 @@ TW_INLINE vec vec_zip_low(vec a, vec b) { return (vec){a[0], b[0], a[1], b[1]}; 
 TW_INLINE vec vec_zip_high(vec a, vec b) { return (vec){a[2], b[2], a[3], b[3]}; }
 #endif
 
-TW_INLINE vec vec_max(vec a, vec b) {
-    const __typeof__(a > b) larger = a > b;
-    return (vec)((larger & (__typeof__(larger))a) | (~larger & (__typeof__(larger))b));
+typedef real_bits vec_bits __attribute__((vector_size(VEC_BYTES)));
+
+TW_INLINE vec vec_first_where(vec_bits holds, vec a, vec b) {
+    return (vec)((holds & (vec_bits)a) | (~holds & (vec_bits)b));
 }
+
+TW_INLINE vec vec_max(vec a, vec b) { return vec_first_where(a > b, a, b); }
+TW_INLINE vec vec_min(vec a, vec b) { return vec_first_where(a < b, a, b); }
 
 TW_INLINE unsigned vec_equal_lanes(vec a, vec b) {
     unsigned bits = 0;

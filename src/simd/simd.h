@@ -10,7 +10,7 @@
  *
  *   vec_fma(a, b, c)        a * b + c, fused where the hardware can.
  *   vec_any_nan(a)          whether any lane is NaN.
- *   vec_max(a, b)           a > b ? a : b in each lane, so b where a is NaN.
+ *   vec_max(a, b)           a > b ? a : b in each lane, so b where a is NaN. vec_min likewise.
  *   vec_equal_lanes(a, b)   a bit for each lane in which they are equal.
  *   vec_load_pieces(p, s)   16 bytes from each of p, p + s, p + 2 s, ...
  *   vec_zip_low(a, b), vec_zip_high(a, b)   within each 16 bytes, the lanes of one half of a and

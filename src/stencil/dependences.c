@@ -4,6 +4,7 @@
 
 #include "base/arithmetic.h"
 #include "base/memory.h"
+#include "stencil/boxes.h"
 
 /* Whether one point of the stage could write, at `write`, a cell that another point uses at `use`.
  */
@@ -76,6 +77,12 @@ static void raise_lag(tw_lag *lag, int axis, int64_t low, int64_t high) {
     lag->high[axis] = tw_clamp(high, lag->high[axis], TW_ANYWHERE);
 }
 
+static bool writes(const tw_stencil *plan, const tw_planned_stage *stage, int field, int level) {
+    const tw_box_update *declared = tw_as_box_update(stage->given->update);
+    return level == TW_LEVEL_OUT_ || (declared && declared->changes_now && level == TW_LEVEL_NOW_ &&
+                                      plan->fields[field].written);
+}
+
 /* A stage stays far enough inside a tile that all it reads has been written, and that all it
  * overwrites has been read. */
 static tw_lag next_lag(const tw_stencil *plan, const tw_planned_stage *stage, int step,
@@ -83,7 +90,7 @@ static tw_lag next_lag(const tw_stencil *plan, const tw_planned_stage *stage, in
     tw_lag lag = {0};
     TW_EACH_USE(plan, stage->reaches, field, level) {
         const frontier *f = &frontiers[field][tw_array_of(&plan->fields[field], level, step)];
-        const tw_lag *behind = level == TW_LEVEL_OUT_ ? &f->write : &f->use;
+        const tw_lag *behind = writes(plan, stage, field, level) ? &f->write : &f->use;
         const tw_reach *reach = &stage->reaches[field][level];
         TW_EACH_AXIS(axis) {
             /* What no stage writes matters only at the edge of a process's halo. */
@@ -100,7 +107,7 @@ static tw_lag next_lag(const tw_stencil *plan, const tw_planned_stage *stage, in
             const int64_t low = lag.low[axis] + up(reach, axis),
                           high = lag.high[axis] + down(reach, axis);
             raise_lag(&f->write, axis, low, high);
-            if (level == TW_LEVEL_OUT_)
+            if (writes(plan, stage, field, level))
                 raise_lag(&f->use, axis, low, high);
         }
     }

@@ -3,8 +3,10 @@
 #include "stencil/survey.h"
 
 #include "base/memory.h"
+#include "stencil/boxes.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* An offset in a branch that is switched off would widen the rim unnoticed. */
 static void check_rim(tw_survey *s, int axis) {
@@ -61,6 +63,12 @@ static void share_reaches(tw_survey *s) {
 
 tw_status tw_find_reach(tw_stencil *plan, tw_planned_stage *stage) {
     const tw_update *update = stage->given->update;
+    const tw_box_update *declared = tw_as_box_update(update);
+    if (declared) {
+        memcpy(stage->reaches, declared->reaches, sizeof stage->reaches);
+        tw_place_stage(plan, stage);
+        return TW_OK;
+    }
     tw_survey s = {.plan = plan,
                    .stage = stage,
                    .sites = update->first_site,

@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "base/memory.h"
+#include "stencil/boxes.h"
 
 #include <stdlib.h>
 
@@ -18,8 +19,8 @@ static tw_fold fold_of(const tw_stencil *plan, int axis) {
                                 : (tw_fold){0, size - 1, -1, 0, size - 1};
 }
 
-void tw_sweeper_start(tw_sweeper *s, const tw_stencil *plan) {
-    *s = (tw_sweeper){.plan = plan, .frame.field_count = plan->field_count};
+void tw_sweeper_start(tw_sweeper *s, const tw_stencil *plan, int thread) {
+    *s = (tw_sweeper){.plan = plan, .thread = thread, .frame.field_count = plan->field_count};
     TW_EACH_AXIS(axis) s->frame.folds[axis] = fold_of(plan, axis);
     for (int field = 0; field < plan->field_count; field++) {
         TW_EACH_AXIS(axis) s->frame.fields[field].strides[axis] = plan->fields[field].strides[axis];
@@ -117,7 +118,11 @@ static void sweep_pieces(tw_sweeper *s, const tw_planned_stage *stage, int step,
     const tw_stencil *plan = s->plan;
     if (axis == TW_AXES) {
         point_to_levels(s, step, beyond);
-        (stage->given->update->at_points ? sweep_points : sweep_rows)(s, stage, &box);
+        const tw_box_update *declared = tw_as_box_update(stage->given->update);
+        if (declared)
+            declared->run(&s->frame, &box, s->thread);
+        else
+            (stage->given->update->at_points ? sweep_points : sweep_rows)(s, stage, &box);
         return;
     }
     const int64_t first = box.first[axis], end = box.end[axis], size = plan->size[axis];

@@ -167,7 +167,7 @@ static void run_phase(time_tile *t, tw_sweeper *sweeper, int phase) {
 static void run_phases(void *context, int thread, int team) {
     time_tile *t = context;
     tw_sweeper sweeper;
-    tw_sweeper_start(&sweeper, t->plan);
+    tw_sweeper_start(&sweeper, t->plan, thread);
     if (!thread && t->plan->partition.axis >= 0 && !t->in_halo)
         t->messenger = &sweeper;
     int phases = 1;

@@ -1,0 +1,10 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c continuity/*.c grid/*.c)
+file(GLOB kernels CONFIGURE_DEPENDS kernels/*.c)
+target_sources(tilewright PRIVATE ${sources})
+# Without it GCC does not vectorise a loop that selects between values.
+set(selecting -fno-trapping-math)
+set_source_files_properties(${sources} TARGET_DIRECTORY tilewright PROPERTIES COMPILE_OPTIONS ${selecting})
+tw_add_kernels(transport ${kernels} FLAGS ${selecting})
+if(TARGET tilewright_mpi)
+  target_sources(tilewright_mpi PRIVATE mpi/ranks.c)
+endif()

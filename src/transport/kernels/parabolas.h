@@ -1,0 +1,125 @@
+/* One sweep of the piecewise parabolic method (Colella and Woodward 1984), in four passes.
+ *
+ * Each pass takes many cells that lie side by side, and is given their neighbours along the sweep.
+ * All is in differences from a cell's own mixing ratio, so a uniform field stays so bit for bit. */
+#ifndef TW_TRANSPORT_KERNELS_PARABOLAS_H
+#define TW_TRANSPORT_KERNELS_PARABOLAS_H
+
+#include "transport/kernels/rows.h"
+
+#if TW_REAL_BYTES == 8
+static const real LEAST_JUMP = 1e-300, NEARLY_ONE = 1 - 0x1p-48;
+#else
+static const real LEAST_JUMP = 1e-31F, NEARLY_ONE = 1 - 0x1p-19F;
+#endif
+
+/* A cell, and the side before it. */
+typedef struct place {
+    real *flux;           /* the air that crosses the side in this sweep */
+    real *jump;           /* of the mixing ratio, across the side */
+    real *rise;           /* from the cell before to the value on the side */
+    real *onwards, *back; /* the tracer that leaves the cell, beyond its mean, as fluxes */
+    real *air;            /* after the sweep */
+} place;
+
+/* There is no jump at a wall. Nor is there one so small that its products would be flushed, which
+ * could leave a cell below zero. */
+TW_INLINE vec jump_of(vec flux, vec before, vec after) {
+    const vec jump = after - before;
+    return (vec)((vec_mask)jump & (flux != 0) & (vec_abs(jump) > LEAST_JUMP));
+}
+
+TW_INLINE void find_jumps(place at, blend fluxes, const real *before, const real *after,
+                          int64_t count) {
+    EACH_VECTOR(x, count) {
+        const vec flux = blend_load(fluxes, x);
+        vec_store(at.flux + x, flux);
+        vec_store(at.jump + x, jump_of(flux, vec_load(before + x), vec_load(after + x)));
+    }
+}
+
+/* Of the jumps before, at and after a side. */
+typedef struct rise_weights {
+    real before, at, after;
+} rise_weights;
+
+static const rise_weights EVEN_WEIGHTS = {(real)1 / 12, (real)1 / 2, (real)-1 / 12};
+
+/* `value`, but between 0 and `limit`. */
+TW_INLINE vec held(vec value, vec limit) {
+    return vec_max(vec_min(value, positive_part(limit)), negative_part(limit));
+}
+
+/* To fourth order, but between the two cells' values. */
+TW_INLINE void find_rises(place before, place at, place after, rise_weights w, int64_t count) {
+    EACH_VECTOR(x, count) {
+        const vec jump = vec_load(at.jump + x);
+        const vec rise = vec_fma(vec_set(w.before), vec_load(before.jump + x),
+                                 vec_fma(vec_set(w.after), vec_load(after.jump + x), w.at * jump));
+        vec_store(at.rise + x, held(rise, jump));
+    }
+}
+
+/* The parabola rises by a to its mean and by b from there. It is monotone if neither is more than
+ * twice the other. The share c at its end exceeds the mean by (1 - c) (b + c (a - b)). That 1 is a
+ * little less, so that rounding cannot carry a value past its neighbour's.
+ *
+ * `air` is that before the sweep, or after it if `is_last`. Returns the largest share that leaves.
+ */
+TW_INLINE vec find_outflows(place at, place after, blend air, bool is_last, int64_t count) {
+    vec most = vec_zero();
+    EACH_VECTOR(x, count) {
+        const vec low = vec_load(at.jump + x) - vec_load(at.rise + x),
+                  high = vec_load(after.rise + x);
+        const vec a = held(low, high + high), b = held(high, low + low);
+        const vec in = vec_load(at.flux + x), out = vec_load(after.flux + x),
+                  given = blend_load(air, x);
+        const vec per_air = 1 / never_empty(is_last ? given + (out - in) : given);
+        const vec onwards = positive_part(out), back = negative_part(in);
+        const vec c_on = onwards * per_air, c_back = back * per_air;
+        vec_store(at.onwards + x, onwards * (NEARLY_ONE - c_on) * vec_fma(c_on, a - b, b));
+        vec_store(at.back + x, back * (-NEARLY_ONE - c_back) * vec_fma(c_back, a - b, a));
+        vec_store(at.air + x, is_last ? given : given - (out - in));
+        most = vec_max(most, c_on - c_back);
+    }
+    return most;
+}
+
+/* Each inflow is summed by itself, so that it keeps its sign. */
+TW_INLINE void update_cells(place before, place at, place after, const real *from, real *to,
+                            int64_t count) {
+    EACH_VECTOR(x, count) {
+        const vec from_before = vec_fma(-positive_part(vec_load(at.flux + x)),
+                                        vec_load(at.jump + x), vec_load(before.onwards + x));
+        const vec to_after = vec_fma(negative_part(vec_load(after.flux + x)),
+                                     vec_load(after.jump + x), vec_load(after.back + x));
+        const vec gain =
+            (from_before - to_after) + (vec_load(at.back + x) - vec_load(at.onwards + x));
+        vec_store(to + x, vec_load(from + x) + gain / never_empty(vec_load(at.air + x)));
+    }
+}
+
+/* The tracer that crosses an edge, from the flux of air into the grid. The edge's cell is flat. */
+typedef struct crossing {
+    vec in, out;
+} crossing;
+
+/* Returns what the inflow brings beyond the cell's own ratio. */
+TW_INLINE vec cross_edge(const tw_tracer *tracer, vec inwards, vec ratio, crossing *sum) {
+    const vec entering = positive_part(inwards),
+              beyond = tracer->zero_gradient ? ratio : vec_set((real)tracer->inflow);
+    sum->in += entering * beyond, sum->out -= negative_part(inwards) * ratio;
+    return entering * (beyond - ratio);
+}
+
+#define sweep_x TW_VARIANT(tw_sweep_x)
+#define sweep_z TW_VARIANT(tw_sweep_z)
+/* In place, on the present level in an even step, and on the result in an odd one. */
+void sweep_x(const pass *p, int64_t y, int64_t level);
+void sweep_z(const pass *p, int64_t y);
+
+TW_INLINE real *slab_row(const pass *p, int64_t y, int64_t level) {
+    return frame_row(p->frame, p->field, p->step.odd ? TW_LEVEL_NEXT_ : TW_LEVEL_NOW_, y, level);
+}
+
+#endif

@@ -1,0 +1,82 @@
+/* The sweep of PPM along a row. Near a pole it takes several shorter steps. */
+#include "transport/kernels/parabolas.h"
+
+/* Above the limit of the time step, so that only a narrow row passes it. */
+static const real TOO_MUCH = 0.98F, ENOUGH = 0.9F;
+
+/* Keeps the cells beyond the row's end from counting. */
+static const real BOUNDLESS_AIR = 1e30F;
+
+TW_INLINE place shifted(place at, int64_t by) {
+    return (place){at.flux + by,    at.jump + by, at.rise + by,
+                   at.onwards + by, at.back + by, at.air + by};
+}
+
+/* In an even step z has been swept; in an odd one, x and z are still to come. */
+static void find_air_before(const pass *p, int64_t y, int64_t level, real *air) {
+    const tw_transport *run = p->run;
+    const tw_step *step = &p->step;
+    const bool odd = step->odd;
+    const double span = odd ? step->span : -step->span;
+    const blend given = blend_of(run, TW_AIR, y, level, odd ? step->result_at : step->base_at, 1),
+                top = blend_of(run, TW_FLUX_Z, y, level, step->wind_at, span),
+                bottom = blend_of(run, TW_FLUX_Z, y, level + 1, step->wind_at, span),
+                west = blend_of(run, TW_FLUX_X, y, level, step->wind_at, span);
+    const int64_t nx = run->nx;
+    EACH_VECTOR(x, nx) {
+        const vec sum = blend_load(given, x) + (blend_load(bottom, x) - blend_load(top, x));
+        vec_store(air + x, odd ? sum + (blend_load(west, x + 1) - blend_load(west, x)) : sum);
+    }
+    vec_store(air + nx, vec_set(BOUNDLESS_AIR));
+}
+
+/* Returns the largest share of a cell's air that leaves it. */
+TW_INLINE real shape_row(const tw_transport *run, place at, blend fluxes, real *row,
+                         const real *air) {
+    const int64_t nx = run->nx;
+    set_ghosts(run, row);
+    find_jumps(at, fluxes, row - 1, row, nx + 1);
+    at.jump[-1] = run->geometry.periodic ? at.jump[nx - 1] : 0;
+    at.jump[nx + 1] = run->geometry.periodic ? at.jump[1] : 0;
+    find_rises(shifted(at, -1), at, shifted(at, 1), EVEN_WEIGHTS, nx + 1);
+    return vec_largest(find_outflows(at, shifted(at, 1), (blend){air, NULL, 1, 0}, false, nx))[0];
+}
+
+TW_INLINE void close_row(const pass *p, place at, const real *row, crossing *crossed) {
+    const int64_t nx = p->run->nx;
+    if (p->run->geometry.periodic) {
+        at.onwards[-1] = at.onwards[nx - 1], at.back[nx] = at.back[0];
+        return;
+    }
+    const vec brought =
+        cross_edge(p->given, (vec){at.flux[0], -at.flux[nx]}, (vec){row[0], row[nx - 1]}, crossed);
+    at.onwards[-1] = brought[0], at.back[nx] = -brought[1];
+}
+
+void sweep_x(const pass *p, int64_t y, int64_t level) {
+    const tw_transport *run = p->run;
+    real *rows[7], *row = slab_row(p, y, level);
+    for (int number = 0; number < 7; number++)
+        rows[number] = scratch_row(run, p->thread, number);
+    place at = {rows[0], rows[1], rows[2], rows[3], rows[4], rows[5]};
+    real *air = rows[6];
+    find_air_before(p, y, level, air);
+    crossing crossed = {0};
+    double left = p->step.span;
+    for (double parts = 1; parts > 0;) {
+        const real most = shape_row(
+            run, at, blend_of(run, TW_FLUX_X, y, level, p->step.wind_at, left / parts), row, air);
+        if (most > TOO_MUCH) {
+            parts = ceil(parts * most / ENOUGH);
+            continue;
+        }
+        close_row(p, at, row, &crossed);
+        update_cells(shifted(at, -1), at, shifted(at, 1), row, row, run->nx);
+        real *before = air;
+        air = at.air, at.air = before;
+        left -= left / parts, parts--;
+    }
+    vec_store(row + run->nx, vec_zero());
+    if (!run->geometry.periodic)
+        count_crossed(p, y, level, crossed.in[0] + crossed.in[1], crossed.out[0] + crossed.out[1]);
+}
