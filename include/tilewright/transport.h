@@ -28,10 +28,12 @@ TW_API const char *tw_transport_scheme_name(int scheme);
 enum { TW_MAX_TRACERS = 256 };
 
 typedef struct tw_tracer {
-    double initial;     /* its mixing ratio everywhere at the start; or see tw_transport_set */
-    double inflow;      /* that of the air that enters the grid */
-    bool zero_gradient; /* in place of `inflow`, entering air is like that of the cell it enters */
-    double half_life;   /* 0 for no decay */
+    double initial; /* its mixing ratio everywhere at the start; or see tw_transport_set */
+    double inflow;  /* that of the air that enters the grid */
+    /* In place of `inflow`, entering air is like that of the cell that it enters. Leapfrog would be
+     * unstable with that, and ignores it. */
+    bool zero_gradient;
+    double half_life; /* 0 for no decay */
 } tw_tracer;
 
 /* Into the cell that holds the point. */

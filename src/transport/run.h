@@ -45,6 +45,13 @@ static inline double tw_rate_of(const tw_source *s, double time) {
                : 0;
 }
 
+/* For a parabola of PPM. Half the cell's slope comes from the jumps on its two sides. Its rise from
+ * a side to the mean, or on to the other, comes from the jump there and the half slopes of that
+ * neighbour and of the cell. */
+typedef struct tw_cell_weights {
+    double slope[2], low[3], high[3];
+} tw_cell_weights;
+
 typedef void tw_row_job(tw_transport *run, int64_t y, int thread);
 
 typedef struct tw_transport_kernels {
@@ -83,7 +90,7 @@ struct tw_transport {
     int64_t *group_widths; /* of the cells that are one, in each row; the last group has the rest */
     double *first_pressures, *pressure_weights;
     /* level_weights.c */
-    double (*level_weights)[3]; /* of each interface */
+    tw_cell_weights *level_weights;
     /* fluxes.c */
     double *conductances, *flows, *surplus;
     double side_capacity; /* the flow through a typical side at 1 m/s */

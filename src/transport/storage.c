@@ -85,7 +85,7 @@ static bool allocate_planes(tw_transport *run) {
     run->group_widths = tw_allocate(run->ny, sizeof *run->group_widths);
     run->first_source = tw_allocate_zeroed(run->ny + 2, sizeof *run->first_source);
     run->sources = tw_allocate(run->setup.release_count, sizeof *run->sources);
-    run->level_weights = tw_allocate(run->levels + 1, sizeof *run->level_weights);
+    run->level_weights = tw_allocate(run->levels, sizeof *run->level_weights);
     return run->level_weights && run->group_widths && run->first_source && run->sources &&
            allocate_doubles(&run->depths, cells) && allocate_doubles(&run->surplus, cells) &&
            allocate_doubles(&run->first_pressures, cells) &&

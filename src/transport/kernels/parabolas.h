@@ -17,7 +17,7 @@ static const real LEAST_JUMP = 1e-31F, NEARLY_ONE = 1 - 0x1p-19F;
 typedef struct place {
     real *flux;           /* the air that crosses the side in this sweep */
     real *jump;           /* of the mixing ratio, across the side */
-    real *rise;           /* from the cell before to the value on the side */
+    real *slope;          /* half the change across the cell */
     real *onwards, *back; /* the tracer that leaves the cell, beyond its mean, as fluxes */
     real *air;            /* after the sweep */
 } place;
@@ -38,26 +38,37 @@ TW_INLINE void find_jumps(place at, blend fluxes, const real *before, const real
     }
 }
 
-/* Of the jumps before, at and after a side. */
-typedef struct rise_weights {
-    real before, at, after;
-} rise_weights;
-
-static const rise_weights EVEN_WEIGHTS = {(real)1 / 12, (real)1 / 2, (real)-1 / 12};
+static const tw_cell_weights EVEN_WEIGHTS = {
+    {0.25, 0.25}, {0.5, -1.0 / 3, 1.0 / 3}, {0.5, -1.0 / 3, 1.0 / 3}};
 
 /* `value`, but between 0 and `limit`. */
 TW_INLINE vec held(vec value, vec limit) {
     return vec_max(vec_min(value, positive_part(limit)), negative_part(limit));
 }
 
-/* To fourth order, but between the two cells' values. */
-TW_INLINE void find_rises(place before, place at, place after, rise_weights w, int64_t count) {
+/* A line of that slope stays between the neighbours' values. */
+TW_INLINE void find_slopes(place at, place after, const tw_cell_weights *weights, int64_t count) {
+    const vec low_weight = vec_set((real)weights->slope[0]),
+              high_weight = vec_set((real)weights->slope[1]);
     EACH_VECTOR(x, count) {
-        const vec jump = vec_load(at.jump + x);
-        const vec rise = vec_fma(vec_set(w.before), vec_load(before.jump + x),
-                                 vec_fma(vec_set(w.after), vec_load(after.jump + x), w.at * jump));
-        vec_store(at.rise + x, held(rise, jump));
+        const vec low = vec_load(at.jump + x), high = vec_load(after.jump + x);
+        const vec slope = vec_min(vec_fma(low_weight, low, high_weight * high),
+                                  positive_part(vec_min(low, high)));
+        vec_store(at.slope + x, vec_max(slope, negative_part(vec_max(low, high))));
     }
+}
+
+/* Between a cell's mean and the value on one of its sides. */
+typedef struct rise {
+    vec jump, neighbour, own;
+} rise;
+
+TW_INLINE rise rise_with(const double weights[3]) {
+    return (rise){vec_set((real)weights[0]), vec_set((real)weights[1]), vec_set((real)weights[2])};
+}
+
+TW_INLINE vec rise_of(rise weights, vec jump, vec neighbour, vec own) {
+    return vec_fma(weights.own, own, vec_fma(weights.neighbour, neighbour, weights.jump * jump));
 }
 
 /* The parabola rises by a to its mean and by b from there. It is monotone if neither is more than
@@ -66,11 +77,15 @@ TW_INLINE void find_rises(place before, place at, place after, rise_weights w, i
  *
  * `air` is that before the sweep, or after it if `is_last`. Returns the largest share that leaves.
  */
-TW_INLINE vec find_outflows(place at, place after, blend air, bool is_last, int64_t count) {
+TW_INLINE vec find_outflows(place before, place at, place after, const tw_cell_weights *weights,
+                            blend air, bool is_last, int64_t count) {
+    const rise to_mean = rise_with(weights->low), from_mean = rise_with(weights->high);
     vec most = vec_zero();
     EACH_VECTOR(x, count) {
-        const vec low = vec_load(at.jump + x) - vec_load(at.rise + x),
-                  high = vec_load(after.rise + x);
+        const vec slope = vec_load(at.slope + x);
+        const vec low = rise_of(to_mean, vec_load(at.jump + x), vec_load(before.slope + x), slope),
+                  high = rise_of(from_mean, vec_load(after.jump + x), vec_load(after.slope + x),
+                                 slope);
         const vec a = held(low, high + high), b = held(high, low + low);
         const vec in = vec_load(at.flux + x), out = vec_load(after.flux + x),
                   given = blend_load(air, x);

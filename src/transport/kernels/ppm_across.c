@@ -40,13 +40,13 @@ TW_INLINE blend air_of(const march *m, int64_t at) {
 
 /* Each array keeps as many places as the passes have in use. */
 TW_INLINE place place_of(const march *m, int64_t at) {
-    real *of_four = m->ring + (at & 3) * STRIP, *of_two = m->ring + (12 + (at & 1)) * STRIP;
+    real *of_four = m->ring + (at & 3) * STRIP, *of_two = m->ring + (16 + (at & 1)) * STRIP;
     return (place){.flux = of_four,
                    .jump = of_four + 4 * STRIP,
                    .onwards = of_four + 8 * STRIP,
-                   .rise = of_two,
-                   .back = of_two + 2 * STRIP,
-                   .air = of_two + 4 * STRIP};
+                   .slope = of_four + 12 * STRIP,
+                   .back = of_two,
+                   .air = of_two + 2 * STRIP};
 }
 
 TW_INLINE bool is_cap(const march *m, int64_t at) {
@@ -61,11 +61,8 @@ TW_INLINE void take_side(const march *m, int64_t at) {
                cells_of(m, m->from, tw_clamp(at, 0, last)), m->count);
 }
 
-TW_INLINE rise_weights weights_of(const march *m, int64_t side) {
-    if (!m->along_z || side < 0 || side > m->size)
-        return EVEN_WEIGHTS;
-    const double *w = m->pass->run->level_weights[side];
-    return (rise_weights){(real)w[0], (real)w[1], (real)w[2]};
+TW_INLINE const tw_cell_weights *weights_of(const march *m, int64_t at) {
+    return m->along_z && at >= 0 && at < m->size ? &m->pass->run->level_weights[at] : &EVEN_WEIGHTS;
 }
 
 /* The place beyond an edge gives what flows in. */
@@ -115,18 +112,19 @@ TW_INLINE void take_cell(const march *m, int64_t at) {
     else if (is_cap(m, at))
         take_cap(m, at);
     else if (m->is_last)
-        find_outflows(place_of(m, at), place_of(m, at + 1), air_of(m, at), true, m->count);
+        find_outflows(place_of(m, at - 1), place_of(m, at), place_of(m, at + 1), weights_of(m, at),
+                      air_of(m, at), true, m->count);
     else
-        find_outflows(place_of(m, at), place_of(m, at + 1), air_of(m, at), false, m->count);
+        find_outflows(place_of(m, at - 1), place_of(m, at), place_of(m, at + 1), weights_of(m, at),
+                      air_of(m, at), false, m->count);
 }
 
 /* Each pass is one place behind the one before it. */
 static void march_strip(const march *m) {
     for (int64_t at = m->first - 2; at < m->end + 3; at++) {
         take_side(m, at);
-        if (at >= m->first)
-            find_rises(place_of(m, at - 2), place_of(m, at - 1), place_of(m, at),
-                       weights_of(m, at - 1), m->count);
+        if (at >= m->first - 1)
+            find_slopes(place_of(m, at - 1), place_of(m, at), weights_of(m, at - 1), m->count);
         if (at > m->first)
             take_cell(m, at - 2);
         if (at >= m->first + 3)

@@ -8,7 +8,7 @@ static const real TOO_MUCH = 0.98F, ENOUGH = 0.9F;
 static const real BOUNDLESS_AIR = 1e30F;
 
 TW_INLINE place shifted(place at, int64_t by) {
-    return (place){at.flux + by,    at.jump + by, at.rise + by,
+    return (place){at.flux + by,    at.jump + by, at.slope + by,
                    at.onwards + by, at.back + by, at.air + by};
 }
 
@@ -36,10 +36,11 @@ TW_INLINE real shape_row(const tw_transport *run, place at, blend fluxes, real *
     const int64_t nx = run->nx;
     set_ghosts(run, row);
     find_jumps(at, fluxes, row - 1, row, nx + 1);
-    at.jump[-1] = run->geometry.periodic ? at.jump[nx - 1] : 0;
-    at.jump[nx + 1] = run->geometry.periodic ? at.jump[1] : 0;
-    find_rises(shifted(at, -1), at, shifted(at, 1), EVEN_WEIGHTS, nx + 1);
-    return vec_largest(find_outflows(at, shifted(at, 1), (blend){air, NULL, 1, 0}, false, nx))[0];
+    find_slopes(at, shifted(at, 1), &EVEN_WEIGHTS, nx);
+    at.slope[-1] = run->geometry.periodic ? at.slope[nx - 1] : 0;
+    at.slope[nx] = run->geometry.periodic ? at.slope[0] : 0;
+    return vec_largest(find_outflows(shifted(at, -1), at, shifted(at, 1), &EVEN_WEIGHTS,
+                                     (blend){air, NULL, 1, 0}, false, nx))[0];
 }
 
 TW_INLINE void close_row(const pass *p, place at, const real *row, crossing *crossed) {

@@ -16,7 +16,8 @@ TW_INLINE vec settle(const unsplit_row *row, edge_cells c, vec crossed[TW_WAYS])
     const tw_tracer *tracer = row->pass->given;
     const real lag = row->pass->run->stretch.leaps ? 0.25F : 0;
     const vec now = row->now_left * c.now, behind = row->base_left * c.base - now;
-    const vec beyond = tracer->zero_gradient ? now : vec_set(row->now_left * (real)tracer->inflow);
+    const vec beyond =
+        tracer->zero_gradient && lag == 0 ? now : vec_set(row->now_left * (real)tracer->inflow);
     const vec damping = lag * (c.entering + c.leaving), ahead = c.result - now;
     const vec gain =
         (c.entering * (beyond - now) - damping * (behind + ahead)) / never_empty(c.air + damping);
