@@ -1,1 +1,1 @@
-target_sources(tilewright PRIVATE memory.c quota.c status.c threads.c)
+target_sources(tilewright PRIVATE memory.c module.c quota.c status.c threads.c)

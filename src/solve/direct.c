@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "base/memory.h"
+#include "base/module.h"
 #include "base/random.h"
 #include "solve/fill.h"
 #include "solve/matching.h"
@@ -38,23 +39,14 @@ struct tw_direct {
 };
 
 static const tw_superlu *superlu;
-static char load_error[256] = "its folder is unknown";
+static char load_error[256];
 
 /* The module stays loaded, because SuperLU is bound to its hooks. */
 static void load_module(void) {
-    Dl_info core;
-    if (!dladdr(&superlu, &core))
-        return;
-    const char *slash = strrchr(core.dli_fname, '/');
-    char *path;
-    if (!slash ||
-        asprintf(&path, "%.*s/" MODULE_NAME, (int)(slash - core.dli_fname), core.dli_fname) < 0)
-        return;
-    void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    free(path);
+    void *module = tw_load_module(MODULE_NAME);
     superlu = module ? dlsym(module, "tw_superlu_module") : NULL;
     if (!superlu)
-        (void)snprintf(load_error, sizeof load_error, "%s", dlerror());
+        (void)snprintf(load_error, sizeof load_error, "%s", module ? dlerror() : tw_last_error());
 }
 
 static tw_status need_module(void) {

@@ -1,0 +1,11 @@
+/* Optional parts, which are loaded when first needed. */
+#ifndef TW_BASE_MODULE_H
+#define TW_BASE_MODULE_H
+
+#include "base/status.h"
+
+/* Loads a library from the core library's own folder, for good. Returns a handle for dlsym, or
+ * null with the cause in tw_last_error(). */
+TW_INTERNAL void *tw_load_module(const char *file_name);
+
+#endif
