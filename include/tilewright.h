@@ -12,6 +12,7 @@
 #include "tilewright/stencil.h"
 #include "tilewright/transport.h"
 #include "tilewright/transport_cases.h"
+#include "tilewright/transport_output.h"
 #include "tilewright/wind_files.h"
 
 #endif
