@@ -9,7 +9,7 @@
 /* The name of each value of a choice, from 0 up, and null past the last. */
 typedef const char *cli_choice_name(int value);
 
-/* Exactly one of the five targets is set, and says what the option takes. A target keeps its
+/* Exactly one of the six targets is set, and says what the option takes. A target keeps its
  * first value unless the option is given. */
 typedef struct cli_option {
     const char *name;  /* without the dashes */
@@ -22,6 +22,8 @@ typedef struct cli_option {
     int64_t *count;    /* from 1 to `most` */
     double *positive;  /* finite and above 0 */
     int *choice;       /* one of `choice_name`'s */
+    /* Called each time the option is given, in the order of the line. `what` is its name. */
+    tw_status (*take)(const char *what, const char *text);
 
     int64_t most; /* 0 for no limit */
     cli_choice_name *choice_name;
@@ -30,9 +32,11 @@ typedef struct cli_option {
 typedef struct cli_job {
     char **operands;
     int operand_count;
-    bool json;      /* print nothing to standard output: `result` will be printed there */
-    FILE *text;     /* where the summary goes otherwise: stdout, unless an output file is there */
-    json_t *result; /* an object for the command to fill, also when it fails */
+    const char *line; /* the whole command line, quoted for a shell; may be null */
+    bool follower;    /* print nothing at all: another MPI rank does */
+    bool json;        /* print nothing to standard output: `result` will be printed there */
+    FILE *text;       /* where the summary goes otherwise: stdout, unless an output file is there */
+    json_t *result;   /* an object for the command to fill, also when it fails */
 } cli_job;
 
 typedef struct cli_command {
@@ -40,6 +44,7 @@ typedef struct cli_command {
     const char *summary;  /* one line, for the list of commands */
     const char *operands; /* as the usage line shows them */
     int least_operands, most_operands;
+    bool joins_ranks;    /* under mpirun its processes do one job together */
     const char *details; /* lines of help, each ending in a newline */
     const char *examples;
     /* Ends with an empty element. --threads, --json and --help are added to every command. */
@@ -50,7 +55,7 @@ typedef struct cli_command {
 } cli_command;
 
 extern const cli_command cli_solve_command, cli_multiply_command, cli_inspect_command,
-    cli_machine_command, cli_bench_command;
+    cli_machine_command, cli_transport_command, cli_bench_command;
 
 /* Sets *value to the choice that `text` names, or fails with the choices and a suggestion. `what`
  * is the option or operand, for the message. */

@@ -44,6 +44,33 @@ static bool is_same_file(const char *path, const struct stat *file) {
     return stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
 }
 
+static bool stat_folder_of(const char *path, struct stat *folder) {
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    return stat(dirname(copy), folder) == 0;
+}
+
+static const char *last_part(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool cli_are_one_file(const char *path, const char *other) {
+    struct stat a, b;
+    if (!path || !other)
+        return false;
+    if (stat(path, &a) == 0)
+        return is_same_file(other, &a);
+    return strcmp(last_part(path), last_part(other)) == 0 && stat_folder_of(path, &a) &&
+           stat_folder_of(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+tw_status cli_check_not_input(const char *output, const char *input) {
+    if (cli_are_one_file(input, output))
+        return tw_fail(TW_BAD_INPUT, "%s is an input too; give the output another name", output);
+    return TW_OK;
+}
+
 static tw_status give_up_standard_output(cli_job *job) {
     job->text = stderr;
     return job->json ? tw_fail(TW_BAD_INPUT, "standard output cannot take both a file and --json")
@@ -61,8 +88,8 @@ tw_status cli_prepare_output(const char **path, cli_job *job) {
     if (S_ISDIR(output.st_mode))
         return refuse_output(*path, EISDIR);
     for (int i = 0; i < job->operand_count && S_ISREG(output.st_mode); i++)
-        if (is_same_file(job->operands[i], &output))
-            return tw_fail(TW_BAD_INPUT, "%s is an input too; give the output another name", *path);
+        if (cli_check_not_input(*path, job->operands[i]) != TW_OK)
+            return TW_BAD_INPUT;
     if (!S_ISCHR(output.st_mode) && is_same_file(STANDARD_OUTPUT, &output))
         return give_up_standard_output(job);
     return access(*path, W_OK) == 0 ? TW_OK : refuse_output(*path, errno);

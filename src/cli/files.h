@@ -13,6 +13,12 @@ tw_status cli_read_file(const char *path, tw_read_options options, tw_matrix_fil
  * standard error. */
 tw_status cli_prepare_output(const char **path, cli_job *job);
 
+/* The same check against an input that is not an operand. Either path may be null. */
+tw_status cli_check_not_input(const char *output, const char *input);
+
+/* Whether two paths name one file, which need not exist yet. False if either is null. */
+bool cli_are_one_file(const char *path, const char *other);
+
 typedef struct cli_dense {
     int64_t rows, cols;
     bool is_vector; /* a .npy file of it has one dimension */

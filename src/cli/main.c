@@ -1,16 +1,23 @@
 /* Finds the command, runs it, and turns its status into a message and an exit status. */
 #include "cli/help.h"
+#include "cli/launcher.h"
 #include "cli/options.h"
 #include "cli/suggest.h"
 #include "report/progress.h"
 #include "tilewright/machine.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const cli_command *const commands[] = {
-    &cli_solve_command,   &cli_multiply_command, &cli_inspect_command,
-    &cli_machine_command, &cli_bench_command,    NULL,
+    &cli_solve_command,
+    &cli_multiply_command,
+    &cli_inspect_command,
+    &cli_transport_command,
+    &cli_machine_command,
+    &cli_bench_command,
+    NULL,
 };
 
 enum { EXIT_DONE = 0, EXIT_JOB_FAILED = 1, EXIT_BAD_INPUT = 2 };
@@ -77,8 +84,10 @@ static tw_status run(int count, char **arguments, cli_job *job) {
         return print_help(arguments[1], job);
     const cli_command *command;
     tw_status status = find_command(arguments[1], &command);
-    if (status == TW_OK)
-        status = cli_parse(command, count - 1, arguments + 1, job);
+    if (status != TW_OK)
+        return status;
+    job->follower = command->joins_ranks && cli_launcher().rank > 0;
+    status = cli_parse(command, count - 1, arguments + 1, job);
     /* A wrong TILEWRIGHT_ISA is told before any long read. */
     if (status == TW_OK)
         status = tw_machine_describe(&(tw_machine){0});
@@ -92,6 +101,9 @@ static void print_error(const char *message) {
 }
 
 static int finish(tw_status status, const cli_job *job) {
+    /* Rank 0 tells of a failure. If another rank ended with one, mpirun might kill it first. */
+    if (job->follower)
+        return EXIT_DONE;
     tw_progress_clear();
     tw_json_set_text(job->result, "status", outcomes[status].name);
     if (status != TW_OK)
@@ -113,10 +125,13 @@ int main(int count, char **arguments) {
         cli_print_overview(commands, stderr);
         return EXIT_BAD_INPUT;
     }
-    cli_job job = {.json = cli_has_argument(count, arguments, "--json"),
+    char *line = cli_quote_line(count, arguments);
+    cli_job job = {.line = line,
+                   .json = cli_has_argument(count, arguments, "--json"),
                    .text = stdout,
                    .result = json_object()};
     int exit_status = finish(run(count, arguments, &job), &job);
     json_decref(job.result);
+    free(line);
     return exit_status;
 }

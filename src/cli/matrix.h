@@ -14,7 +14,7 @@ typedef struct cli_matrix_settings {
 cli_choice_name cli_precision_name, cli_encoding_name;
 
 #define CLI_PRECISION_OPTION(settings)                                                             \
-    "precision", 0, "NAME", "of the values and the arithmetic (default: double)",                  \
+    "precision", 0, "NAME", "of values and arithmetic (default: double)",                          \
         .choice = &(settings).precision, .choice_name = cli_precision_name
 #define CLI_ENCODING_OPTION(settings)                                                              \
     "encoding", 0, "NAME", "of the tiles (default: auto, the fastest mix)",                        \

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_OPTIONS = 32, FIRST_LONG_CODE = 256 };
+enum { MAX_OPTIONS = 64, FIRST_LONG_CODE = 256 };
 
 static int64_t threads;
 /* main looks for these two by itself, as they also apply to a line that does not parse. */
@@ -44,6 +44,29 @@ bool cli_has_argument(int count, char **arguments, const char *word) {
         if (strcmp(arguments[i], word) == 0)
             return true;
     return false;
+}
+
+static void write_quoted(FILE *stream, const char *word) {
+    bool is_plain = *word && !strpbrk(word, " \t\n!\"#$&'()*;<>?[\\]^`{|}~");
+    fputs(is_plain ? "" : "'", stream);
+    for (; *word; word++)
+        *word == '\'' ? fputs("'\\''", stream) : fputc(*word, stream);
+    fputs(is_plain ? "" : "'", stream);
+}
+
+char *cli_quote_line(int count, char **arguments) {
+    char *line = NULL;
+    size_t length;
+    FILE *stream = open_memstream(&line, &length);
+    if (!stream)
+        return NULL;
+    fputs("tilewright", stream);
+    for (int i = 1; i < count; i++) {
+        fputc(' ', stream);
+        write_quoted(stream, arguments[i]);
+    }
+    fclose(stream);
+    return line;
 }
 
 tw_status cli_parse_choice(const char *what, const char *text, cli_choice_name *name, int *value) {
@@ -98,6 +121,8 @@ static tw_status set_target(const cli_option *option, const char *text) {
         return parse_positive(what.text, text, option->positive);
     if (option->choice)
         return cli_parse_choice(what.text, text, option->choice_name, option->choice);
+    if (option->take)
+        return option->take(what.text, text);
     *option->text = text;
     return TW_OK;
 }

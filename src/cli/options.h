@@ -14,6 +14,9 @@ tw_text cli_list_choices(cli_choice_name *name);
 /* Whether a word is among the arguments before any "--". It can be asked of a wrong line too. */
 bool cli_has_argument(int count, char **arguments, const char *word);
 
+/* The whole command line, as a shell would take it. Null if memory is short; free it. */
+char *cli_quote_line(int count, char **arguments);
+
 /* Sets the options' targets, the thread count and the job. arguments[0] is the command's name. */
 tw_status cli_parse(const cli_command *command, int count, char **arguments, cli_job *job);
 
