@@ -68,7 +68,8 @@ static tw_role role_by_name(const char *name) {
     return role;
 }
 
-tw_role tw_role_of(tw_variable coordinate) {
+/* By its attributes, or else its name. */
+static tw_role role_of(tw_variable coordinate) {
     for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
         if (tw_says(coordinate, signs[i].attribute, signs[i].patterns))
             return signs[i].role;
@@ -80,11 +81,14 @@ bool tw_is_geographic(tw_variable coordinate, tw_role role) {
     const char *name = role == TW_X ? "longitude" : "latitude";
     if (tw_says(coordinate, "standard_name", name))
         return true;
-    if (tw_says(coordinate, "standard_name", "grid_l*|projection_*") ||
-        tw_says(coordinate, NULL, "rlon*|rlat*"))
+    if (tw_says(coordinate, "standard_name", "grid_l*") || tw_says(coordinate, NULL, "rlon*|rlat*"))
         return false;
-    return tw_says(coordinate, "units", role == TW_X ? EAST_UNITS : NORTH_UNITS) ||
-           tw_says(coordinate, "long_name", name) ||
+    /* CDO calls longitudes projected as soon as there is any grid mapping. */
+    if (tw_says(coordinate, "units", role == TW_X ? EAST_UNITS : NORTH_UNITS))
+        return true;
+    if (tw_says(coordinate, "standard_name", "projection_*") || tw_factor_of(coordinate, "m") != 0)
+        return false;
+    return tw_says(coordinate, "long_name", name) ||
            tw_says(coordinate, NULL, role == TW_X ? LONGITUDE_NAMES : LATITUDE_NAMES) ||
            (tw_says(coordinate, "units", "deg*") && tw_says(coordinate, "axis", role ? "y" : "x"));
 }
@@ -100,14 +104,14 @@ static tw_variable coordinate_along(tw_variable variable, int dimension) {
     tw_variable own = tw_named(variable, tw_dimension_name(variable, dimension).text);
     if (!runs_along(own, dimension))
         own.id = TW_ABSENT;
-    tw_role own_role = tw_role_of(own);
+    tw_role own_role = role_of(own);
     if (tw_exists(own) && (tw_has_units(own) || (own_role > TW_Y && own_role != TW_NO_ROLE)))
         return own;
     for (int id = 0, count = tw_variable_count(variable); id < count; id++) {
         tw_variable other = tw_beside(variable, id);
         if (id == own.id || !runs_along(other, dimension))
             continue;
-        if (tw_lists(variable, other) ? tw_role_of(other) != TW_NO_ROLE
+        if (tw_lists(variable, other) ? role_of(other) != TW_NO_ROLE
                                       : role_by_name(tw_name_of(other).text) != TW_NO_ROLE)
             return other;
     }
@@ -116,16 +120,15 @@ static tw_variable coordinate_along(tw_variable variable, int dimension) {
 
 static bool has(const tw_axes *axes, tw_role role) { return axes->of[role].place >= 0; }
 
-static tw_role role_of_axis(tw_variable variable, const tw_axis *axis) {
-    tw_variable coordinate = tw_beside(variable, axis->coordinate);
-    tw_role role = tw_role_of(coordinate);
+tw_role tw_role_of_dimension(tw_variable variable, int dimension) {
+    tw_role role = role_of(coordinate_along(variable, dimension));
     if (role == TW_NO_ROLE)
-        role = role_by_name(tw_dimension_name(variable, axis->dimension).text);
+        role = role_by_name(tw_dimension_name(variable, dimension).text);
     if (role != TW_NO_ROLE)
         return role;
     /* The text of WRF's Times marks its dimension, whatever that is called. */
     tw_shape times = tw_shape_of(tw_named(variable, "Times"));
-    return tw_place_of(&times, axis->dimension) == 0 ? TW_TIME : TW_NO_ROLE;
+    return tw_place_of(&times, dimension) == 0 ? TW_TIME : TW_NO_ROLE;
 }
 
 /* Axes of no known role, in the variable's order. */
@@ -140,7 +143,7 @@ static void assign_known(tw_variable variable, const tw_shape *shape, tw_axes *a
         int dimension = shape->dimensions[place];
         tw_axis axis = {place, dimension, coordinate_along(variable, dimension).id,
                         shape->lengths[place]};
-        tw_role role = role_of_axis(variable, &axis);
+        tw_role role = tw_role_of_dimension(variable, dimension);
         if (role == TW_TIME && has(axes, TW_TIME))
             role = TW_STEP;
         if (role != TW_NO_ROLE && (!has(axes, role) || axes->of[role].length == 1))
@@ -217,7 +220,7 @@ static int find_scalar(tw_variable variable, tw_role role) {
         tw_shape shape = tw_shape_of(other);
         if (shape.rank != 0 || !tw_is_numeric(tw_type_of(other)))
             continue;
-        if (tw_lists(variable, other) && tw_role_of(other) == role)
+        if (tw_lists(variable, other) && role_of(other) == role)
             return id;
         if (!tw_says(variable, "coordinates", "*") && tw_says(other, NULL, usual_names[role]))
             found = id;

@@ -40,8 +40,8 @@ typedef struct tw_axes {
 /* Refuses a variable that has no x and y, or exceeds the limits above. */
 tw_status tw_find_axes(tw_variable variable, tw_axes *axes);
 
-/* By its attributes, or else its name. */
-tw_role tw_role_of(tw_variable coordinate);
+/* By its coordinate, or else its name. */
+tw_role tw_role_of_dimension(tw_variable variable, int dimension);
 
 /* Whether it holds true longitudes, for TW_X, or latitudes, for TW_Y. */
 bool tw_is_geographic(tw_variable coordinate, tw_role role);

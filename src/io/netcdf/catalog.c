@@ -18,8 +18,7 @@ static int standing_of(tw_variable variable, const tw_piece *piece) {
     tw_variable level = tw_beside(variable, axis->coordinate);
     if (axis->length == 1)
         return tw_factor_of(level, "Pa") != 0 ? PRESSURE_LEVEL : OTHER_LEVEL;
-    if (tw_factor_of(level, "m") != 0 || tw_says(level, "units", "k|k *") ||
-        tw_says(level, NULL, "*difference*"))
+    if (tw_is_foreign_level(level))
         return UNUSABLE_LEVELS;
     return UNUSABLE_LEVELS + (int)axis->length;
 }

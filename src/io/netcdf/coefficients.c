@@ -29,8 +29,7 @@ tw_status tw_read_list(tw_variable variable, double values[ROOM], int64_t *count
     *dimension = -1;
     for (int place = 0; place < shape.rank && shape.rank <= TW_MAX_RANK; place++) {
         int own = shape.dimensions[place];
-        if (tw_fits(tw_dimension_name(variable, own).text, "time*") ||
-            tw_role_of(coordinate_of(variable, own)) == TW_TIME)
+        if (tw_role_of_dimension(variable, own) == TW_TIME)
             shape.lengths[place] = 1;
         else
             *dimension = own;

@@ -41,8 +41,10 @@ static void add_mark(tw_decoding *decoding, double mark) {
 }
 
 static void find_marks(tw_variable variable, tw_decoding *decoding) {
-    double marks[TW_MARKS] = {
-        tw_attribute_number(variable, "_FillValue", types[tw_type_of(variable)].default_fill)};
+    /* Packing spreads the data over the whole range of the type, the default fill included. */
+    bool packed = decoding->scale != 1 && !is_real(decoding->type) && decoding->bytes <= 2;
+    double usual = packed ? NAN : types[tw_type_of(variable)].default_fill;
+    double marks[TW_MARKS] = {tw_attribute_number(variable, "_FillValue", usual)};
     int64_t count = 1 + tw_attribute_numbers(variable, "missing_value", marks + 1, TW_MARKS - 1);
     for (int i = 0; i < TW_MARKS; i++)
         decoding->marks[i] = NAN;

@@ -62,10 +62,11 @@ static void describe_levels(tw_wind_files *files) {
     int64_t count = layers->middles.count;
     double highest = tw_usual_pressure(layers->middles.at[0]) / 100;
     if (count == 1) {
-        if (levels->kind == TW_NOMINAL_LEVEL)
+        if (levels->kind == TW_UNKNOWN_LEVEL)
             say(files, "Levels\tone, of no known pressure");
         else
-            say(files, "Levels\tone, at %g hPa", highest);
+            say(files, "Levels\tone, at %s%g hPa", levels->kind == TW_LONE_LEVEL ? "about " : "",
+                highest);
         say(files, ", as a closed layer from %g to %g hPa\n", layers->a[0] / 100,
             layers->a[1] / 100);
         return;

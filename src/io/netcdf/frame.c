@@ -22,17 +22,30 @@ static tw_variable keys_of(tw_variable variable, const tw_axes *axes, tw_role ro
     if (role != TW_LEVEL)
         return gives_places(coordinate, role) ? coordinate : tw_beside(variable, TW_ABSENT);
     tw_variable eta = tw_named(variable, "ZNU");
-    tw_shape shape = tw_shape_of(eta);
-    return tw_place_of(&shape, axes->of[role].dimension) >= 0 ? eta : coordinate;
+    return tw_has_dimension(eta, axes->of[role].dimension) ? eta : coordinate;
+}
+
+/* The only sign of the levels' direction in some WRF files is their base pressure, which differs
+ * from file to file. So the keys are ranks, with a half added so as not to pass for level numbers.
+ */
+static tw_status rank_by_pressure(tw_variable pressure, int dimension, tw_order *order) {
+    tw_status status = tw_order_read_keys(order, pressure, dimension, false);
+    bool downward = status == TW_OK && order->keys[0] < order->keys[order->count - 1];
+    for (int64_t k = 0; status == TW_OK && k < order->count; k++)
+        order->keys[k] = (double)(downward ? k : order->count - 1 - k) + 0.5;
+    return status;
 }
 
 tw_status tw_read_axis(tw_variable variable, const tw_axes *axes, tw_role role, bool staggered,
                        tw_order *order) {
     tw_status status = tw_order_create(axes->of[role].length - staggered, order);
-    tw_variable keys = keys_of(variable, axes, role);
-    if (status != TW_OK || !tw_exists(keys))
-        return status;
-    return tw_order_read_keys(order, keys, axes->of[role].dimension, staggered);
+    int dimension = axes->of[role].dimension;
+    tw_variable keys = keys_of(variable, axes, role), pressure = tw_named(variable, "PB");
+    if (status == TW_OK && tw_exists(keys))
+        return tw_order_read_keys(order, keys, dimension, staggered);
+    if (status == TW_OK && role == TW_LEVEL && tw_has_dimension(pressure, dimension))
+        return rank_by_pressure(pressure, dimension, order);
+    return status;
 }
 
 static bool has_keys(const tw_frame *frame) {

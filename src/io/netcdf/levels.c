@@ -6,6 +6,8 @@
 #include "io/netcdf/units.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* Each level is slope * key + start. */
 static void set_by_keys(const double *keys, int64_t count, tw_hybrid slope, double start,
@@ -48,12 +50,14 @@ static double largest_key(const tw_order *order) {
 }
 
 static bool is_hybrid(tw_variable level) {
+    if (*tw_formula_term(level, "b").text || tw_says(level, "B_var", "*") ||
+        tw_says(level, NULL, "pfull"))
+        return true;
     if (tw_says(level, "standard_name", "air_pressure"))
         return false;
-    return *tw_formula_term(level, "b").text || tw_says(level, "B_var", "*") ||
-           tw_says(level, "standard_name", "*hybrid*|model_level_number") ||
+    return tw_says(level, "standard_name", "*hybrid*|model_level_number") ||
            tw_says(level, "long_name", "*hybrid*|*model?level*") ||
-           tw_says(level, "units", "*hybrid*") || tw_says(level, NULL, "pfull");
+           tw_says(level, "units", "*hybrid*");
 }
 
 static bool is_sigma(tw_variable level, const tw_order *order) {
@@ -64,7 +68,7 @@ static bool is_sigma(tw_variable level, const tw_order *order) {
 }
 
 static bool is_pressure(tw_variable level) {
-    if (is_hybrid(level))
+    if (is_hybrid(level) || tw_is_foreign_level(level))
         return false;
     return tw_factor_of(level, "Pa") != 0 ||
            (!tw_has_units(level) && (tw_says(level, "standard_name", "air_pressure") ||
@@ -180,13 +184,42 @@ static tw_status find_several(const tw_level_search *search, tw_variable u, tw_v
         return take_log_pressures(level, order, levels);
     if (pressure)
         return take_pressures(level, order, levels);
-    if (tw_factor_of(level, "m") != 0 || tw_says(level, "units", "k|k *") ||
-        tw_says(level, "standard_name", "*height_coordinate|*sleve*"))
+    if (tw_is_foreign_level(level))
         return tw_refuse(u,
                          "is on levels '%s' in '%s'. Winds must be on pressure, sigma or hybrid "
                          "levels, or on one level; --u and --v choose other winds",
                          tw_name_of(level).text, tw_attribute(level, "units").text);
     return find_model_levels(search, u, levels);
+}
+
+/* As in "UGRD_500mb" or "Zonal wind at 850 hPa". 0 if there is none. */
+static double pressure_in_words(const char *text) {
+    for (const char *at = text; *(at += strcspn(at, "0123456789."));) {
+        size_t length = strspn(at, "0123456789.");
+        if (length <= 4 && !memchr(at, '.', length) &&
+            tw_fits(at + length, "mb*|hpa*|[ _]mb*|[ _]hpa*"))
+            return 100 * (double)strtol(at, NULL, 10);
+        at += length;
+    }
+    return 0;
+}
+
+/* A lone level that is not one of pressure is put at its usual pressure, if that can be found. */
+static tw_status find_lone_level(const tw_level_search *search, tw_variable u, tw_variable level,
+                                 tw_levels *levels) {
+    double pressure = fmax(pressure_in_words(tw_name_of(u).text),
+                           pressure_in_words(tw_attribute(u, "long_name").text));
+    tw_hybrids *middles = &levels->layers.middles;
+    if (is_hybrid(level) || is_sigma(level, search->order)) {
+        tw_status status = find_several(search, u, level, levels);
+        if (status != TW_OK && (status != TW_BAD_INPUT || search->coefficients))
+            return status;
+        pressure = middles->count == 1 ? tw_usual_pressure(middles->at[0]) : pressure;
+    }
+    levels->kind = pressure > 0 ? TW_LONE_LEVEL : TW_UNKNOWN_LEVEL;
+    middles->at[0] = (tw_hybrid){pressure > 0 ? pressure : TW_USUAL_SURFACE, 0};
+    middles->count = 1;
+    return TW_OK;
 }
 
 tw_status tw_find_levels(const tw_level_search *search, tw_levels *levels) {
@@ -201,9 +234,6 @@ tw_status tw_find_levels(const tw_level_search *search, tw_levels *levels) {
         levels->layers.follow_ground = levels->kind != TW_PRESSURE_LEVELS;
         return status;
     }
-    if (is_pressure(level))
-        return take_pressures(level, search->order, levels);
-    levels->kind = TW_NOMINAL_LEVEL;
-    set_by_keys((double[]){0}, 1, (tw_hybrid){0}, TW_USUAL_SURFACE, &levels->layers.middles);
-    return TW_OK;
+    return is_pressure(level) ? take_pressures(level, search->order, levels)
+                              : find_lone_level(search, u, level, levels);
 }

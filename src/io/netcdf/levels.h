@@ -7,7 +7,8 @@
 
 typedef enum tw_level_kind {
     TW_PRESSURE_LEVELS = 0,
-    TW_NOMINAL_LEVEL, /* a single one, of no known pressure */
+    TW_LONE_LEVEL,    /* of another kind, taken to be at its usual pressure */
+    TW_UNKNOWN_LEVEL, /* a lone one of no known pressure, such as that of 10 m winds */
     TW_SIGMA_LEVELS,
     TW_HYBRID_LEVELS,
     TW_ETA_LEVELS,   /* WRF's */

@@ -62,8 +62,7 @@ tw_maps tw_find_maps(tw_variable variable, const tw_axes *axes, tw_role staggere
     maps.of[TW_Y] = find_map(variable, axes, staggered, TW_Y, others);
     if (others[TW_X] != maps.dimensions[TW_X] || others[TW_Y] != maps.dimensions[TW_Y])
         maps.of[TW_X].id = maps.of[TW_Y].id = TW_ABSENT;
-    tw_shape shape = tw_shape_of(maps.of[TW_X]);
-    maps.has_times = tw_place_of(&shape, maps.time_dimension) >= 0;
+    maps.has_times = tw_has_dimension(maps.of[TW_X], maps.time_dimension);
     return maps;
 }
 

@@ -75,6 +75,11 @@ int tw_place_of(const tw_shape *shape, int dimension) {
     return -1;
 }
 
+bool tw_has_dimension(tw_variable variable, int dimension) {
+    tw_shape shape = tw_shape_of(variable);
+    return tw_place_of(&shape, dimension) >= 0;
+}
+
 int64_t tw_size_of(const tw_shape *shape) {
     if (shape->rank > TW_MAX_RANK)
         return INT64_MAX;

@@ -51,6 +51,7 @@ bool tw_is_numeric(nc_type type);
 tw_shape tw_shape_of(tw_variable variable);
 /* Where the dimension comes in the shape, or -1. */
 int tw_place_of(const tw_shape *shape, int dimension);
+bool tw_has_dimension(tw_variable variable, int dimension);
 /* How many values it holds; INT64_MAX if that overflows. */
 int64_t tw_size_of(const tw_shape *shape);
 

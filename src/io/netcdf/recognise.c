@@ -30,7 +30,7 @@ static const struct {
                              "surface_pressure|surface_air_pressure|var134",
                              LOGARITHM_NAMES "|pres_sfc|pres_p0_l1_*",
                              "surface?pressure|surface air pressure|sfc pressure|"
-                             "*pressure at surface|log*surface*pressure*",
+                             "*pressure at surface|*mean of surface pressure|log*surface*pressure*",
                              "Pa"},
     [TW_DRY_MASS] = {"", "mu", "", "", "Pa"},
     [TW_BASE_DRY_MASS] = {"", "mub", "", "", "Pa"},
@@ -74,6 +74,12 @@ int tw_evidence(tw_variable variable, tw_quantity quantity) {
 bool tw_is_plainly_logarithmic(tw_variable pressure) {
     return is_logarithmic(pressure) && tw_factor_of(pressure, "Pa") == 0 &&
            !tw_says(pressure, "standard_name", "surface_air_pressure");
+}
+
+bool tw_is_foreign_level(tw_variable level) {
+    return tw_factor_of(level, "m") != 0 || tw_says(level, "units", "k|k *") ||
+           tw_says(level, "standard_name", "*height_coordinate|*sleve*") ||
+           tw_says(level, NULL, "pressure_difference*|pressurefromground*");
 }
 
 tw_words tw_linked_pressure(tw_variable level) {

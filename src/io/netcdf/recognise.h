@@ -19,6 +19,9 @@ int tw_evidence(tw_variable variable, tw_quantity quantity);
 /* Whether its metadata say that it is the logarithm of a pressure, and nothing else. */
 bool tw_is_plainly_logarithmic(tw_variable pressure);
 
+/* Whether levels are of height, temperature or the like, from which no pressure follows. */
+bool tw_is_foreign_level(tw_variable level);
+
 /* The name that a level coordinate gives for the surface pressure. */
 tw_words tw_linked_pressure(tw_variable level);
 

@@ -121,7 +121,7 @@ tw_status tw_find_surface(const tw_series *u, const tw_record *first, int64_t co
     if (!piece && (levels->layers.follow_ground || options->surface_pressure))
         return tw_refuse_absent(u->shelf, "surface pressure, which the winds' levels need,",
                                 options->surface_pressure, "--surface-pressure");
-    if (!piece || levels->kind == TW_NOMINAL_LEVEL)
+    if (!piece || levels->kind == TW_LONE_LEVEL || levels->kind == TW_UNKNOWN_LEVEL)
         return TW_OK;
     tw_status status = create_series(u, first, count, catalog, piece, NULL, &surface->main);
     return status == TW_OK ? settle_units(surface, first, options->log_surface_pressure) : status;
