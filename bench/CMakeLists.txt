@@ -14,6 +14,8 @@ target_sources(tilewright_bench PRIVATE
   harness/record.c harness/settings.c harness/statistics.c harness/worker.c
   sparse/inputs.c sparse/problem.c sparse/product.c sparse/reading.c sparse/solvers.c
   sparse/structure.c sparse/suites.c
-  stencil/case.c stencil/grid.c stencil/plain.c stencil/suites.c stencil/trial.c)
+  stencil/case.c stencil/grid.c stencil/plain.c stencil/rivals.c stencil/suites.c stencil/trial.c
+  transport/day.c transport/fluxes.c transport/gyres.c transport/input.c
+  transport/leapfrog.c transport/shapes.c transport/suites.c transport/turn.c transport/weather.c)
 target_link_libraries(tilewright_bench
   PUBLIC tilewright_report tilewright_schemes PRIVATE tilewright_io OpenMP::OpenMP_C ${CMAKE_DL_LIBS})

@@ -2,29 +2,16 @@
 
 #include "base/arithmetic.h"
 #include "base/status.h"
-
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
+#include "harness/names.h"
 
 /* Keeps every count of bytes far inside 64 bits, and every leading dimension inside an int. */
 enum { MOST_SIZE = 100000000 };
 
-/* Each of these moves *text past what it recognises. */
-static bool take_word(const char **text, const char *word) {
-    bool found = strncmp(*text, word, strlen(word)) == 0;
-    *text += found ? strlen(word) : 0;
-    return found;
-}
-
 static bool take_size(const char **text, int *size) {
-    if (!isdigit((unsigned char)**text))
-        return false;
-    char *end;
-    long value = strtol(*text, &end, 10);
-    *text = end;
-    *size = (int)tw_min(value, MOST_SIZE);
-    return value >= 1 && value <= MOST_SIZE;
+    int64_t count = 0;
+    bool valid = tw_name_count(text, 1, MOST_SIZE, &count);
+    *size = valid ? (int)count : 0;
+    return valid;
 }
 
 static bool take_sides(const char **text, tw_shape *shape) {
@@ -33,27 +20,27 @@ static bool take_sides(const char **text, tw_shape *shape) {
         return false;
     shape->n = shape->m;
     shape->k = is_product ? shape->m : 0;
-    if (!take_word(text, "x"))
+    if (!tw_name_skip(text, "x"))
         return true;
     return take_size(text, &shape->n) &&
-           (!is_product || (take_word(text, "x") && take_size(text, &shape->k)));
+           (!is_product || (tw_name_skip(text, "x") && take_size(text, &shape->k)));
 }
 
 static bool take_transpose(const char **text, tw_transpose *transpose) {
-    *transpose = take_word(text, "T") ? TW_TRANSPOSE : TW_NO_TRANSPOSE;
-    return *transpose || take_word(text, "N");
+    *transpose = tw_name_skip(text, "T") ? TW_TRANSPOSE : TW_NO_TRANSPOSE;
+    return *transpose || tw_name_skip(text, "N");
 }
 
 static bool take_part(const char **text, tw_shape *shape) {
-    if (take_word(text, "ld"))
+    if (tw_name_skip(text, "ld"))
         return take_size(text, &shape->ld_unit);
     if (shape->routine != TW_GEMM)
         return false;
-    if (!take_word(text, "beta"))
+    if (!tw_name_skip(text, "beta"))
         return take_transpose(text, &shape->transpose_a) &&
                take_transpose(text, &shape->transpose_b);
-    shape->beta = take_word(text, "1");
-    return shape->beta || take_word(text, "0");
+    shape->beta = tw_name_skip(text, "1");
+    return shape->beta || tw_name_skip(text, "0");
 }
 
 tw_status tw_shape_parse(const char *name, tw_routine routine, tw_shape *shape) {
@@ -61,7 +48,7 @@ tw_status tw_shape_parse(const char *name, tw_routine routine, tw_shape *shape) 
     const char *text = name;
     bool is_valid = take_sides(&text, shape);
     while (is_valid && *text)
-        is_valid = take_word(&text, "/") && take_part(&text, shape);
+        is_valid = tw_name_skip(&text, "/") && take_part(&text, shape);
     if (is_valid)
         return TW_OK;
     return tw_fail(TW_BAD_INPUT, "'%s' is not a shape such as %s, with sizes from 1 to %s", name,

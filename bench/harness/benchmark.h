@@ -21,7 +21,7 @@ typedef struct tw_figure {
 } tw_figure;
 
 static inline tw_text tw_format_ratio(double ratio) { return tw_text_of("%.2fx", ratio); }
-static inline tw_text tw_format_gigaflops(double flops) { return tw_text_of("%.2f", flops / 1e9); }
+static inline tw_text tw_format_billions(double value) { return tw_text_of("%.2f", value / 1e9); }
 
 /* Where a running suite puts its results. */
 typedef struct tw_board {

@@ -171,6 +171,7 @@ static tw_rival_state start_and_check(const tw_contest *contest, tw_rival *rival
         return TW_RIVAL_FAILED;
     add_sample(rival, seconds);
     tw_worker_pause(&rival->worker);
+    rival->error = contest->error ? contest->error(contest->context) : 0;
     return contest->check(contest->context) == TW_OK ? TW_RIVAL_TIMED : TW_RIVAL_WRONG;
 }
 

@@ -24,6 +24,7 @@ typedef struct tw_rival {
     tw_rival_state state;
     tw_text version, fault;
     int64_t steps;                  /* such as a solver's iterations; 0 if the work has none */
+    double error;                   /* of an approximate result; 0 if the work has none */
     double samples[TW_MAX_SAMPLES]; /* seconds for one run */
     int sample_count;
     int64_t repeats;      /* runs in a turn */
@@ -49,6 +50,8 @@ typedef struct tw_contest {
     tw_status (*store)(void *context, int64_t *steps);
     /* Compares the job's outputs with a reference. */
     tw_status (*check)(void *context);
+    /* Optional: how far the job's outputs are from the exact answer. */
+    double (*error)(void *context);
 
     tw_rival *rivals;
     int rival_count;

@@ -26,6 +26,8 @@ static void record_rival(json_t *object, const tw_rival *rival) {
     tw_json_set_number(object, "entry_seconds", rival->entry_seconds);
     if (rival->steps)
         tw_json_set_count(object, "steps", rival->steps);
+    if (rival->error > 0)
+        tw_json_set_number(object, "error", rival->error);
     if (tw_rival_is_correct(rival))
         record_seconds(object, rival);
     else
@@ -122,8 +124,23 @@ void tw_record_stock_ratio(const tw_contest *contest, json_t *run) {
     tw_json_set_number(run, "stock_ratio", seconds / tw_number_at(run, "seconds"));
 }
 
+void tw_record_time_of(json_t *run, const char *key, const tw_rival *rival) {
+    if (rival)
+        tw_json_set_number(run, key, tw_rival_seconds(rival).median / tw_number_at(run, "seconds"));
+}
+
 void tw_record_skip(tw_board *board, const char *name, const char *reason) {
     json_t *record = tw_json_append_object(board->skipped);
     tw_json_set_text(record, "name", name);
     tw_json_set_text(record, "reason", reason);
+}
+
+/* An allocation may succeed beyond the memory there is, and filling it would get us killed. */
+bool tw_skip_if_too_large(tw_board *board, const char *name, double bytes) {
+    tw_machine machine;
+    (void)tw_machine_describe(&machine);
+    if (bytes <= (double)machine.memory_bytes)
+        return false;
+    tw_record_skip(board, name, "there is not enough memory for every rival's arrays");
+    return true;
 }

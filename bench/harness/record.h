@@ -25,7 +25,12 @@ void tw_record_peaks(tw_board *board);
 /* Adds the ratio to the peers as their users get them: with their own choice of kernels. */
 void tw_record_stock_ratio(const tw_contest *contest, json_t *run);
 
+/* Adds a rival's time over the run's, unless the rival is null. */
+void tw_record_time_of(json_t *run, const char *key, const tw_rival *rival);
+
 void tw_record_skip(tw_board *board, const char *name, const char *reason);
+/* Records a skip if all rivals together need more bytes than the machine has. */
+bool tw_skip_if_too_large(tw_board *board, const char *name, double bytes);
 
 /* NaN where there is none. */
 static inline double tw_number_at(const json_t *object, const char *key) {

@@ -13,7 +13,7 @@ typedef struct tw_settings {
     uint64_t seed;
     tw_precision precision;
     bool inputs_set_precision;
-    const void *tuning; /* options for our own kernel, of a type that the benchmark names */
+    const void *tuning; /* anything more, of a type that the benchmark names */
 
     int threads;              /* results are given for 1 thread and for this many */
     bool quick;               /* fewer turns */

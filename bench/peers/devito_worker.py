@@ -1,4 +1,4 @@
-"""The stencil schemes in Devito.
+"""The stencil schemes and leapfrog transport in Devito.
 
 serve.h describes what a worker is told and what it answers. Devito's grid holds just the points
 that are updated, and the fixed rim lies in its halo. Its axes are our z, y and x, in that order.
@@ -7,15 +7,14 @@ that are updated, and the fixed rim lies in its halo. Its axes are our z, y and 
 # Devito has no type information.
 # mypy: disable-error-code="import-not-found,import-untyped"
 
-import sys
-import time
+from collections.abc import Iterable
 from typing import Any
 
 import devito
 import numpy as np
 from devito import Eq
+from serve import JOB, serve
 
-JOB = dict(argument.split("=", 1) for argument in sys.argv[1:])
 REAL = np.float32 if JOB["precision"] == "single" else np.float64
 SHAPE = tuple(int(JOB[side]) for side in ("nz", "ny", "nx") if JOB[side] != "0")
 STEPS = int(JOB["steps"])
@@ -51,24 +50,33 @@ class Fields:
         return values[(levels, *ranges)]
 
     def reset(self) -> None:
-        patterns = np.fromfile(JOB["patterns"], REAL).reshape(len(self.members), -1)
-        for number, pattern in enumerate(patterns):
-            self.levels(number)[:] = np.resize(pattern, SHAPE)
+        start = np.memmap(JOB["start"], REAL, "r")
+        fields = [self.levels(number) for number in range(len(self.members))]
+        if JOB["form"] == "patterns":
+            for field, pattern in zip(fields, start.reshape(len(fields), -1), strict=True):
+                field[:] = np.resize(pattern, SHAPE)
+        else:
+            levels = [level for field in fields for level in field]
+            for level, values in zip(levels, start.reshape(-1, *SHAPE), strict=True):
+                level[:] = values
 
-    def store(self) -> None:
+    def store(self) -> int:
         result = np.memmap(JOB["result"], REAL, "r+").reshape(-1, *SHAPE)
         for number, unknown in enumerate(result):
             levels = self.levels(number)
             unknown[:] = levels[STEPS % len(levels)]
+        return 0
 
 
 def moved(field: Any, axis: Any, offset: int) -> Any:
     return field.subs(axis, axis + offset * axis.spacing)
 
 
-def wrapped_halos(u: Any) -> list[Any]:
+def wrapped_halos(u: Any, numbers: Iterable[int]) -> list[Any]:
+    """Along the axes with those numbers, where time has 0."""
     equations = []
-    for number, side in enumerate(SHAPE, start=1):
+    for number in numbers:
+        side = u.grid.shape[number - 1]
         before, after = u.indices[:number], u.indices[number + 1 :]
         equations.append(Eq(u[(*before, -1, *after)], u[(*before, side - 1, *after)]))
         equations.append(Eq(u[(*before, side, *after)], u[(*before, 0, *after)]))
@@ -81,7 +89,7 @@ def heat() -> tuple[Fields, list[Any]]:
     u = fields.add("u", rim, time_order=1)
     around = sum(moved(u, axis, side) for axis in fields.grid.dimensions for side in (-1, 1))
     step = Eq(u.forward, (1 - 0.25 * len(SHAPE)) * u + 0.125 * around)
-    return fields, [step] if rim else [*wrapped_halos(u), step]
+    return fields, [step] if rim else [*wrapped_halos(u, range(1, u.ndim)), step]
 
 
 def wave() -> tuple[Fields, list[Any]]:
@@ -116,13 +124,19 @@ def fdtd() -> tuple[Fields, list[Any]]:
     return fields, add_curl(magnetic, electric, -1) + add_curl(electric, latest, 1)
 
 
+def table_by_level(fields: Fields) -> Any:
+    levels = fields.grid.dimensions[:1]
+    table = devito.Function(name="f", dimensions=levels, shape=(SHAPE[0] - 2,), dtype=REAL)
+    table.data[:] = TABLE[1:-1]
+    return table
+
+
 def transport() -> tuple[Fields, list[Any]]:
     fields = Fields(2)
     q = fields.add("q", 1, time_order=2)
     winds = [fields.add(name, 1) for name in "uvw"]
     axes = fields.grid.dimensions[::-1]
-    by_level = devito.Function(name="f", dimensions=axes[2:], shape=(SHAPE[0] - 2,), dtype=REAL)
-    by_level.data[:] = TABLE[1:-1]
+    by_level = table_by_level(fields)
     outflow = sum(
         factor * (moved(wind * q, axis, 1) - moved(wind * q, axis, -1))
         for factor, wind, axis in zip((0.01, 0.0125, by_level), winds, axes, strict=True)
@@ -130,8 +144,22 @@ def transport() -> tuple[Fields, list[Any]]:
     return fields, [Eq(q.forward, q.backward - outflow)]
 
 
-def serve() -> None:
-    schemes = {"heat2d": heat, "heat3d": heat, "wave": wave, "fdtd": fdtd, "transport": transport}
+def leapfrog() -> tuple[Fields, list[Any]]:
+    fields = Fields(2)
+    q = fields.add("q", 1, time_order=2)
+    fluxes = [fields.add(name, 1) for name in "uvw"]
+    axes = fields.grid.dimensions[::-1]
+    outflow = sum(
+        moved(flux * q, axis, 1) - flux * moved(q, axis, -1)
+        for flux, axis in zip(fluxes, axes, strict=True)
+    )
+    step = Eq(q.forward, q.backward - table_by_level(fields) * outflow)
+    return fields, [*wrapped_halos(q, [3]), step] if JOB["boundary"] == "periodic" else [step]
+
+
+def main() -> None:
+    schemes = {"heat2d": heat, "heat3d": heat, "wave": wave, "fdtd": fdtd}
+    schemes |= {"transport": transport, "leapfrog": leapfrog}
     fields, equations = schemes[JOB["scheme"]]()
     operator = devito.Operator(
         equations,
@@ -145,17 +173,8 @@ def serve() -> None:
     # Operator.apply would work out these arguments again in each run, which takes milliseconds.
     arguments = [tuned[parameter.name] for parameter in operator.parameters]
     kernel = operator.cfunction
-    print("Devito", devito.__version__, flush=True)
-    for line in sys.stdin:
-        if runs := int(line):
-            start = time.perf_counter()
-            for _ in range(runs):
-                kernel(*arguments)
-            print(time.perf_counter() - start, flush=True)
-        else:
-            fields.store()
-            print(0, flush=True)
+    serve(f"Devito {devito.__version__}", lambda: kernel(*arguments), fields.store)
 
 
 if __name__ == "__main__":
-    serve()
+    main()

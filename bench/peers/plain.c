@@ -1,4 +1,4 @@
-/* The stencil schemes as plain OpenMP loops. */
+/* The stencil schemes and leapfrog transport as plain OpenMP loops. */
 #include "stencil/plain.h"
 #include "peers/serve.h"
 #include "stencil/pattern.h"
@@ -14,17 +14,25 @@ static const double *table;
 static int64_t array_bytes, steps;
 static int threads;
 
+/* They start from a pattern for each field, or else from whole arrays, one after another. */
 static void load_fields(void) {
     const int64_t real_bytes = peer_is("precision", "single") ? sizeof(float) : sizeof(double);
     const int64_t points = scheme.size[0] * scheme.size[1] * (scheme.size[2] ? scheme.size[2] : 1);
-    const char *patterns = peer_copy("patterns"), *levels = peer_text("levels");
+    size_t bytes;
+    char *start = peer_shared("start", &bytes);
+    const char *levels = peer_text("levels");
     array_bytes = points * real_bytes;
-    for (int field = 0, shift = 0; levels[field]; field++)
-        for (int level = 0; level < levels[field] - '0'; level++, shift += STAGGER_BYTES) {
+    for (int field = 0, loaded = 0; levels[field]; field++)
+        for (int level = 0; level < levels[field] - '0'; level++, loaded++) {
+            const int shift = loaded * STAGGER_BYTES;
             char *array = (char *)peer_allocate(array_bytes + shift) + shift;
-            tw_repeat_pattern(array, patterns, field, 0, points, real_bytes);
+            if (peer_is("form", "patterns"))
+                tw_repeat_pattern(array, start, field, 0, points, real_bytes);
+            else
+                memcpy(array, start + loaded * array_bytes, array_bytes);
             scheme.fields[field].levels[level] = array;
         }
+    munmap(start, bytes);
 }
 
 static void run(void) { tw_plain_run(name, &scheme, table, steps, threads); }

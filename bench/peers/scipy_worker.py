@@ -7,16 +7,14 @@ serve.h describes what a worker is told and what it answers.
 # mypy: disable-error-code="import-not-found,import-untyped"
 
 import io
-import sys
-import time
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import scipy
 import threadpoolctl
+from serve import JOB, serve
 
-JOB = dict(argument.split("=", 1) for argument in sys.argv[1:])
 REAL = np.float32 if JOB.get("precision") == "single" else np.float64
 
 # A function to time, and one that turns what it returned into the result and the steps.
@@ -60,24 +58,24 @@ def read(x: Any) -> Work:
     return lambda: scipy.io.mmread(JOB["path"]), lambda matrix: (matrix @ x, 0)
 
 
-def serve() -> None:
+def main() -> None:
     tasks = {"multiply": multiply, "solve": solve, "read": read}
-    run, finish = tasks[JOB["task"]](np.fromfile(JOB["vector"], REAL))
+    work, finish = tasks[JOB["task"]](np.fromfile(JOB["vector"], REAL))
     threadpoolctl.threadpool_limits(int(JOB["threads"]))
-    print("SciPy", scipy.__version__, flush=True)
     outcome = None
-    for line in sys.stdin:
-        if runs := int(line):
-            start = time.perf_counter()
-            for _ in range(runs):
-                outcome = None  # so that the next result can take its memory
-                outcome = run()
-            print(time.perf_counter() - start, flush=True)
-        else:
-            result, steps = finish(outcome)
-            np.memmap(JOB["result"], REAL, "r+")[:] = result
-            print(steps, flush=True)
+
+    def run() -> None:
+        nonlocal outcome
+        outcome = None  # so that the next result can take its memory
+        outcome = work()
+
+    def store() -> int:
+        result, steps = finish(outcome)
+        np.memmap(JOB["result"], REAL, "r+")[:] = result
+        return steps
+
+    serve(f"SciPy {scipy.__version__}", run, store)
 
 
 if __name__ == "__main__":
-    serve()
+    main()

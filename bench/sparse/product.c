@@ -183,7 +183,7 @@ static tw_text format_products(double products) { return tw_text_of("%.1f", prod
 
 static const tw_figure figures[] = {
     {"stock_ratio", "vs stock", tw_format_ratio, .target = 2},
-    {.key = "flops", .heading = "GFLOP/s", .format = tw_format_gigaflops},
+    {.key = "flops", .heading = "GFLOP/s", .format = tw_format_billions},
     {"size_share", "size", tw_text_percent, .target = 0.5, .floor = 1, .lower_is_better = true,
      .ignores_threads = true},
     {"build_products", "build", format_products, .target = 30, .lower_is_better = true},

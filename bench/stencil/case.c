@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "report/progress.h"
+#include "stencil/rivals.h"
 #include "stencil/trial.h"
 
 #include <string.h>
@@ -59,22 +60,13 @@ static void share(stencil_case *c, tw_job *job) {
         tw_job_add(job, "n%c=%lld", 'x' + axis, (long long)grid->size[axis]);
     tw_job_add(job, "boundary=%s", grid->boundary == TW_PERIODIC ? "periodic" : "fixed");
     tw_job_add(job, "steps=%lld", (long long)grid->steps);
-    tw_job_add_input(job, "patterns", c->trial.patterns, c->trial.pattern_bytes);
+    tw_job_add(job, "form=patterns");
+    tw_job_add_input(job, "start", c->trial.patterns, c->trial.pattern_bytes);
     const simulation *s = &c->trial.packed;
     /* An empty array cannot be shared. */
     tw_job_add_input(job, "table", s->table ? s->table : &(double){0},
                      (s->table ? s->table_length : 1) * sizeof(double));
     c->result = tw_job_add_output(job, "result", c->trial.result_bytes);
-}
-
-static void enter_rivals(tw_contest *contest) {
-    tw_contest_enter(contest, "plain", "", true);
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512f"))
-        tw_contest_enter(contest, "plain", "512-bit", true);
-#endif
-    tw_contest_enter(contest, "devito", "", true);
-    tw_contest_enter_aside(contest, NULL, "packed");
 }
 
 /* With time tiles, one pass over the data could serve all steps. The harness measures the peak in
@@ -85,11 +77,6 @@ static tw_work least_work(const tw_grid *grid) {
     return (tw_work){1, tw_grid_bytes(grid), operations / (is_single ? 2 : 1)};
 }
 
-static void record_ratio(json_t *run, const char *key, const tw_rival *rival) {
-    if (rival)
-        tw_json_set_number(run, key, tw_rival_seconds(rival).median / tw_number_at(run, "seconds"));
-}
-
 static void record_figures(const tw_grid *grid, const tw_contest *contest, json_t *run) {
     const int threads = (int)tw_number_at(run, "threads");
     const double rate = tw_grid_updates(grid) / tw_number_at(run, "seconds");
@@ -97,9 +84,8 @@ static void record_figures(const tw_grid *grid, const tw_contest *contest, json_
     tw_json_set_count(run, "time_steps", grid->steps);
     tw_json_set_number(run, "points_per_second", rate);
     tw_json_set_number(run, "effective_bytes_per_second", rate * (double)bytes);
-    record_ratio(run, "plain_ratio", tw_contest_fastest_of(contest, "plain", threads));
-    record_ratio(run, "devito_ratio", tw_contest_fastest_of(contest, "devito", threads));
-    record_ratio(run, "packed_time", tw_contest_aside(contest, NULL, threads));
+    tw_record_loop_ratios(contest, run);
+    tw_record_time_of(run, "packed_time", tw_contest_aside(contest, NULL, threads));
 }
 
 static tw_status record_plan(tw_scheme *scheme, const tw_settings *settings, json_t *run) {
@@ -131,7 +117,8 @@ static tw_status compete(tw_board *board, stencil_case *c, const char *name,
                           .keeps_each_peer = true,
                           .unshared_bytes = tw_grid_bytes(grid)};
     share(c, &contest.job);
-    enter_rivals(&contest);
+    tw_enter_loops(&contest);
+    tw_contest_enter_aside(&contest, NULL, "packed");
     json_t *runs = NULL;
     tw_status status = tw_contest_run(&contest);
     if (status == TW_OK)
@@ -146,13 +133,8 @@ static tw_status compete(tw_board *board, stencil_case *c, const char *name,
 
 tw_status tw_run_grid(tw_board *board, const tw_grid *grid, const char *const *groups) {
     const tw_text name = tw_grid_name(grid);
-    tw_machine machine;
-    (void)tw_machine_describe(&machine);
-    /* An allocation may succeed beyond the memory there is, and filling it would get us killed. */
-    if (tw_grid_bytes(grid) > machine.memory_bytes / MOST_COPIES) {
-        tw_record_skip(board, name.text, "there is not enough memory for every rival's arrays");
+    if (tw_skip_if_too_large(board, name.text, (double)tw_grid_bytes(grid) * MOST_COPIES))
         return TW_OK;
-    }
     tw_progress_show("%s: the reference", name.text);
     stencil_case c = {0};
     tw_status status = tw_trial_create(&c.trial, grid, board->settings->seed);

@@ -1,10 +1,8 @@
 #include "stencil/grid.h"
 
+#include "harness/names.h"
 #include "stencil/plain.h"
-
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
+#include "stencil/rivals.h"
 
 /* The widest stencil needs 9 points. The upper bounds keep all counts of bytes in range. */
 enum { LEAST_SIDE = 9, MOST_SIDE = 100000, MOST_STEPS = 1000000 };
@@ -28,43 +26,26 @@ int tw_workload_fields(const tw_workload *workload) {
     return fields;
 }
 
-/* Enough for several time tiles. Small grids can afford more, and their users take more. */
-int64_t tw_grid_usual_steps(const tw_grid *grid) {
-    return tw_grid_bytes(grid) <= 16 << 20 ? 200 : 40;
-}
-
-static bool skip(const char **rest, const char *word) {
-    const bool found = strncmp(*rest, word, strlen(word)) == 0;
-    *rest += found ? strlen(word) : 0;
-    return found;
-}
-
-static bool read_count(const char **rest, int64_t least, int64_t most, int64_t *count) {
-    if (!isdigit((unsigned char)**rest))
-        return false;
-    char *end;
-    *count = strtoll(*rest, &end, 10);
-    *rest = end;
-    return *count >= least && *count <= most;
-}
+int64_t tw_grid_usual_steps(const tw_grid *grid) { return tw_usual_steps(tw_grid_bytes(grid)); }
 
 /* One number stands for equal sides. */
 static bool read_size(const char **rest, tw_grid *grid) {
-    bool valid = read_count(rest, LEAST_SIDE, MOST_SIDE, &grid->size[0]);
+    bool valid = tw_name_count(rest, LEAST_SIDE, MOST_SIDE, &grid->size[0]);
     const bool equal = **rest != 'x';
     for (int axis = 1; axis < tw_workload_axes(grid->workload) && valid; axis++) {
         grid->size[axis] = grid->size[0];
-        valid = equal ||
-                (skip(rest, "x") && read_count(rest, LEAST_SIDE, MOST_SIDE, &grid->size[axis]));
+        valid = equal || (tw_name_skip(rest, "x") &&
+                          tw_name_count(rest, LEAST_SIDE, MOST_SIDE, &grid->size[axis]));
     }
     return valid;
 }
 
 static bool read_suffixes(const char *rest, tw_grid *grid) {
     while (*rest) {
-        if (skip(&rest, "/periodic"))
+        if (tw_name_skip(&rest, "/periodic"))
             grid->boundary = TW_PERIODIC;
-        else if (!skip(&rest, "/steps") || !read_count(&rest, 1, MOST_STEPS, &grid->steps))
+        else if (!tw_name_skip(&rest, "/steps") ||
+                 !tw_name_count(&rest, 1, MOST_STEPS, &grid->steps))
             return false;
     }
     return true;
@@ -74,9 +55,9 @@ tw_status tw_grid_parse(const char *name, tw_grid *grid) {
     *grid = (tw_grid){0};
     const char *rest = name;
     for (int i = 0; i < TW_WORKLOADS && !grid->workload; i++)
-        if (skip(&rest, tw_workloads[i].model->name))
+        if (tw_name_skip(&rest, tw_workloads[i].model->name))
             grid->workload = &tw_workloads[i];
-    if (!grid->workload || !skip(&rest, "/") || !read_size(&rest, grid) ||
+    if (!grid->workload || !tw_name_skip(&rest, "/") || !read_size(&rest, grid) ||
         !read_suffixes(rest, grid))
         return tw_fail(TW_BAD_INPUT,
                        "'%s' is not a grid like heat2d/500x300 or wave/64/steps100, with sides "

@@ -130,6 +130,34 @@ static void transport(sweep s) {
         }
 }
 
+/* The library's leapfrog transport. Each cell has the air's flux through the faces before it, and
+ * the table has the step over a cell's air mass. The fluxes out of a cell add up to zero, so its
+ * own value drops out. */
+static inline void carry(sweep s, bool wraps_along_x) {
+    const double *restrict q = s.fields[0].levels[0], *restrict u = s.fields[1].levels[0];
+    const double *restrict v = s.fields[2].levels[0], *restrict w = s.fields[3].levels[0];
+    double *restrict other = s.fields[0].levels[1];
+    const int64_t nx = s.nx, ny = s.ny, nz = s.nz, plane = nx * ny;
+#pragma omp parallel for collapse(2) num_threads(s.threads)
+    for (int64_t z = 1; z < nz - 1; z++)
+        for (int64_t y = 1; y < ny - 1; y++) {
+            const int64_t row = z * plane + y * nx;
+            const double factor = s.table[z];
+#pragma omp simd
+            for (int64_t i = row + 1; i < row + nx - 1; i++)
+                other[i] -=
+                    factor * (u[i + 1] * q[i + 1] - u[i] * q[i - 1] + v[i + nx] * q[i + nx] -
+                              v[i] * q[i - nx] + w[i + plane] * q[i + plane] - w[i] * q[i - plane]);
+            if (wraps_along_x) {
+                other[row] = other[row + nx - 2];
+                other[row + nx - 1] = other[row + 1];
+            }
+        }
+}
+
+static void leapfrog(sweep s) { carry(s, false); }
+static void leapfrog_periodic(sweep s) { carry(s, true); }
+
 typedef void loop(sweep s);
 
 static loop *find_loop(const char *name, tw_boundary boundary) {
@@ -142,7 +170,9 @@ static loop *find_loop(const char *name, tw_boundary boundary) {
                  {"heat3d", TW_PERIODIC, heat3d_periodic},
                  {"wave", TW_FIXED, wave},
                  {"fdtd", TW_FIXED, fdtd},
-                 {"transport", TW_FIXED, transport}};
+                 {"transport", TW_FIXED, transport},
+                 {"leapfrog", TW_FIXED, leapfrog},
+                 {"leapfrog", TW_PERIODIC, leapfrog_periodic}};
     for (size_t i = 0; i < sizeof loops / sizeof *loops; i++)
         if (strcmp(name, loops[i].name) == 0 && boundary == loops[i].boundary)
             return loops[i].step;

@@ -1,5 +1,6 @@
-/* The schemes of examples/schemes as plain OpenMP loops over packed arrays. Built with the project,
- * they are the reference, and round as the stages do. Built for the processor, they are a peer. */
+/* The schemes of examples/schemes, and the library's leapfrog transport, as plain OpenMP loops over
+ * packed arrays. Built with the project, they are the reference, and round as the examples' stages
+ * do. Built for the processor, they are a peer. */
 #ifndef TW_BENCH_STENCIL_PLAIN_H
 #define TW_BENCH_STENCIL_PLAIN_H
 

@@ -3,6 +3,7 @@
 
 #include "base/random.h"
 #include "stencil/case.h"
+#include "stencil/rivals.h"
 
 typedef struct family {
     const char *const *listed; /* ends with a null pointer */
@@ -60,12 +61,6 @@ static tw_status visit_own(tw_board *board, const family *f) {
     return status;
 }
 
-static bool fits_in_cache(const tw_grid *grid) {
-    tw_machine machine;
-    (void)tw_machine_describe(&machine);
-    return tw_grid_bytes(grid) <= machine.caches[machine.cache_levels - 1].bytes;
-}
-
 /* A misspelt grid is refused before any time is spent on those ahead of it. */
 static tw_status visit_given(tw_board *board, const family *f) {
     const tw_settings *settings = board->settings;
@@ -75,7 +70,7 @@ static tw_status visit_given(tw_board *board, const family *f) {
         status = tw_grid_parse(settings->operands[i], &grid);
     for (int i = 0; i < settings->operand_count && status == TW_OK; i++) {
         (void)tw_grid_parse(settings->operands[i], &grid);
-        if (settings->suites || fits_in_cache(&grid) == f->is_cached)
+        if (settings->suites || tw_fits_in_cache(tw_grid_bytes(&grid)) == f->is_cached)
             status = visit(board, &grid, "given", i);
     }
     return status;
@@ -93,13 +88,11 @@ static tw_status run_cached(tw_board *board) {
     return run_family(board, &(family){cached_grids, 2, 4e6, true});
 }
 
-static tw_text format_billions(double value) { return tw_text_of("%.2f", value / 1e9); }
-
 /* clang-format off */
 #define FIGURES(plain_target, devito_target)                                                       \
     (const tw_figure[]){                                                                           \
-        {"points_per_second", "Gpoints/s", .format = format_billions},                             \
-        {"effective_bytes_per_second", "GB/s", .format = format_billions},                         \
+        {"points_per_second", "Gpoints/s", .format = tw_format_billions},                             \
+        {"effective_bytes_per_second", "GB/s", .format = tw_format_billions},                         \
         {"plain_ratio", "vs plain", tw_format_ratio, .target = (plain_target)},                    \
         {"devito_ratio", "vs devito", tw_format_ratio, .target = (devito_target)},                 \
         {"packed_time", "packed", .format = tw_format_ratio},                                      \

@@ -1,9 +1,11 @@
 /* tilewright bench */
 #include "cli/matrix.h"
+#include "cli/transport/netcdf.h"
 #include "dense/suites.h"
 #include "matrices/generate.h"
 #include "sparse/suites.h"
 #include "stencil/suites.h"
+#include "transport/suites.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -45,14 +47,46 @@ static tw_status prepare_stencil(void) {
     return refuse_sparse_options();
 }
 
+static tw_wind_files *wind_files;
+
+/* Moves the operands that are files behind the others, and returns how many they are. */
+static int set_files_apart(void) {
+    int names = 0;
+    for (int i = 0; i < settings.operand_count; i++) {
+        char *operand = settings.operands[i];
+        if (access(operand, F_OK) == 0)
+            continue;
+        settings.operands[i] = settings.operands[names];
+        settings.operands[names++] = operand;
+    }
+    const int files = settings.operand_count - names;
+    settings.operand_count = names;
+    return files;
+}
+
+static tw_status prepare_transport(void) {
+    if (matrix.precision != TW_DOUBLE)
+        return tw_fail(TW_BAD_INPUT, "--precision is not for bench transport, which is in double");
+    tw_status status = refuse_sparse_options();
+    const int files = set_files_apart();
+    if (status != TW_OK || files == 0)
+        return status;
+    const char *const *paths = (const char *const *)settings.operands + settings.operand_count;
+    status = cli_load_netcdf();
+    if (status == TW_OK)
+        status = cli_netcdf.wind_files_open(paths, files, NULL, &wind_files);
+    if (status == TW_OK)
+        settings.tuning = cli_netcdf.wind_files_winds(wind_files);
+    return status;
+}
+
 static const struct {
     const tw_benchmark *benchmark;
     tw_status (*prepare)(void); /* deals with the operands and options that are not for all */
 } benchmarks[] = {
-    {&tw_gemm_benchmark, refuse_sparse_options},
-    {&tw_lu_benchmark, refuse_sparse_options},
-    {&tw_sparse_benchmark, prepare_sparse},
-    {&tw_stencil_benchmark, prepare_stencil},
+    {&tw_gemm_benchmark, refuse_sparse_options},  {&tw_lu_benchmark, refuse_sparse_options},
+    {&tw_sparse_benchmark, prepare_sparse},       {&tw_stencil_benchmark, prepare_stencil},
+    {&tw_transport_benchmark, prepare_transport},
 };
 
 static const char *benchmark_name(int index) {
@@ -91,8 +125,11 @@ static tw_status run(cli_job *job) {
     settings.precision = matrix.precision;
     settings.threads = tw_threads();
     settings.peers_folder = find_peers();
-    return tw_benchmark_run(benchmarks[chosen].benchmark, &settings, job->result,
-                            job->json ? NULL : job->text);
+    status = tw_benchmark_run(benchmarks[chosen].benchmark, &settings, job->result,
+                              job->json ? NULL : job->text);
+    if (wind_files)
+        cli_netcdf.wind_files_close(wind_files);
+    return status;
 }
 
 static const cli_option options[] = {
@@ -122,7 +159,7 @@ static const cli_option options[] = {
 const cli_command cli_bench_command = {
     .name = "bench",
     .summary = "time the library side by side with the peers found on this machine",
-    .operands = "gemm|lu|sparse|stencil [INPUT]...",
+    .operands = "gemm|lu|sparse|stencil|transport [INPUT]...",
     .least_operands = 1,
     .most_operands = INT_MAX,
     .details = "Checks and times the library at 1 thread and at all. A full run takes minutes.\n"
@@ -142,13 +179,21 @@ const cli_command cli_bench_command = {
                "stencil suites: large, cached\n"
                "        peers:  plain, devito\n"
                "        inputs: grids to time instead of its own: heat2d/500x300, wave/200,\n"
-               "                fdtd/99/steps20, transport/256x256x32, heat3d/64/periodic\n",
+               "                fdtd/99/steps20, transport/256x256x32, heat3d/64/periodic\n"
+               "transport\n"
+               "        suites: leapfrog, cached, default, day\n"
+               "        peers:  plain, devito, pympdata\n"
+               "        inputs: to time instead of its own: gyres/300x200x32/periodic/steps20,\n"
+               "                sphere/59/published, shapes/200, global/144x73x17/leapfrog,\n"
+               "                regional/101x46x26, and the files of one set of winds\n",
     .examples = "  tilewright bench gemm --suite small,skinny\n"
                 "  tilewright bench lu 100 1000 --precision single\n"
                 "  tilewright bench sparse matrices/\n"
                 "  tilewright bench sparse --suite generated --only 'mesh*' --peers mkl --quick\n"
                 "  tilewright bench sparse --only mesh/cg+jacobi --json\n"
-                "  tilewright bench stencil --only wave --peers plain --verbose\n",
+                "  tilewright bench stencil --only wave --peers plain --verbose\n"
+                "  tilewright bench transport --suite leapfrog --only 'gyres/512*'\n"
+                "  tilewright bench transport u.nc v.nc\n",
     .options = options,
     .run = run,
 };
