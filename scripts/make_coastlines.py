@@ -1,7 +1,7 @@
 """Writes src/report/map/coastline_table.c from Natural Earth's land polygons at 1:50 million.
 
-    apt-get install libmagics++-data python3-pyshp python3-shapely
-    python3 scripts/make_coastlines.py /usr/share/magics/50m/ne_50m_land.shp
+apt-get install libmagics++-data python3-pyshp python3-shapely
+python3 scripts/make_coastlines.py /usr/share/magics/50m/ne_50m_land.shp
 """
 
 import json

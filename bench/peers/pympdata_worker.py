@@ -10,15 +10,32 @@ of the faces before it.
 from importlib.metadata import version
 from typing import Any
 
+import numba
 import numpy as np
+import PyMPDATA
 from PyMPDATA import Options, ScalarField, Solver, Stepper, VectorField
-from PyMPDATA.boundary_conditions import Constant
 from serve import JOB, serve
 
 SHAPE = tuple(int(JOB[side]) for side in ("nz", "ny", "nx"))
 # A single level makes it a problem in two dimensions.
 AXES = (1, 2) if SHAPE[0] == 3 else (0, 1, 2)
 STEPS = int(JOB["steps"])
+
+
+class Untouched:
+    """A boundary condition that leaves the halos at zero. It gives the results of Constant(0)
+    without that one's work, which also takes most of the time to compile."""
+
+    fill = staticmethod(numba.njit(lambda *_: None))
+
+    def make_scalar(self, *_: Any) -> Any:
+        return self.fill
+
+    make_vector = make_scalar
+
+
+# Otherwise the halos start as NaN.
+PyMPDATA.scalar_field.INVALID_INIT_VALUE = PyMPDATA.vector_field.INVALID_INIT_VALUE = 0.0
 
 
 def cells(array: Any, faces_along: int | None = None) -> Any:
@@ -29,7 +46,7 @@ def cells(array: Any, faces_along: int | None = None) -> Any:
 def make_solver(field: Any, courant_numbers: tuple[Any, ...]) -> Any:
     third_order = "third-order" in JOB["variant"]
     options = Options(nonoscillatory=True, infinite_gauge=True, third_order_terms=third_order)
-    rim = {"halo": options.n_halo, "boundary_conditions": (Constant(0),) * len(AXES)}
+    rim = {"halo": options.n_halo, "boundary_conditions": (Untouched(),) * len(AXES)}
     # Compiling for the grid's size gives faster code than compiling for any size.
     stepper = Stepper(options=options, grid=field.shape, n_threads=int(JOB["threads"]))
     return Solver(stepper, ScalarField(field, **rim), VectorField(courant_numbers, **rim))

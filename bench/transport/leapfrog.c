@@ -11,6 +11,7 @@
 #include "transport/winds.h"
 
 #include <float.h>
+#include <string.h>
 
 /* The tracer at two times, and three fluxes. */
 enum { ARRAYS = 5 };

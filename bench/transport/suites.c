@@ -23,7 +23,7 @@ static const char *const cached_inputs[] = {
     "gyres/64x64x32", "gyres/101x46x26", "gyres/144x73x17/periodic", NULL};
 
 static const char *const turning_inputs[] = {
-    "sphere/59", "sphere/59/published", "sphere/40", "sphere/91", "shapes/100", "shapes/401", NULL};
+    "sphere/59", "sphere/59/published", "sphere/91", "shapes/100", "shapes/401", NULL};
 
 static const char *const day_inputs[] = {
     "global/360x181x37", "global/360x181x37/leapfrog", "regional/241x161x37",

@@ -152,8 +152,9 @@ static void record_errors(const tw_contest *contest, json_t *run) {
 static tw_status compete(tw_board *board, const turn *t, tw_contest *contest,
                          const char *const *groups) {
     tw_contest_enter(contest, "pympdata", "", true);
+    /* It is slower, and is here for its error, which no thread count changes. */
     if (!board->settings->quick)
-        tw_contest_enter(contest, "pympdata", "third-order", true);
+        tw_contest_enter(contest, "pympdata", "third-order", false);
     json_t *runs = NULL;
     tw_status status = tw_contest_run(contest);
     /* The harness multiplies the work by the steps that were taken. */
