@@ -242,6 +242,45 @@ def test_verbose_shows_the_plan_of_a_stencil(tilewright):
     assert "magnetic" not in tilewright(*arguments).stdout
 
 
+def test_leapfrog_and_the_plain_loop_pass_one_check(tilewright, install):
+    worker = built_worker(tilewright, "plain_worker")
+    install("plain", f'exec "{worker}" "$@"')
+    install("devito", f'exec "{worker}" boundary=fixed "$@"')
+    grids = ("gyres/19x9x5/steps4", "gyres/12x11x3/periodic/steps3")
+    walled, periodic = quickly(tilewright, "transport", *grids)[1]["cached"]["cases"]
+    for case, updates in [(walled, 19 * 9 * 5 * 4), (periodic, 12 * 11 * 3 * 3)]:
+        run = case["runs"][0]
+        assert run["cells_per_second"] * run["seconds"] == pytest.approx(updates)
+        assert run["plain_ratio"] > 0
+        assert 0 < run["limit_share"] < 1
+    assert "devito_ratio" in walled["runs"][0]
+    assert [r["state"] for r in periodic["rivals"] if r["name"] == "devito"] == ["wrong"]
+
+
+def test_a_peer_turns_the_same_sphere_and_has_its_error_shown(tilewright, install):
+    upwind = Path(__file__).parent / "upwind_worker.py"
+    install("pympdata", f'PYTHONPATH="{WORKER.parent}" exec "{sys.executable}" -B "{upwind}" "$@"')
+    suites = quickly(tilewright, "transport", "sphere/12/published")[1]
+    run = suites["default"]["cases"][0]["runs"][0]
+    for scheme, rival in [("ppm", run), ("upwind", run["fastest_peer"])]:
+        own = tilewright.json("transport", "--case", "sphere", "--size", 12, "--scheme", scheme)
+        assert rival["steps"] == own["steps"]
+        assert rival["error"] == pytest.approx(own["l2_error"])
+    assert run["error_ratio"] == pytest.approx(run["peer_error"] / run["error"])
+    assert run["error_ratio"] > 1
+
+
+def test_a_day_is_split_into_its_phases(tilewright):
+    suites = quickly(tilewright, "transport", "global/12x9x2/leapfrog", "shapes/16")[1]
+    assert names(suites["default"]["cases"]) == ["shapes/16"]
+    run = suites["day"]["cases"][0]["runs"][0]
+    phases = [run[f"{phase}_seconds"] for phase in ("reading", "preparing", "stepping")]
+    assert run["hours"] == 24
+    assert min(phases) > 0
+    assert sum(phases) <= run["seconds"]
+    assert run["overhead"] == pytest.approx(1 - phases[2] / run["seconds"])
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -260,6 +299,10 @@ def test_verbose_shows_the_plan_of_a_stencil(tilewright):
         (["stencil", "--only", "maxwell"], "no such input"),
         (["stencil", "--precision", "single"], "each scheme has its own"),
         (["stencil", "--entries", 9], "only for bench sparse"),
+        (["transport", "sphere/20", "shapes/20/published"], "'shapes/20/published' is not a"),
+        (["transport", "nowhere.nc"], "'nowhere.nc' is not a wind file"),
+        (["transport", __file__], "test_bench_command.py"),
+        (["transport", "--precision", "single"], "which is in double"),
     ],
 )
 def test_bad_usage_is_refused(tilewright, arguments, words):
