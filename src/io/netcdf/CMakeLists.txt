@@ -2,10 +2,10 @@
 if(CMAKE_CROSSCOMPILING)
   return()
 endif()
-pkg_check_modules(WIND_LIBRARIES IMPORTED_TARGET GLOBAL netcdf udunits)
+pkg_check_modules(WIND_LIBRARIES IMPORTED_TARGET GLOBAL netcdf udunits hdf5 libisal)
 if(NOT WIND_LIBRARIES_FOUND)
   message(WARNING
-    "Wind files are left out of this build: install libnetcdf-dev and libudunits2-dev")
+    "Wind files are left out of this build: install libnetcdf-dev, libudunits2-dev and libisal-dev")
   return()
 endif()
 

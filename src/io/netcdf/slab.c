@@ -4,12 +4,14 @@
 #include "base/memory.h"
 #include "base/threads.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
     BATCH_VALUES = 1 << 18, /* read at once, if the storage allows: they stay in the cache */
     TASK_VALUES = 1 << 14,
     THREAD_VALUES = 1 << 17,
+    THREAD_CHUNKS = 2,
     GATHERED_VALUES = 256
 };
 
@@ -17,7 +19,9 @@ enum {
 typedef struct batch {
     const tw_slab *slab;
     int rank;
-    size_t start[TW_MAX_RANK], count[TW_MAX_RANK];
+    tw_box whole, box;         /* of the slab, and of this batch */
+    size_t chunk[TW_MAX_RANK]; /* zeros if there are no chunks */
+    bool keeps_chunks;
     int64_t first[TW_SPACE_ROLES], length[TW_SPACE_ROLES], stride[TW_SPACE_ROLES];
     bool columns_in_order;
     int64_t task_rows, level_tasks;
@@ -30,8 +34,8 @@ static void set_range(batch *part, tw_role role, int64_t first, int64_t length) 
     part->first[role] = first;
     part->length[role] = length;
     if (place >= 0) {
-        part->start[place] = (size_t)first;
-        part->count[place] = (size_t)length;
+        part->box.start[place] = (size_t)first;
+        part->box.count[place] = (size_t)length;
     }
 }
 
@@ -49,7 +53,7 @@ static void find_strides(batch *part) {
     for (tw_role role = 0; role <= TW_LEVEL; role++) {
         part->stride[role] = 1;
         for (int place = part->slab->sides[role].place + 1; place < part->rank; place++)
-            part->stride[role] *= (int64_t)part->count[place];
+            part->stride[role] *= (int64_t)part->box.count[place];
     }
 }
 
@@ -109,52 +113,64 @@ static void decode_rows(void *context, int64_t task, int thread) {
     }
 }
 
+static double chunks_along(const batch *part, int place) {
+    size_t first = part->whole.start[place], last = first + part->whole.count[place] - 1;
+    size_t touched = last / part->chunk[place] - first / part->chunk[place] + 1;
+    return (double)touched;
+}
+
 /* A chunk that spans several times is unpacked again for each, unless it is cached. So all that
  * the slab touches are kept, if that takes no more than a few times the slab's own memory. Any
- * other chunk is read once, and caching it would only hold memory. */
-static void size_chunk_cache(const batch *whole, const size_t *chunk) {
+ * other chunk is read once, and caching it would only hold memory. Returns how many it touches. */
+static double plan_cache(batch *part) {
     enum { ALWAYS_AFFORDABLE = 32 << 20, SLABS_AFFORDABLE = 3, SLOTS_PER_CHUNK = 4 };
-    double chunks = 1, chunk_bytes = whole->slab->decoding.bytes, slab_bytes = sizeof(double);
+    double chunks = 1, chunk_bytes = part->slab->decoding.bytes, slab_bytes = sizeof(double);
     bool spans_times = false;
-    for (int place = 0; place < whole->rank; place++) {
-        size_t last = whole->start[place] + whole->count[place] - 1;
-        size_t touched = last / chunk[place] - whole->start[place] / chunk[place] + 1;
-        chunks *= (double)touched;
-        chunk_bytes *= (double)chunk[place];
-        slab_bytes *= (double)whole->count[place];
-        spans_times |= whole->count[place] == 1 && chunk[place] > 1;
+    for (int place = 0; place < part->rank; place++) {
+        chunks *= chunks_along(part, place);
+        chunk_bytes *= (double)part->chunk[place];
+        slab_bytes *= (double)part->whole.count[place];
+        spans_times |= part->whole.count[place] == 1 && part->chunk[place] > 1;
     }
     double needed = chunks * chunk_bytes;
-    bool keep =
-        spans_times && (needed <= ALWAYS_AFFORDABLE || needed <= SLABS_AFFORDABLE * slab_bytes);
-    /* netCDF replaces a size of 0 with its default. */
-    size_t bytes = keep ? (size_t)needed : 1, present = 0;
-    tw_variable variable = whole->slab->variable;
+    part->keeps_chunks =
+        spans_times && needed <= fmax(ALWAYS_AFFORDABLE, SLABS_AFFORDABLE * slab_bytes);
+    /* For what tw_read_chunks leaves to netCDF, which replaces a size of 0 with its default. */
+    size_t bytes = part->keeps_chunks ? (size_t)needed : 1, present = 0;
+    tw_variable variable = part->slab->variable;
     nc_get_var_chunk_cache(variable.file, variable.id, &present, NULL, NULL);
     if (present != bytes)
         nc_set_var_chunk_cache(variable.file, variable.id, bytes,
-                               keep ? (size_t)chunks * SLOTS_PER_CHUNK + 1 : 1, 0);
+                               part->keeps_chunks ? (size_t)chunks * SLOTS_PER_CHUNK + 1 : 1, 0);
+    return chunks;
 }
 
 /* How many of the file's levels to read at once. Batches start at multiples of it, so that no two
  * share a chunk. */
-static int64_t plan_batches(const batch *whole) {
-    const struct tw_slab_side *sides = whole->slab->sides;
-    tw_variable variable = whole->slab->variable;
+static int64_t plan_batches(batch *part) {
+    const struct tw_slab_side *sides = part->slab->sides;
+    tw_variable variable = part->slab->variable;
     int storage = NC_CONTIGUOUS, place = sides[TW_LEVEL].place;
-    size_t chunk[TW_MAX_RANK];
-    nc_inq_var_chunking(variable.file, variable.id, &storage, chunk);
-    if (storage == NC_CHUNKED)
-        size_chunk_cache(whole, chunk);
+    nc_inq_var_chunking(variable.file, variable.id, &storage, part->chunk);
+    double chunks = storage == NC_CHUNKED ? plan_cache(part) : 0;
     if (place < 0 || place > sides[TW_X].place || place > sides[TW_Y].place)
         return TW_MAX_LEVELS;
-    int64_t levels = tw_divide_up(BATCH_VALUES, whole->length[TW_X] * whole->length[TW_Y]);
-    return storage == NC_CHUNKED ? tw_round_up(levels, (int64_t)chunk[place]) : levels;
+    int64_t levels = tw_divide_up(BATCH_VALUES, part->length[TW_X] * part->length[TW_Y]);
+    if (chunks == 0)
+        return levels;
+    /* Each thread gets a few chunks to inflate. */
+    int64_t thickness = (int64_t)part->chunk[place];
+    double tiers = ceil(THREAD_CHUNKS * tw_threads() * chunks_along(part, place) / chunks);
+    return tw_max(tw_round_up(levels, thickness), (int64_t)tiers * thickness);
 }
 
 static tw_status read_batch(batch *part) {
     tw_variable variable = part->slab->variable;
-    int code = nc_get_vara(variable.file, variable.id, part->start, part->count, part->stored);
+    tw_chunk_cache *cache = part->keeps_chunks ? part->slab->cache : NULL;
+    int code = tw_read_chunks(variable, &part->whole, &part->box, cache, part->stored)
+                   ? NC_NOERR
+                   : nc_get_vara(variable.file, variable.id, part->box.start, part->box.count,
+                                 part->stored);
     if (code != NC_NOERR)
         return tw_check_read(variable, code);
     find_strides(part);
@@ -172,11 +188,12 @@ tw_status tw_read_slab(const tw_slab *slab, double *values) {
                   .values = values};
     part.level_tasks = tw_divide_up(slab->sides[TW_Y].count, part.task_rows);
     for (int place = 0; place < TW_MAX_RANK; place++) {
-        part.start[place] = slab->start[place];
-        part.count[place] = 1;
+        part.box.start[place] = slab->start[place];
+        part.box.count[place] = 1;
     }
     for (tw_role role = 0; role <= TW_LEVEL; role++)
         span_sources(&part, role);
+    part.whole = part.box;
     int64_t depth = plan_batches(&part), level = part.first[TW_LEVEL];
     int64_t end = level + part.length[TW_LEVEL];
     part.stored = tw_allocate(tw_min(depth, end - level) * part.length[TW_X] * part.length[TW_Y],

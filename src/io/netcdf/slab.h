@@ -3,11 +3,13 @@
 #define TW_IO_NETCDF_SLAB_H
 
 #include "io/netcdf/axes.h"
+#include "io/netcdf/chunks.h"
 #include "io/netcdf/decoding.h"
 
 typedef struct tw_slab {
     tw_variable variable;
     tw_decoding decoding;
+    tw_chunk_cache *cache;     /* of this variable, or null */
     size_t start[TW_MAX_RANK]; /* along the dimensions that are not of space */
     struct tw_slab_side {
         int place; /* of the dimension, or -1 */

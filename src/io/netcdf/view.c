@@ -146,7 +146,9 @@ tw_status tw_view_create(tw_variable variable, const tw_axes *axes, const tw_vie
     const tw_order *orders = rules->frame->orders;
     int64_t room =
         orders[TW_X].count + orders[TW_Y].count + orders[TW_LEVEL].count + TW_SPACE_ROLES;
-    *view = (tw_view){*axes, {.variable = variable}, tw_allocate(room, sizeof(int64_t))};
+    *view = (tw_view){.axes = *axes,
+                      .slab = {.variable = variable, .cache = &view->cache},
+                      .sources = tw_allocate(room, sizeof(int64_t))};
     if (!view->sources)
         return tw_fail_memory("coordinates");
     int64_t *sources[TW_SPACE_ROLES], *next = view->sources;
@@ -172,6 +174,7 @@ tw_status tw_view_create(tw_variable variable, const tw_axes *axes, const tw_vie
 }
 
 void tw_view_free(tw_view *view) {
+    tw_chunk_cache_free(&view->cache);
     tw_free(view->sources);
     view->sources = NULL;
 }

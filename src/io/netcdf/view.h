@@ -21,6 +21,7 @@ typedef struct tw_view_rules {
 typedef struct tw_view {
     tw_axes axes;
     tw_slab slab;
+    tw_chunk_cache cache;
     int64_t *sources; /* those of the slab's three sides */
 } tw_view;
 

@@ -1,0 +1,10 @@
+if(NOT TARGET tilewright_netcdf)
+  return()
+endif()
+
+add_library(wind_samples OBJECT samples.c)
+target_include_directories(wind_samples PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(wind_samples PUBLIC tilewright_netcdf PkgConfig::WIND_LIBRARIES PkgConfig::CMOCKA)
+foreach(name downloads grids levels times values)
+  tw_add_test(wind_${name} wind_${name}.c LIBRARIES wind_samples)
+endforeach()
