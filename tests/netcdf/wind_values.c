@@ -140,7 +140,6 @@ static void write_counting_axis(const char *name, char letter, const char *units
     put_axis(name, letter, units, values);
 }
 
-/* Large enough for several batches and threads. */
 TEST(a_large_field_is_read_in_batches) {
     begin_file("a.nc", 0);
     put_axis("level", 'z', "units=hPa", "900 300 500 700 100");

@@ -10,7 +10,7 @@
 enum {
     BATCH_VALUES = 1 << 18, /* read at once, if the storage allows: they stay in the cache */
     TASK_VALUES = 1 << 14,
-    THREAD_VALUES = 1 << 17,
+    THREAD_VALUES = 1 << 19, /* decoding fewer takes no longer than waking a thread */
     THREAD_CHUNKS = 2,
     GATHERED_VALUES = 256
 };
