@@ -120,6 +120,7 @@ def test_a_repeated_meridian_is_counted_once(transport):
         ("--hours 100", [*np.arange(0, 100, 3) * HOUR, 100 * HOUR]),
         ("--hours 1 --every 5", [0, HOUR]),
         ("--hours 0.3 --every 0.1", [0, 360, 720, 1080]),
+        ("--hours 1 --dt 140", [*range(0, HOUR, 140), HOUR]),
         ("--steps 7 --dt 100", [0, 700]),
         ("--steps 7 --dt 100 --every 290s", [0, 300, 600, 700]),
     ],

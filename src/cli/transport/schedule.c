@@ -43,8 +43,9 @@ static double choose_interval(const tw_transport_setup *setup, const tw_transpor
         return every > 0 ? in_whole_steps(every, start->dt) : start->duration;
     if (every > 0)
         return every;
-    double interval = round_interval(start->duration / USUAL_INTERVALS);
-    return setup->dt > 0 ? in_whole_steps(interval, setup->dt) : interval;
+    double wanted = start->duration / USUAL_INTERVALS, interval = round_interval(wanted);
+    bool cuts_steps = setup->dt > 0 && in_whole_steps(interval, setup->dt) != interval;
+    return cuts_steps ? in_whole_steps(wanted, setup->dt) : interval;
 }
 
 tw_status cli_plan_frames(const tw_transport_setup *setup, const tw_transport_info *start,

@@ -146,18 +146,22 @@ static void record_times(const times *spent, json_t *result) {
     tw_json_set_number(result, "total_seconds", spent->total);
 }
 
+static double imbalance(const tw_budget *b) {
+    double held = b->start + b->released + b->inflow;
+    return held != 0 ? fabs((held - b->outflow - b->decayed - b->now) / held) : 0;
+}
+
 static void print_budgets(const cli_task *task, FILE *stream) {
     tw_table table = {.align = "lrrrrrrr"};
     tw_table_row(&table, "Mass (kg)", "start", "+ released", "+ inflow", "- outflow", "- decayed",
-                 "= end", "error");
+                 "= end", "imbalance");
     for (int i = 0; i < task->tracers->count; i++) {
         const tw_budget *b = &task->budgets[i];
         const double masses[] = {b->start, b->released, b->inflow, b->outflow, b->decayed, b->now};
-        double error = b->now - (b->start + b->released + b->inflow - b->outflow - b->decayed);
         tw_table_row(&table, task->tracers->names[i]);
         for (size_t m = 0; m < sizeof masses / sizeof *masses; m++)
             tw_table_add_cell(&table, tw_text_of("%.5g", masses[m]).text);
-        tw_table_add_cell(&table, tw_text_of("%.1g", error).text);
+        tw_table_add_cell(&table, tw_text_of("%.1g", imbalance(b)).text);
     }
     tw_table_print(&table, stream);
 }

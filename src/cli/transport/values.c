@@ -52,10 +52,11 @@ static bool reads_best_in(double seconds, double unit, double least_with_fractio
 }
 
 tw_text cli_text_span(double seconds) {
-    if (seconds > 3 * CLI_DAY && reads_best_in(seconds, CLI_DAY, 6))
+    bool is_odd_hours = fmod(seconds, CLI_HOUR) == 0 && fmod(seconds, CLI_DAY) != 0;
+    if (seconds > 3 * CLI_DAY && !is_odd_hours)
         return tw_text_of("%.4g d", seconds / CLI_DAY);
     if (reads_best_in(seconds, CLI_HOUR, 2))
-        return tw_text_of("%.4g h", seconds / CLI_HOUR);
+        return tw_text_of("%.5g h", seconds / CLI_HOUR);
     if (reads_best_in(seconds, 60, 30))
         return tw_text_of("%.4g min", seconds / 60);
     return tw_text_of("%.4g s", seconds);

@@ -94,11 +94,13 @@ static void describe_own(tw_transport_output *output, int axis, int variable) {
         tw_cf_put_text(output, variable, "units", "m");
         return;
     }
+    /* Programs take any level in Pa for a surface of constant pressure. */
+    bool follows_ground = output->grid->b;
     tw_cf_put_text(output, variable, "long_name",
-                   output->grid->b
-                       ? "pressure in the middle of the layer, over ground at 1013.25 hPa"
+                   follows_ground
+                       ? "the layer's pressure over the ground's, where that is 1013.25 hPa"
                        : "pressure in the middle of the layer");
-    tw_cf_put_text(output, variable, "units", "Pa");
+    tw_cf_put_text(output, variable, "units", follows_ground ? "1" : "Pa");
     tw_cf_put_text(output, variable, "positive", "down");
 }
 
@@ -189,8 +191,8 @@ static int read_along(tw_variable source, const tw_axis_layout *axis, double *va
 static double own_coordinate(const tw_wind_grid *grid, int axis, int64_t at) {
     if (axis != TW_CF_LEVEL)
         return axis == TW_CF_X ? grid->x[at] : grid->y[at];
-    double b = grid->b ? grid->b[at] + grid->b[at + 1] : 0;
-    return (grid->a[at] + grid->a[at + 1] + b * STANDARD_PRESSURE) / 2;
+    double a = (grid->a[at] + grid->a[at + 1]) / 2;
+    return grid->b ? a / STANDARD_PRESSURE + (grid->b[at] + grid->b[at + 1]) / 2 : a;
 }
 
 static void write_axis(tw_transport_output *output, int input, int axis) {
