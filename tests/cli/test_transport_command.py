@@ -457,6 +457,11 @@ def test_real_winds(tilewright, names, option, coordinates):
     totals = masses(out).sum(axis=(1, 2, 3))
     assert totals == pytest.approx([result["mass_start"], result["mass_end"]], rel=1e-12)
     assert_balanced(result)
+    if "wrf" in names:
+        again = ["transport", *files, *option.split(), "--init", "out.nc:air_mass", "--steps", 1]
+        assert tilewright.json(*again)["mass_start"] == pytest.approx(
+            np.sum(out["air_mass"][0] ** 2)
+        )
     if "cmip6" in names:
         assert not has_air[0][read(files[0])["ua"][0] > 1e19].any()
 

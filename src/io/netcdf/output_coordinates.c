@@ -2,6 +2,8 @@
  * stay true: many name other variables, which the output lacks. */
 #include "io/netcdf/output.h"
 
+#include "io/netcdf/wind_files.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -89,18 +91,22 @@ static void describe_copy(tw_transport_output *output, tw_variable source, int a
     copy_attribute(output, source, "units", variable);
 }
 
+/* What the reader tells levels apart by where they have no coordinate, such as WRF's eta, or null.
+ * An output needs the same values to serve as an initial field. */
+static const double *level_keys(const tw_transport_output *output) {
+    return output->setup.files ? output->setup.files->frame.orders[TW_LEVEL].keys : NULL;
+}
+
 static void describe_own(tw_transport_output *output, int axis, int variable) {
     if (axis != TW_CF_LEVEL) {
         tw_cf_put_text(output, variable, "units", "m");
         return;
     }
     /* Programs take any level in Pa for a surface of constant pressure. */
-    bool follows_ground = output->grid->b;
+    bool is_pressure = !output->grid->b && !level_keys(output);
     tw_cf_put_text(output, variable, "long_name",
-                   follows_ground
-                       ? "the layer's pressure over the ground's, where that is 1013.25 hPa"
-                       : "pressure in the middle of the layer");
-    tw_cf_put_text(output, variable, "units", follows_ground ? "1" : "Pa");
+                   is_pressure ? "pressure in the middle of the layer" : "model level");
+    tw_cf_put_text(output, variable, "units", is_pressure ? "Pa" : "1");
     tw_cf_put_text(output, variable, "positive", "down");
 }
 
@@ -188,9 +194,12 @@ static int read_along(tw_variable source, const tw_axis_layout *axis, double *va
     return nc_get_vara_double(source.file, source.id, start, count, values);
 }
 
-static double own_coordinate(const tw_wind_grid *grid, int axis, int64_t at) {
+static double own_coordinate(const tw_transport_output *output, int axis, int64_t at) {
+    const tw_wind_grid *grid = output->grid;
     if (axis != TW_CF_LEVEL)
         return axis == TW_CF_X ? grid->x[at] : grid->y[at];
+    if (level_keys(output))
+        return level_keys(output)[at];
     double a = (grid->a[at] + grid->a[at + 1]) / 2;
     return grid->b ? a / STANDARD_PRESSURE + (grid->b[at] + grid->b[at + 1]) / 2 : a;
 }
@@ -204,7 +213,7 @@ static void write_axis(tw_transport_output *output, int input, int axis) {
     if (tw_exists(source))
         tw_cf_note(output, read_along(source, layout, output->stored));
     for (int64_t i = 0; !tw_exists(source) && i < layout->length; i++)
-        output->stored[i] = own_coordinate(output->grid, axis, layout->canonical[i]);
+        output->stored[i] = own_coordinate(output, axis, layout->canonical[i]);
     tw_cf_note(output, nc_put_var_double(output->file, variable, output->stored));
 }
 
