@@ -14,7 +14,7 @@ from shapely import geometry  # type: ignore
 
 UNITS = 25  # to a degree; TW_COASTLINE_UNITS
 TOLERANCE = 0.06  # degrees
-SMALLEST_ISLAND = 0.02  # square degrees
+SMALLEST_ISLAND, SMALLEST_LAKE = 0.02, 0.4  # square degrees
 LINE = 88
 HEAD = """\
 /* Made by scripts/make_coastlines.py from Natural Earth (naturalearthdata.com), whose maps are in
@@ -33,11 +33,13 @@ def coastlines(path: str) -> Iterator[list[Point]]:
     inside_cuts = geometry.box(-179.99, -89, 179.99, 90)
     for record in shapefile.Reader(path).shapes():
         land = geometry.shape(record)
-        if land.area < SMALLEST_ISLAND:
-            continue
-        coast = land.boundary.intersection(inside_cuts).simplify(TOLERANCE)
-        for line in getattr(coast, "geoms", [coast]):
-            yield list(line.coords)
+        for part in getattr(land, "geoms", [land]):
+            if part.area < SMALLEST_ISLAND:
+                continue
+            lakes = [ring for ring in part.interiors if geometry.Polygon(ring).area > SMALLEST_LAKE]
+            shores = geometry.MultiLineString([part.exterior, *lakes])
+            kept = shores.intersection(inside_cuts).simplify(TOLERANCE)
+            yield from (list(line.coords) for line in getattr(kept, "geoms", [kept]))
 
 
 def encode_number(number: int) -> str:

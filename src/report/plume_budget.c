@@ -64,11 +64,10 @@ static tw_axis mass_axis(double least, double most) {
 }
 
 void tw_plume_write_mass_chart(const tw_plume *plume, int tracer, FILE *page) {
-    double masses[TERMS][TW_PLUME_FRAMES], least = 0, most = 0;
-    bool shows[TERMS];
+    double masses[TERMS][TW_PLUME_FRAMES], peaks[TERMS], least = 0, most = 0;
     for (int term = RELEASED; term < TERMS; term++) {
         tw_spread spread = gather(plume, tracer, term, masses[term]);
-        shows[term] = term == NOW || spread.peak > 0;
+        peaks[term] = spread.peak;
         least = fmin(least, spread.least);
         most = fmax(most, spread.most);
     }
@@ -77,8 +76,9 @@ void tw_plume_write_mass_chart(const tw_plume *plume, int tracer, FILE *page) {
     tw_html_element(page, "h3", "Mass over time");
     tw_chart_begin(page, "The tracer's mass budget over time");
     tw_chart_axes(page, &chart);
+    /* A line that never leaves the axis is left to the table. */
     for (int term = NOW, row = 0; term >= RELEASED; term--)
-        if (shows[term])
+        if (term == NOW || peaks[term] > 1e-3 * (most - least))
             tw_chart_line(page, &chart,
                           &(tw_series){.name = term_names[term],
                                        .style = term % NOW,

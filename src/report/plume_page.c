@@ -9,14 +9,11 @@
 #include <stdlib.h>
 
 static void write_summary(const tw_plume *plume, FILE *page) {
-    const tw_plume_frame *first = plume->frames, *last = tw_plume_latest(plume);
     tw_plume_clock clock = tw_plume_clock_of(plume);
-    tw_text dates = tw_text_of(", from %s to %s,", first->date.text, last->date.text);
-    tw_text summary = tw_text_of("Transport for %s%s on %s × %s × %s cells.",
-                                 tw_plume_time(&clock, last->seconds).text,
-                                 *first->date.text ? dates.text : "", tw_text_count(plume->nx).text,
-                                 tw_text_count(plume->ny).text, tw_text_count(plume->levels).text);
-    tw_html_element(page, "p", summary.text);
+    fprintf(page, "<p>A run of %s on %s × %s × %s cells.</p>\n",
+            tw_plume_time(&clock, tw_plume_latest(plume)->seconds).text,
+            tw_text_count(plume->nx).text, tw_text_count(plume->ny).text,
+            tw_text_count(plume->levels).text);
 }
 
 static tw_text describe_release(const tw_plume *plume, const tw_release *release) {
@@ -54,6 +51,12 @@ static void write_tracer_table(const tw_plume *plume, int index, FILE *page) {
     fputs("</table>\n", page);
 }
 
+static tw_text describe_uniformity(double relative_range) {
+    if (relative_range == 0)
+        return tw_text_of("to the last bit");
+    return tw_text_of("to %s of its value", tw_html_number(relative_range, 2).text);
+}
+
 /* What the pictures alone would hide, or suggest wrongly. Sums over a column or a layer can cancel
  * negative values, and a uniform mixing ratio has the pattern of the air's own mass. */
 static void write_warnings(const tw_plume *plume, int tracer, FILE *page) {
@@ -67,9 +70,9 @@ static void write_warnings(const tw_plume *plume, int tracer, FILE *page) {
         fputs("<p class=\"warning\">No frame holds any of this tracer.</p>\n", page);
     else if (range <= 1e-5 * ratios->peak)
         fprintf(page,
-                "<p class=\"warning\">The mixing ratio is uniform: its range is %s of its value. "
+                "<p class=\"warning\">The mixing ratio is uniform, %s. "
                 "Any pattern below is that of the air's own mass.</p>\n",
-                tw_html_number(range / ratios->peak, 2).text);
+                describe_uniformity(range / ratios->peak).text);
     else if (ratios->least < 0)
         fprintf(page,
                 "<p class=\"warning\">Some mixing ratios are negative. At the end their cells hold "

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scipy.sparse
+from winds import write_winds
 
 TINY = ("--entries", 9000, "--quick")
 WORKER = Path(__file__).parents[2] / "bench/peers/scipy_worker.py"
@@ -265,17 +266,21 @@ def test_a_peer_turns_the_same_sphere_and_has_its_error_shown(tilewright, instal
     for scheme, rival in [("ppm", run), ("upwind", run["fastest_peer"])]:
         own = tilewright.json("transport", "--case", "sphere", "--size", 12, "--scheme", scheme)
         assert rival["steps"] == own["steps"]
-        assert rival["error"] == pytest.approx(own["l2_error"])
+        # The peer's steps are all equal, whereas our last one is cut to fit.
+        assert rival["error"] == pytest.approx(own["l2_error"], rel=1e-4)
     assert run["error_ratio"] == pytest.approx(run["peer_error"] / run["error"])
     assert run["error_ratio"] > 1
 
 
 def test_a_day_is_split_into_its_phases(tilewright):
-    suites = quickly(tilewright, "transport", "global/12x9x2/leapfrog", "shapes/16")[1]
+    winds = write_winds("winds.nc", speeds=(20, 30), hours=(0, 2))
+    suites = quickly(tilewright, "transport", winds, "global/12x9x2/leapfrog", "shapes/16")[1]
     assert names(suites["default"]["cases"]) == ["shapes/16"]
-    run = suites["day"]["cases"][0]["runs"][0]
+    runs = {case["name"]: case["runs"][0] for case in suites["day"]["cases"]}
+    hours = {name: run["hours"] for name, run in runs.items()}
+    assert hours == {"global/12x9x2/leapfrog": 24, "files/ppm": 2, "files/leapfrog": 2}
+    run = runs["files/ppm"]
     phases = [run[f"{phase}_seconds"] for phase in ("reading", "preparing", "stepping")]
-    assert run["hours"] == 24
     assert min(phases) > 0
     assert sum(phases) <= run["seconds"]
     assert run["overhead"] == pytest.approx(1 - phases[2] / run["seconds"])
