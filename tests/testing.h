@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <cmocka.h>
@@ -29,6 +30,12 @@ enum { EXIT_SKIPPED = 77 };
         if (!strstr(tw_last_error(), (words)))                                                     \
             fail_msg("expected '%s' in: %s", (words), tw_last_error());                            \
     } while (0)
+
+/* `count`, times TILEWRIGHT_TEST_ROUNDS for a longer run by hand. */
+static inline int rounds(int count) {
+    const char *factor = getenv("TILEWRIGHT_TEST_ROUNDS");
+    return count * (factor ? (int)strtol(factor, NULL, 10) : 1);
+}
 
 /* The body of main: runs the tests, unless TILEWRIGHT_ISA names a set that the processor lacks. */
 #define RUN_TESTS(tests)                                                                           \

@@ -100,8 +100,3 @@ tw_status solve_into(matrix x, matrix a, matrix b, tw_dense_solve_report *report
 int64_t random_side(uint64_t *seed, int64_t most) {
     return (int64_t)exp(tw_random_unit(seed) * log((double)most + 1));
 }
-
-int rounds(int count) {
-    const char *factor = getenv("TILEWRIGHT_TEST_ROUNDS");
-    return count * (factor ? (int)strtol(factor, NULL, 10) : 1);
-}

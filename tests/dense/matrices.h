@@ -63,7 +63,4 @@ tw_status solve_into(matrix x, matrix a, matrix b, tw_dense_solve_report *report
 int64_t random_side(uint64_t *seed, int64_t most);
 static inline bool coin(uint64_t *seed) { return tw_random(seed) & 1; }
 
-/* `count`, times TILEWRIGHT_TEST_ROUNDS. */
-int rounds(int count);
-
 #endif

@@ -8,15 +8,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* TILEWRIGHT_TEST_ROUNDS multiplies the number of seeds, for a longer run by hand. */
-static uint64_t seeds(int count) {
-    const char *rounds = getenv("TILEWRIGHT_TEST_ROUNDS");
-    return (uint64_t)count * (rounds ? strtoull(rounds, NULL, 10) : 1);
-}
-
 TEST(products_match_a_plain_loop) {
     int64_t entries[TW_ENCODING_COUNT][2] = {{0}};
-    for (uint64_t seed = 0; seed < seeds(500); seed++) {
+    for (uint64_t seed = 0; seed < (uint64_t)rounds(500); seed++) {
         sample s = sample_make(recipe_random(seed));
         tw_sparse *matrix = matrix_make(&s, options_random(seed));
         assert_products_match(matrix, &s.arrays, seed);
@@ -63,7 +57,7 @@ static void sum_duplicates(const tw_sparse *matrix, sample *s) {
 
 /* Padding must not carry Inf or NaN into a row, a stored zero must, and beta = 0 must not. */
 TEST(inf_and_nan_reach_only_the_rows_that_use_them) {
-    for (uint64_t seed = 0; seed < seeds(250); seed++) {
+    for (uint64_t seed = 0; seed < (uint64_t)rounds(250); seed++) {
         recipe r = recipe_random(seed + 1000000);
         sample s = sample_make(r);
         tw_sparse *matrix = matrix_make(&s, options_random(seed));
@@ -87,7 +81,7 @@ TEST(inf_and_nan_reach_only_the_rows_that_use_them) {
 
 TEST(special_values_in_the_matrix_act_as_in_a_plain_loop) {
     static const double specials[] = {INFINITY, -INFINITY, NAN, -0.0};
-    for (uint64_t seed = 0; seed < seeds(60); seed++) {
+    for (uint64_t seed = 0; seed < (uint64_t)rounds(60); seed++) {
         recipe r = {seed % 2 ? BANDED : NODES, 90,          101, 9, seed % 3 ? 2 : 99,
                     .precision = seed / 2 % 2, .seed = seed};
         sample s = sample_make(r);
@@ -123,7 +117,7 @@ static void copy_column(const panel_of_vectors *v, int64_t first, void *column, 
 }
 
 TEST(several_vectors_match_one_at_a_time) {
-    for (uint64_t seed = 0; seed < seeds(300); seed++) {
+    for (uint64_t seed = 0; seed < (uint64_t)rounds(300); seed++) {
         recipe r = recipe_random(seed + 2000000);
         r.cols = r.cols > 3000 ? 3000 : r.cols;
         sample s = sample_make(r);

@@ -7,8 +7,7 @@
 #include <stdlib.h>
 
 TEST(random_schemes_match_the_plain_sweep) {
-    const char *rounds = getenv("TILEWRIGHT_TEST_ROUNDS");
-    const uint64_t seeds = 300 * (rounds ? strtoull(rounds, NULL, 10) : 1);
+    const uint64_t seeds = rounds(300);
     int in_parts = 0, leaning = 0, whole = 0;
     for (uint64_t seed = 0; seed < seeds; seed++) {
         uint64_t draws = seed;

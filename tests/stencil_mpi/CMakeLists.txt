@@ -28,7 +28,7 @@ function(tw_add_mpi_test name program ranks)
     ENVIRONMENT "${environment};${ARGN}" TIMEOUT 600 RUN_SERIAL ON)
 endfunction()
 
-foreach(test random collective)
+foreach(test random collective transport)
   tw_add_mpi_program(test_stencil_mpi_${test} ${test}.c ranks.c)
   target_include_directories(test_stencil_mpi_${test} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(test_stencil_mpi_${test} PRIVATE PkgConfig::CMOCKA)
@@ -38,6 +38,8 @@ foreach(ranks 1 2 3 4)
   tw_add_mpi_test(stencil_mpi_random_${ranks} test_stencil_mpi_random ${ranks})
 endforeach()
 tw_add_mpi_test(stencil_mpi_collective test_stencil_mpi_collective 3)
+target_link_libraries(test_stencil_mpi_transport PRIVATE transport_weather)
+tw_add_mpi_test(transport_mpi test_stencil_mpi_transport 3)
 
 # The example does nothing about Open MPI's leaks. Its answer is the sum over the Fourier modes.
 tw_add_mpi_program(example_heat_mpi ${PROJECT_SOURCE_DIR}/examples/heat_mpi.c)

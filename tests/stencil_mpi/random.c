@@ -203,8 +203,7 @@ static void run_trial(trial *t) {
 
 TEST(random_shares_match_the_plain_sweep) {
     assert_true(ranks <= MOST_RANKS);
-    const char *rounds = getenv("TILEWRIGHT_TEST_ROUNDS");
-    const uint64_t seeds = 60 * (rounds ? strtoull(rounds, NULL, 10) : 1);
+    const uint64_t seeds = rounds(60);
     int thin = 0, round_the_axis = 0;
     for (uint64_t number = 0; number < seeds; number++) {
         const uint64_t seed = number * MOST_RANKS + ranks;

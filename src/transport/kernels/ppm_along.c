@@ -1,6 +1,8 @@
 /* The sweep of PPM along a row. Near a pole it takes several shorter steps. */
 #include "transport/kernels/parabolas.h"
 
+#include "base/arithmetic.h"
+
 /* Above the limit of the time step, so that only a narrow row passes it. */
 static const real TOO_MUCH = 0.98F, ENOUGH = 0.9F;
 
@@ -62,6 +64,8 @@ void sweep_x(const pass *p, int64_t y, int64_t level) {
     place at = {rows[0], rows[1], rows[2], rows[3], rows[4], rows[5]};
     real *air = rows[6];
     find_air_before(p, y, level, air);
+    /* The last vector of cells may look one side beyond the last vector of sides. */
+    at.flux[tw_round_up(run->nx + 1, VEC_LANES)] = 0;
     crossing crossed = {0};
     double left = p->step.span;
     for (double parts = 1; parts > 0;) {

@@ -1,0 +1,6 @@
+add_library(transport_weather OBJECT weather.c)
+target_include_directories(transport_weather PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(transport_weather PRIVATE PkgConfig::CMOCKA)
+tw_add_test(transport_properties properties.c LIBRARIES transport_weather EACH_ISA)
+tw_add_test(transport_accuracy accuracy.c LIBRARIES transport_weather)
+tw_add_test(transport_refusals refusals.c LIBRARIES transport_weather)
