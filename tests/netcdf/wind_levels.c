@@ -139,6 +139,12 @@ TEST(model_levels_are_looked_up_in_a_table) {
         assert_sample_winds(assert_layers(options, "0 3750 1000 0", "0 .375 .9 1"), 0, (place){0},
                             "2 4 5", 1e-12);
     }
+    begin_file("table", 0);
+    put_axis("n", '-', "", "0 1 2 3 4 5");
+    put_list("a", "n", "", "0 2000 8000 4000 1000 0");
+    put_list("b", "n", "", "0 0 .1 .5 .9 1");
+    end_file();
+    assert_layers(options, "0 3750 1000 0", "0 .375 .9 1");
     static const char *const faults[][2] = {
         {"0 0 0\n1 100 .5\n2 0 1", "for 2 levels, do not match"},
         {"0 0 0\n1 100 .5\n3 0 1", "line 3 has half level 3"},

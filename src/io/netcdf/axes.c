@@ -11,6 +11,10 @@
 #define LONGITUDE_NAMES "lon|lons|long|longitude*|lon[_0-9]*|xlon|xlong|xlong_?|*_lon|*_lon_[0-9]"
 #define LATITUDE_NAMES "lat|lats|latitude*|lat[_0-9]*|xlat|xlat_?|*_lat|*_lat_[0-9]"
 
+#define LEVEL_NAMES                                                                                \
+    "lev|lev[_0-9]*|level*|*_level|plev*|mlev|lv_*|isobaric*|pressure|pres|pfull|"                 \
+    "hybrid*|sigma*|eta|bottom_top*|z|nz|height*"
+
 /* The first that fits decides. */
 static const struct {
     const char *attribute, *patterns;
@@ -45,8 +49,7 @@ static const struct {
 static const char *const usual_names[TW_ROLES] = {
     [TW_X] = LONGITUDE_NAMES "|x|x[_0-9cfht]|x_stag|rlon*|west_east*|grid_xt|nx|i|ni|xgrid*",
     [TW_Y] = LATITUDE_NAMES "|y|y[_0-9cfht]|y_stag|rlat*|south_north*|grid_yt|ny|j|nj|ygrid*",
-    [TW_LEVEL] = "lev|lev[_0-9]*|level*|*_level|plev*|mlev|lv_*|isobaric*|pressure|pres|pfull|"
-                 "hybrid*|sigma*|eta|bottom_top*|z|nz|height*",
+    [TW_LEVEL] = LEVEL_NAMES,
     [TW_TIME] = "time|time[s_0-9]*|t|valid_time|xtime|reftime*|initial_time*|date",
     [TW_STEP] = "step|forecast_time*|forecast_period|lead*",
     [TW_MEMBER] = "number|member*|ens|ens[_0-9]*|ensemble*|realization",

@@ -11,8 +11,11 @@ typedef struct tw_coefficients {
     tw_variable coordinate; /* along that */
 } tw_coefficients;
 
-/* `level` is the winds' coordinate, or in another file an absent variable. `u` may be absent too.
- */
+static inline bool tw_names_coefficients(tw_variable level) {
+    return *tw_formula_term(level, "b").text || tw_says(level, "B_var", "*");
+}
+
+/* `u` and the coordinate `level` are of one file. Either may be absent. */
 tw_status tw_read_coefficients(tw_variable u, tw_variable level, tw_coefficients *found);
 
 /* Reads a short list, of which a copy may have been stored for each time. `dimension` gets the one

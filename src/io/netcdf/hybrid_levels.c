@@ -71,9 +71,9 @@ static tw_status assign(hunt *state, const char *path, bool aligned) {
     int64_t count = state->search->order->count;
     if (found->middles.count == 0 && found->edges.count < 2)
         return TW_OK;
-    /* IPSL's formula names the edges. */
-    if (found->middles.count == count + 1 && found->edges.count == 0 &&
-        fmax(found->middles.at[0].b, found->middles.at[count].b) == 1) {
+    /* Plain names like a and b are also given to edges, which show by reaching the ground. */
+    if (!aligned && found->edges.count == 0 && found->middles.count > 1 &&
+        fmax(found->middles.at[0].b, found->middles.at[found->middles.count - 1].b) == 1) {
         found->edges = found->middles;
         found->middles.count = 0;
     }
@@ -100,13 +100,28 @@ static tw_status assign(hunt *state, const char *path, bool aligned) {
     return TW_OK;
 }
 
+/* The file's own hybrid coordinate, which names its coefficients; it may be absent. */
+static tw_variable longest_formula(tw_variable global) {
+    int best = TW_ABSENT;
+    int64_t most = 1;
+    for (int id = 0, count = tw_variable_count(global); id < count; id++) {
+        tw_variable level = tw_beside(global, id);
+        tw_shape shape = tw_shape_of(level);
+        if (shape.rank == 1 && shape.lengths[0] > most && tw_names_coefficients(level)) {
+            best = id;
+            most = shape.lengths[0];
+        }
+    }
+    return tw_beside(global, best);
+}
+
 static tw_status try_file(hunt *state, tw_shelf *shelf, int64_t file) {
     tw_variable global;
     tw_status status = tw_shelf_take(shelf, file, &global);
     if (status != TW_OK)
         return status;
-    tw_variable none = tw_beside(global, TW_ABSENT);
-    status = tw_read_coefficients(none, none, &state->found);
+    status =
+        tw_read_coefficients(tw_beside(global, TW_ABSENT), longest_formula(global), &state->found);
     return status == TW_OK ? assign(state, global.path, false) : status;
 }
 

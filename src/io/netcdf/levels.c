@@ -50,8 +50,7 @@ static double largest_key(const tw_order *order) {
 }
 
 static bool is_hybrid(tw_variable level) {
-    if (*tw_formula_term(level, "b").text || tw_says(level, "B_var", "*") ||
-        tw_says(level, NULL, "pfull"))
+    if (tw_names_coefficients(level) || tw_says(level, NULL, "pfull"))
         return true;
     if (tw_says(level, "standard_name", "air_pressure"))
         return false;
