@@ -210,19 +210,33 @@ double tw_plume_mass(const tw_plume *plume, const tw_plume_field *field) {
     return mass;
 }
 
+typedef struct time_unit {
+    const char *name;
+    double seconds, longest_run;
+    double steps[6]; /* between labels, where 1, 2 and 5 do not suit */
+} time_unit;
+
+static const time_unit *unit_for(double duration) {
+    static const time_unit units[] = {{"s", 1, 600, {0}},
+                                      {"min", 60, 5 * 3600, {10, 15, 30}},
+                                      {"h", 3600, 5 * 86400, {2, 3, 6, 12}},
+                                      {"d", 86400, INFINITY, {0}}};
+    const time_unit *unit = units;
+    while (duration > unit->longest_run)
+        unit++;
+    return unit;
+}
+
 tw_plume_clock tw_plume_clock_of(const tw_plume *plume) {
-    static const double hours[] = {2, 3, 6, 12, 24, 0};
     double start = plume->frames[0].seconds, end = tw_plume_latest(plume)->seconds;
-    tw_plume_clock clock = end > 5 * 86400 ? (tw_plume_clock){.unit = "d", .seconds = 86400}
-                           : end >= 3600   ? (tw_plume_clock){.unit = "h", .seconds = 3600}
-                                           : (tw_plume_clock){.unit = "s", .seconds = 1};
+    const time_unit *unit = unit_for(end);
+    tw_plume_clock clock = {.unit = unit->name, .seconds = unit->seconds};
     for (int frame = 0; frame < plume->frame_count; frame++)
         clock.times[frame] = plume->frames[frame].seconds / clock.seconds;
     double length = end > start ? (end - start) / clock.seconds : 1;
     clock.axis = (tw_axis){.from = clock.times[0],
                            .to = clock.times[0] + length,
-                           .step = clock.seconds == 3600 ? tw_round_step_among(length / 10, hours)
-                                                         : tw_round_step(length / 10),
+                           .step = tw_round_step_among(length / 10, unit->steps),
                            .title = tw_text_of("time from the start (%s)", clock.unit)};
     return clock;
 }

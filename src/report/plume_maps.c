@@ -110,7 +110,7 @@ static void define_overlay(const atlas *a) {
             a->view.size.x, a->view.size.y);
     tw_graticule_lines(a->page, &a->view);
     if (tw_coastlines_suit(&a->view))
-        tw_coastlines_draw(a->page, &a->view);
+        tw_coastlines_draw(a->page, &a->view, tw_text_of("coast-%d", a->tracer).text);
     for (int i = 0; i < tw_plume_releases_kept(tracer); i++) {
         tw_place place = {tracer->releases[i].x, tracer->releases[i].y};
         tw_point at = tw_map_project(&a->view, place);

@@ -102,7 +102,7 @@ static double distance_to_coast(tw_place place) {
     char *page = scene_page(&s, "coast");
     drawn_map map = map_in(page, 0);
     double nearest = INFINITY;
-    char *path = strstr(page, "class=\"coast\" d=\"") + strlen("class=\"coast\" d=\"");
+    char *path = strstr(page, "id=\"coast-0\" d=\"") + strlen("id=\"coast-0\" d=\"");
     while (*path != '"') {
         double x = strtod(path + 1, &path), y = strtod(path, &path);
         nearest = fmin(nearest, 4 * hypot(x / map.width - 0.5, y / map.height - 0.5));

@@ -24,7 +24,7 @@ static const char style[] =
     ".numbers{overflow-x:auto;font-variant-numeric:tabular-nums}\n"
     ".numbers td,.numbers thead th+th{text-align:right;white-space:nowrap;min-width:0}\n"
     "figure{margin:.6em 0;break-inside:avoid}\n"
-    ".multiples{display:grid;grid-template-columns:repeat(auto-fill,minmax(190px,1fr));"
+    ".multiples{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(190px,45%),1fr));"
     "gap:0 12px;--coast:.35}\n"
     ".controls:not([hidden]){display:flex;gap:12px;margin:.3em 0}\n"
     ".controls input{flex:1}\n"
@@ -37,6 +37,7 @@ static const char style[] =
     ".frame{stroke:#566070}\n"
     ".rule{stroke:#566070;stroke-opacity:.25}\n"
     ".coast{stroke:#2b3440;stroke-width:var(--coast,.8)}\n"
+    ".shore{stroke:#fff;stroke-opacity:.4;stroke-width:calc(3*var(--coast,.8))}\n"
     ".line{stroke-width:2}\n"
     ".mark{stroke:#00875a;stroke-width:2}\n"
     ".halo{stroke:#fff;stroke-width:4}\n";

@@ -1,5 +1,7 @@
 #include "report/map/coastlines.h"
 
+#include "report/text.h"
+
 bool tw_coastlines_suit(const tw_map_view *view) {
     if (view->grid->kind == TW_GRID_PLANE)
         return false;
@@ -19,8 +21,10 @@ static int read_number(const char **text) {
     return bits & 1 ? ~(bits >> 1) : bits >> 1;
 }
 
-void tw_coastlines_draw(FILE *page, const tw_map_view *view) {
-    tw_pen pen = tw_map_pen(page, view, "class=\"coast\"");
+/* A dark line over a wider pale one, so that it shows on any colour. */
+void tw_coastlines_draw(FILE *page, const tw_map_view *view, const char *id) {
+    fputs("<g class=\"shore\">", page);
+    tw_pen pen = tw_map_pen(page, view, tw_text_of("id=\"%s\"", id).text);
     for (const char *text = tw_coastline_table; *text; text++) {
         for (tw_place at = {0, 0}; *text != ' ';) {
             at.x += (double)read_number(&text) / TW_COASTLINE_UNITS;
@@ -30,4 +34,5 @@ void tw_coastlines_draw(FILE *page, const tw_map_view *view) {
         tw_pen_lift(&pen);
     }
     tw_pen_end(&pen);
+    fprintf(page, "</g><use class=\"coast\" href=\"#%s\"/>\n", id);
 }

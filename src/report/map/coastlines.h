@@ -7,8 +7,8 @@
 /* Not on a plane, nor in a view so small that the lines' errors would mislead. */
 bool tw_coastlines_suit(const tw_map_view *view);
 
-/* They go a little beyond the frame, so clip them to it. */
-void tw_coastlines_draw(FILE *page, const tw_map_view *view);
+/* They go a little beyond the frame, so clip them to it. No other element may have that `id`. */
+void tw_coastlines_draw(FILE *page, const tw_map_view *view, const char *id);
 
 /* Encoded polylines with a space after each, in longitudes and latitudes of TW_COASTLINE_UNITS to a
  * degree. scripts/make_coastlines.py writes it. */
