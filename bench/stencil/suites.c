@@ -91,8 +91,8 @@ static tw_status run_cached(tw_board *board) {
 /* clang-format off */
 #define FIGURES(plain_target, devito_target)                                                       \
     (const tw_figure[]){                                                                           \
-        {"points_per_second", "Gpoints/s", .format = tw_format_billions},                             \
-        {"effective_bytes_per_second", "GB/s", .format = tw_format_billions},                         \
+        {"points_per_second", "Gpoints/s", .format = tw_format_billions},                          \
+        {"effective_bytes_per_second", "GB/s", .format = tw_format_billions},                      \
         {"plain_ratio", "vs plain", tw_format_ratio, .target = (plain_target)},                    \
         {"devito_ratio", "vs devito", tw_format_ratio, .target = (devito_target)},                 \
         {"packed_time", "packed", .format = tw_format_ratio},                                      \

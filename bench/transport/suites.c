@@ -137,11 +137,11 @@ static tw_status run_day(tw_board *board) {
 static tw_text format_error(double error) { return tw_text_of("%.3g", error); }
 
 /* clang-format off */
-#define LEAPFROG_FIGURES(plain_target, devito_target, least)                                       \
+#define LEAPFROG_FIGURES(plain, devito, least)                                                     \
     (const tw_figure[]){                                                                           \
         {"cells_per_second", "Gcells/s", .format = tw_format_billions},                            \
-        {"plain_ratio", "vs plain", tw_format_ratio, .target = (plain_target), .floor = (least)},  \
-        {"devito_ratio", "vs devito", tw_format_ratio, .target = (devito_target), .floor = (least)},\
+        {"plain_ratio", "vs plain", tw_format_ratio, .target = (plain), .floor = (least)},         \
+        {"devito_ratio", "vs devito", tw_format_ratio, .target = (devito), .floor = (least)},      \
         {0}}
 /* clang-format on */
 
