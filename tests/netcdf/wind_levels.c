@@ -67,6 +67,15 @@ TEST(one_level_is_a_closed_layer) {
     put_field("VGRD_500mb", "lat lon", "", sample_v);
     end_file();
     assert_layers(NO_OPTIONS, "47500 52500", NULL);
+
+    begin_file("a.nc", 0);
+    put_usual_plane();
+    put_list("pressure_level", "", "units=hPa", "300");
+    put_list("height", "", "units=m", "2");
+    put_field("u", "lat lon", "coordinates=isobaricInhPa", sample_u);
+    put_field("v", "lat lon", "coordinates=isobaricInhPa", sample_v);
+    end_file();
+    assert_layers(NO_OPTIONS, "27500 32500", NULL);
 }
 
 TEST(levels_that_give_no_pressure_are_refused) {

@@ -215,7 +215,8 @@ static void assign_by_maps(tw_variable variable, const tw_shape *shape, tw_axes 
     }
 }
 
-/* One that the variable lists, or failing that one of a usual name. */
+/* One that the variable lists. Selecting with xarray leaves that list stale, so failing that, one
+ * that the file lists or that has a usual name; a height is likely that of other variables. */
 static int find_scalar(tw_variable variable, tw_role role) {
     int found = TW_ABSENT;
     for (int id = 0, count = tw_variable_count(variable); id < count; id++) {
@@ -225,7 +226,9 @@ static int find_scalar(tw_variable variable, tw_role role) {
             continue;
         if (tw_lists(variable, other) && role_of(other) == role)
             return id;
-        if (!tw_says(variable, "coordinates", "*") && tw_says(other, NULL, usual_names[role]))
+        if ((tw_says(other, NULL, usual_names[role]) ||
+             tw_lists(tw_beside(variable, NC_GLOBAL), other)) &&
+            role_of(other) == role && (found == TW_ABSENT || !tw_says(other, NULL, "height*")))
             found = id;
     }
     return found;
