@@ -44,7 +44,8 @@ tw_status tw_transport_create_in(const tw_transport_setup *setup, const tw_ranks
         tw_check_setup,      choose_kernels,       take_rows,
         tw_allocate_storage, measure_grid,         tw_find_ground,
         tw_link_columns,     tw_place_releases,    enter_first_interval,
-        tw_settle_step,      enter_first_interval, tw_plan_steps};
+        tw_settle_step,      enter_first_interval, tw_separate_air,
+        tw_plan_steps};
     tw_transport *run = tw_allocate_zeroed(1, sizeof *run);
     tw_status status = !setup || !created
                            ? tw_fail(TW_BAD_INPUT, "%s is null", setup ? "run" : "setup")

@@ -12,16 +12,20 @@ enum { PPM_REACH = 3 };
 /* Its pass across the rows of a box repeats some work at both ends, so boxes are thick. */
 enum { PPM_BOX_ROWS = 16, PPM_MOST_TILE_STEPS = 4 };
 
+/* In a tile of leapfrog or upwind. More gain nothing, and risk losing the cache. */
+enum { LEAST_LEAPS = 4, MOST_LEAPS = 12 };
+
 static int first_wind_field(const tw_transport *run) {
     return run->batch * tw_fields_a_tracer(run);
 }
 
-/* Returns how many fields there are. */
+/* Returns how many fields there are. Separable air is read at few cells, so it is listed only to
+ * have its halos filled. */
 static int list_winds(tw_transport *run) {
     int count = first_wind_field(run);
     for (int at = 0; at < 2 * TW_WIND_FIELDS; at++) {
         const tw_field *field = &run->moments[at / TW_WIND_FIELDS].fields[at % TW_WIND_FIELDS];
-        if (field->levels[0])
+        if (field->levels[0] && !(at == TW_AIR && run->per_column_air && !run->ranks.plan))
             run->scheme.fields[count++] = *field;
     }
     return count;
@@ -84,18 +88,31 @@ static void declare_split(tw_transport *run) {
     }
 }
 
-/* As many steps as keep a tile in half of the last cache. */
-static tw_stencil_options split_tiling(tw_transport *run) {
+static int64_t slab_bytes(tw_transport *run) {
+    /* The floors are small, and so is the use of leapfrog's third array without a filter. */
+    const int tracer_arrays = run->batch * (2 + (run->setup.filter > 0));
+    const int wind_arrays = list_winds(run) - first_wind_field(run) - 1 - !run->steady;
+    return (tracer_arrays + wind_arrays) * run->levels * run->width * run->real_bytes;
+}
+
+/* Tiles of whole slabs stream best, and take as many steps as keep them in the last cache. Where
+ * that is too few for leapfrog, the engine's model cuts the levels too. */
+static tw_stencil_options choose_tiling(tw_transport *run) {
     const tw_machine *machine = tw_topology();
     const tw_cache *cache = &machine->caches[machine->cache_levels - 1];
-    const int64_t row_bytes =
-        (list_winds(run) + run->batch - 1) * run->levels * run->width * run->real_bytes;
-    const int64_t rows = cache->bytes / 2 / tw_clamp(run->threads, 1, cache->cores) / row_bytes;
-    /* The wedges between threads must fit too. */
+    const int64_t slabs =
+        cache->bytes / 2 / tw_clamp(run->threads, 1, cache->cores) / slab_bytes(run);
     const int64_t band = run->ny / run->ranks.count / run->threads;
-    const int64_t steps = tw_min((rows - PPM_BOX_ROWS) / PPM_REACH, band / (4 * PPM_REACH));
-    return (tw_stencil_options){.tile_steps = (int)tw_clamp(steps, 1, PPM_MOST_TILE_STEPS),
-                                .tile[2] = PPM_BOX_ROWS};
+    run->is_beyond_cache = band > slabs;
+    const bool split = run->setup.scheme == TW_PPM;
+    const int64_t reach = split ? PPM_REACH : 1, rows = split ? PPM_BOX_ROWS : 1;
+    if (!split && (slabs < LEAST_LEAPS + 2 || !run->is_beyond_cache))
+        return (tw_stencil_options){0};
+    /* The wedges between threads must fit too. */
+    const int64_t steps = tw_min((slabs - rows - 1) / reach, band / (4 * reach));
+    return (tw_stencil_options){
+        .tile_steps = (int)tw_clamp(steps, 1, split ? PPM_MOST_TILE_STEPS : MOST_LEAPS),
+        .tile[2] = run->is_beyond_cache ? rows : 0};
 }
 
 tw_status tw_plan_steps(tw_transport *run) {
@@ -106,7 +123,7 @@ tw_status tw_plan_steps(tw_transport *run) {
     list_batch(run, 0);
     const bool split = run->setup.scheme == TW_PPM;
     (split ? declare_split : declare_unsplit)(run);
-    const tw_stencil_options options = split ? split_tiling(run) : (tw_stencil_options){0};
+    const tw_stencil_options options = choose_tiling(run);
     return run->ranks.plan ? run->ranks.plan(&run->ranks, &run->scheme, &options, &run->stencil)
                            : tw_stencil_create(&run->scheme, &options, &run->stencil);
 }

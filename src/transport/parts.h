@@ -49,6 +49,9 @@ int64_t tw_interval_at(const tw_transport *run, double time);
 /* Agrees. The result depends on nothing that was loaded before. */
 tw_status tw_enter_interval(tw_transport *run, int64_t interval);
 
+/* separable.c */
+tw_status tw_separate_air(tw_transport *run);
+
 /* time_step.c */
 double tw_stable_step(const tw_transport *run);
 tw_status tw_settle_step(tw_transport *run);

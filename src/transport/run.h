@@ -98,6 +98,9 @@ struct tw_transport {
     tw_moment moments[2], *building;
     int64_t interval; /* its first wind time */
     bool has_fluxes;
+    /* separable.c; inverses, or null */
+    void *per_column_air; /* [ny][width] */
+    double *per_level_share;
     /* releases.c */
     tw_source *sources;
     int64_t *first_source; /* of each row, and one more */
@@ -105,6 +108,7 @@ struct tw_transport {
     tw_scheme scheme;
     tw_box_update updates[TW_MOST_STAGES];
     tw_stencil *stencil;
+    bool is_beyond_cache;
     int batch, batch_first, batch_count; /* the most tracers in a pass, and those of this one */
     /* budget.c */
     const tw_carried *weighed;

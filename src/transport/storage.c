@@ -132,7 +132,9 @@ void tw_free_storage(tw_transport *run) {
                       run->flows,
                       run->row_values,
                       run->scratch,
-                      run->level_weights};
+                      run->level_weights,
+                      run->per_column_air,
+                      run->per_level_share};
     for (size_t block = 0; block < sizeof blocks / sizeof *blocks; block++)
         tw_free(blocks[block]);
 }

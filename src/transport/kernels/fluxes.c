@@ -4,6 +4,7 @@
  * cell then has to spare, summed from the top down. */
 #include "transport/kernels/courant.h"
 
+#include "base/arithmetic.h"
 #include "transport/parts.h"
 
 enum { WEST, SOUTH, NORTH, SIDE_ROWS };
@@ -141,8 +142,12 @@ static void find_y_fluxes(const slab *s, int way, tw_load load, int64_t level) {
 /* Also what each cell gains, beyond its change of air. */
 static void find_level(const slab *s, int64_t level) {
     const tw_load load = tw_load_between(s->run, level, level + 1);
-    find_x_fluxes(s, load, level), find_y_fluxes(s, SOUTH, load, level),
-        find_y_fluxes(s, NORTH, load, level);
+    const int64_t below = tw_min(level + 1, s->run->levels - 1),
+                  bytes = s->run->nx * (int64_t)sizeof(double);
+    fetch_row(tw_read_row(s->run, 0, s->y, below), bytes);
+    find_x_fluxes(s, load, level);
+    fetch_row(tw_read_row(s->run, 1, s->y + 1, below), bytes);
+    find_y_fluxes(s, SOUTH, load, level), find_y_fluxes(s, NORTH, load, level);
     const double *west = s->sides[WEST].fluxes, *south = s->sides[SOUTH].fluxes,
                  *north = s->sides[NORTH].fluxes, *depths = s->run->depths + s->y * s->run->nx;
     for (int64_t x = 0, nx = s->run->nx; x < nx; x++) {

@@ -15,11 +15,13 @@ static const real LEAST_JUMP = 1e-31F, NEARLY_ONE = 1 - 0x1p-19F;
 
 /* A cell, and the side before it. */
 typedef struct place {
-    real *flux;           /* the air that crosses the side in this sweep */
-    real *jump;           /* of the mixing ratio, across the side */
-    real *slope;          /* half the change across the cell */
-    real *onwards, *back; /* the tracer that leaves the cell, beyond its mean, as fluxes */
-    real *air;            /* after the sweep */
+    real *flux;  /* the air that crosses the side in this sweep */
+    real *jump;  /* of the mixing ratio, across the side */
+    real *slope; /* half the change across the cell */
+    /* The tracer that its outflows bring to the next cell and to the one before, and that they take
+     * from itself. Each is beyond what as much air holds in that cell. */
+    real *to_next, *to_before, *from_itself;
+    real *air; /* after the sweep */
 } place;
 
 /* There is no jump at a wall. Nor is there one so small that its products would be flushed, which
@@ -82,44 +84,38 @@ TW_INLINE vec find_outflows(place before, place at, place after, const tw_cell_w
     const rise to_mean = rise_with(weights->low), from_mean = rise_with(weights->high);
     vec most = vec_zero();
     EACH_VECTOR(x, count) {
-        const vec slope = vec_load(at.slope + x);
-        const vec low = rise_of(to_mean, vec_load(at.jump + x), vec_load(before.slope + x), slope),
-                  high = rise_of(from_mean, vec_load(after.jump + x), vec_load(after.slope + x),
-                                 slope);
+        const vec slope = vec_load(at.slope + x), low_jump = vec_load(at.jump + x),
+                  high_jump = vec_load(after.jump + x);
+        const vec low = rise_of(to_mean, low_jump, vec_load(before.slope + x), slope),
+                  high = rise_of(from_mean, high_jump, vec_load(after.slope + x), slope);
         const vec a = held(low, high + high), b = held(high, low + low);
         const vec in = vec_load(at.flux + x), out = vec_load(after.flux + x),
                   given = blend_load(air, x);
         const vec per_air = 1 / never_empty(is_last ? given + (out - in) : given);
         const vec onwards = positive_part(out), back = negative_part(in);
         const vec c_on = onwards * per_air, c_back = back * per_air;
-        vec_store(at.onwards + x, onwards * (NEARLY_ONE - c_on) * vec_fma(c_on, a - b, b));
-        vec_store(at.back + x, back * (-NEARLY_ONE - c_back) * vec_fma(c_back, a - b, a));
+        const vec above = (NEARLY_ONE - c_on) * vec_fma(c_on, a - b, b),
+                  below = (NEARLY_ONE + c_back) * vec_fma(c_back, a - b, a);
+        vec_store(at.to_next + x, onwards * (above - high_jump));
+        vec_store(at.to_before + x, back * (below - low_jump));
+        vec_store(at.from_itself + x, vec_fma(onwards, above, back * below));
         vec_store(at.air + x, is_last ? given : given - (out - in));
         most = vec_max(most, c_on - c_back);
     }
     return most;
 }
 
-/* Each inflow is summed by itself, so that it keeps its sign. */
 TW_INLINE void update_cells(place before, place at, place after, const real *from, real *to,
                             int64_t count) {
     EACH_VECTOR(x, count) {
-        const vec from_before = vec_fma(-positive_part(vec_load(at.flux + x)),
-                                        vec_load(at.jump + x), vec_load(before.onwards + x));
-        const vec to_after = vec_fma(negative_part(vec_load(after.flux + x)),
-                                     vec_load(after.jump + x), vec_load(after.back + x));
-        const vec gain =
-            (from_before - to_after) + (vec_load(at.back + x) - vec_load(at.onwards + x));
+        const vec gain = vec_load(before.to_next + x) + vec_load(after.to_before + x) -
+                         vec_load(at.from_itself + x);
         vec_store(to + x, vec_load(from + x) + gain / never_empty(vec_load(at.air + x)));
     }
 }
 
-/* The tracer that crosses an edge, from the flux of air into the grid. The edge's cell is flat. */
-typedef struct crossing {
-    vec in, out;
-} crossing;
-
-/* Returns what the inflow brings beyond the cell's own ratio. */
+/* `inwards` is the flux of air into the grid, whose edge cell is flat. Returns what the inflow
+ * brings beyond the cell's own ratio. */
 TW_INLINE vec cross_edge(const tw_tracer *tracer, vec inwards, vec ratio, crossing *sum) {
     const vec entering = positive_part(inwards),
               beyond = tracer->zero_gradient ? ratio : vec_set((real)tracer->inflow);

@@ -10,8 +10,8 @@ static const real TOO_MUCH = 0.98F, ENOUGH = 0.9F;
 static const real BOUNDLESS_AIR = 1e30F;
 
 TW_INLINE place shifted(place at, int64_t by) {
-    return (place){at.flux + by,    at.jump + by, at.slope + by,
-                   at.onwards + by, at.back + by, at.air + by};
+    return (place){at.flux + by,      at.jump + by,        at.slope + by, at.to_next + by,
+                   at.to_before + by, at.from_itself + by, at.air + by};
 }
 
 /* In an even step z has been swept; in an odd one, x and z are still to come. */
@@ -25,10 +25,10 @@ static void find_air_before(const pass *p, int64_t y, int64_t level, real *air) 
                 bottom = blend_of(run, TW_FLUX_Z, y, level + 1, step->wind_at, span),
                 west = blend_of(run, TW_FLUX_X, y, level, step->wind_at, span);
     const int64_t nx = run->nx;
-    EACH_VECTOR(x, nx) {
-        const vec sum = blend_load(given, x) + (blend_load(bottom, x) - blend_load(top, x));
-        vec_store(air + x, odd ? sum + (blend_load(west, x + 1) - blend_load(west, x)) : sum);
-    }
+    EACH_VECTOR(x, nx)
+    vec_store(air + x, blend_load(given, x) + (blend_load(bottom, x) - blend_load(top, x)));
+    EACH_VECTOR(x, odd ? nx : 0)
+    vec_store(air + x, vec_load(air + x) + (blend_load(west, x + 1) - blend_load(west, x)));
     vec_store(air + nx, vec_set(BOUNDLESS_AIR));
 }
 
@@ -48,21 +48,21 @@ TW_INLINE real shape_row(const tw_transport *run, place at, blend fluxes, real *
 TW_INLINE void close_row(const pass *p, place at, const real *row, crossing *crossed) {
     const int64_t nx = p->run->nx;
     if (p->run->geometry.periodic) {
-        at.onwards[-1] = at.onwards[nx - 1], at.back[nx] = at.back[0];
+        at.to_next[-1] = at.to_next[nx - 1], at.to_before[nx] = at.to_before[0];
         return;
     }
     const vec brought =
         cross_edge(p->given, (vec){at.flux[0], -at.flux[nx]}, (vec){row[0], row[nx - 1]}, crossed);
-    at.onwards[-1] = brought[0], at.back[nx] = -brought[1];
+    at.to_next[-1] = brought[0], at.to_before[nx] = brought[1];
 }
 
 void sweep_x(const pass *p, int64_t y, int64_t level) {
     const tw_transport *run = p->run;
-    real *rows[7], *row = slab_row(p, y, level);
-    for (int number = 0; number < 7; number++)
+    real *rows[8], *row = slab_row(p, y, level);
+    for (int number = 0; number < 8; number++)
         rows[number] = scratch_row(run, p->thread, number);
-    place at = {rows[0], rows[1], rows[2], rows[3], rows[4], rows[5]};
-    real *air = rows[6];
+    place at = {rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6]};
+    real *air = rows[7];
     find_air_before(p, y, level, air);
     /* The last vector of cells may look one side beyond the last vector of sides. */
     at.flux[tw_round_up(run->nx + 1, VEC_LANES)] = 0;

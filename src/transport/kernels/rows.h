@@ -49,11 +49,24 @@ TW_INLINE real blend_value(blend b, int64_t x) {
     return b.from_weight * b.from[x] + (b.to ? b.to_weight * b.to[x] : 0);
 }
 
+/* Rows are too short for the processor to foresee the next. */
+TW_PREFETCHER fetch_row(const void *row, int64_t bytes) {
+    TW_UNROLL_BY_FOUR
+    for (int64_t at = 0; at < bytes; at += TW_ALIGNMENT)
+        __builtin_prefetch((const char *)row + at, 0, 2);
+}
+
+TW_PREFETCHER fetch_blend(blend b, int64_t x, int64_t count) {
+    fetch_row(b.from + x, count * TW_REAL_BYTES);
+    if (b.to)
+        fetch_row(b.to + x, count * TW_REAL_BYTES);
+}
+
 TW_INLINE vec positive_part(vec v) { return vec_max(v, vec_zero()); }
 TW_INLINE vec negative_part(vec v) { return vec_min(v, vec_zero()); }
 
 /* As a divisor. Where there is no air, nothing flows either. */
-TW_INLINE vec never_empty(vec air) { return vec_max(air, vec_set((real)1e-18)); }
+TW_INLINE vec never_empty(vec air) { return air + (real)1e-30; }
 
 /* It has a cache line before it. */
 TW_INLINE real *scratch_row(const tw_transport *run, int thread, int row) {
@@ -93,6 +106,11 @@ TW_INLINE real *frame_row(const tw_frame *frame, int field, int time_level, int6
 TW_INLINE real survival(const pass *p, double seconds) {
     return p->decay > 0 ? (real)exp(-p->decay * seconds) : 1;
 }
+
+/* The tracer that crosses an edge. */
+typedef struct crossing {
+    vec in, out;
+} crossing;
 
 /* A row in a halo is counted by its owner. */
 TW_INLINE void count_crossed(const pass *p, int64_t y, int64_t level, double in, double out) {

@@ -6,149 +6,142 @@
 
 enum { BASE, ENTERING, LEAVING };
 
+typedef struct edge_rule {
+    vec base_left, now_left, lag, inflow;
+    bool zero_gradient;
+} edge_rule;
+
+TW_INLINE edge_rule rule_of(const sheet *s) {
+    const tw_tracer *tracer = s->pass->given;
+    const bool leaps = s->pass->run->stretch.leaps;
+    return (edge_rule){vec_set(s->base_left), vec_set(s->now_left), vec_set(leaps ? 0.25F : 0),
+                       vec_set(s->now_left * (real)tracer->inflow),
+                       tracer->zero_gradient && !leaps};
+}
+
 /* Of cells on an edge, or of groups of them. The flows are of air during the step's span. */
 typedef struct edge_cells {
     vec entering, leaving, air, base, now, result;
 } edge_cells;
 
 /* Returns the new result, and adds the tracer that came in and went out. */
-TW_INLINE vec settle(const unsplit_row *row, edge_cells c, vec crossed[TW_WAYS]) {
-    const tw_tracer *tracer = row->pass->given;
-    const real lag = row->pass->run->stretch.leaps ? 0.25F : 0;
-    const vec now = row->now_left * c.now, behind = row->base_left * c.base - now;
-    const vec beyond =
-        tracer->zero_gradient && lag == 0 ? now : vec_set(row->now_left * (real)tracer->inflow);
-    const vec damping = lag * (c.entering + c.leaving), ahead = c.result - now;
-    const vec gain =
-        (c.entering * (beyond - now) - damping * (behind + ahead)) / never_empty(c.air + damping);
-    const vec lagged = lag * (behind + ahead + gain);
-    crossed[TW_INWARDS] += c.entering * (beyond - lagged),
-        crossed[TW_OUTWARDS] += c.leaving * (now + lagged);
+TW_INLINE vec settle(edge_rule rule, edge_cells c, crossing *crossed) {
+    const vec now = rule.now_left * c.now, beyond = rule.zero_gradient ? now : rule.inflow;
+    const vec bend = (rule.base_left * c.base - now) + (c.result - now),
+              damping = rule.lag * (c.entering + c.leaving);
+    const vec gain = (c.entering * (beyond - now) - damping * bend) / never_empty(c.air + damping);
+    const vec lagged = rule.lag * (bend + gain);
+    crossed->in += c.entering * (beyond - lagged), crossed->out += c.leaving * (now + lagged);
     return c.result + gain;
 }
 
-TW_INLINE blend inwards(const unsplit_row *row, int field, int64_t y, int64_t level,
-                        bool is_before) {
-    const tw_step *step = &row->pass->step;
-    return blend_of(row->pass->run, field, y, level, step->wind_at,
+TW_INLINE blend inwards(const sheet *s, int field, int64_t y, int64_t level, bool is_before) {
+    const tw_step *step = &s->pass->step;
+    return blend_of(s->pass->run, field, y, level, step->wind_at,
                     is_before ? step->span : -step->span);
 }
 
-TW_INLINE blend air_after(const unsplit_row *row) {
-    return blend_of(row->pass->run, TW_AIR, row->y, row->level, row->pass->step.result_at, 1);
+static void take_ends(const sheet *given) {
+    const sheet s = *given;
+    const edge_rule rule = rule_of(given);
+    const blend west = inwards(given, TW_FLUX_X, s.y, s.level, true);
+    const real *bases = scratch_row(s.pass->run, s.pass->thread, BASE);
+    const int64_t nx = s.pass->run->nx;
+    for (int64_t level = 0; level < s.levels; level++) {
+        const int64_t first = level * s.stride, last = first + nx - 1;
+        const vec flux = {blend_value(west, first), -blend_value(west, last + 1)};
+        if (flux[0] == 0 && flux[1] == 0 && s.pass->run->steady)
+            continue;
+        const edge_cells cells = {positive_part(flux),
+                                  positive_part(-flux),
+                                  {blend_value(s.air, first), blend_value(s.air, last)},
+                                  {bases[2 * level], bases[2 * level + 1]},
+                                  {s.now[first], s.now[last]},
+                                  {s.result[first], s.result[last]}};
+        crossing crossed = {0};
+        const vec result = settle(rule, cells, &crossed);
+        s.result[first] = result[0], s.result[last] = result[1];
+        count_crossed(s.pass, s.y, s.level + level, crossed.in[0] + crossed.in[1],
+                      crossed.out[0] + crossed.out[1]);
+    }
 }
 
-TW_INLINE vec end_fluxes(const unsplit_row *row) {
-    const blend west = inwards(row, TW_FLUX_X, row->y, row->level, true);
-    return (vec){blend_value(west, 0), -blend_value(west, row->pass->run->nx)};
-}
-
-static void take_ends(const unsplit_row *row, const edge_notes *notes, vec crossed[TW_WAYS]) {
-    const int64_t last = row->pass->run->nx - 1;
-    const vec flux = end_fluxes(row);
-    const blend air = air_after(row);
-    const edge_cells cells = {positive_part(flux),
-                              positive_part(-flux),
-                              {blend_value(air, 0), blend_value(air, last)},
-                              {notes->ends[0], notes->ends[1]},
-                              {row->now[0], row->now[last]},
-                              {row->result[0], row->result[last]}};
-    const vec result = settle(row, cells, crossed);
-    row->result[0] = result[0], row->result[last] = result[1];
-}
-
-/* Along y and z, before and after the row. */
-TW_INLINE void find_open_sides(const unsplit_row *row, bool open[4]) {
-    const tw_transport *run = row->pass->run;
-    const tw_geometry *g = &run->geometry;
-    open[0] = row->y == 0 && g->sides[tw_y_side(g, 0, 0)] > 0;
-    open[1] = row->y == run->ny - 1 && g->sides[tw_y_side(g, 0, run->ny)] > 0;
-    open[2] = row->level == 0 && run->winds->grid.open_top;
-    open[3] = row->level == run->levels - 1 && run->winds->grid.open_bottom;
-}
-
-static void sum_flows(const unsplit_row *row, real *entering, real *leaving) {
-    const int64_t nx = row->pass->run->nx;
+static void sum_flows(const sheet *s, real *entering, real *leaving) {
+    const int64_t nx = s->pass->run->nx;
     bool open[4];
-    find_open_sides(row, open);
+    find_open_sides(s->pass->run, s->y, s->level, open);
     EACH_VECTOR(x, nx) vec_store(entering + x, vec_zero()), vec_store(leaving + x, vec_zero());
     for (int side = 0; side < 4; side++) {
         if (!open[side])
             continue;
-        const blend flux = inwards(row, side < 2 ? TW_FLUX_Y : TW_FLUX_Z, row->y + (side == 1),
-                                   row->level + (side == 3), side % 2 == 0);
+        const blend flux = inwards(s, side < 2 ? TW_FLUX_Y : TW_FLUX_Z, s->y + (side == 1),
+                                   s->level + (side == 3), side % 2 == 0);
         EACH_VECTOR(x, nx) {
-            vec_store(entering + x, vec_load(entering + x) + positive_part(blend_load(flux, x)));
-            vec_store(leaving + x, vec_load(leaving + x) - negative_part(blend_load(flux, x)));
+            const vec air = blend_load(flux, x);
+            vec_store(entering + x, vec_load(entering + x) + positive_part(air));
+            vec_store(leaving + x, vec_load(leaving + x) - negative_part(air));
         }
     }
-    if (row->pass->run->geometry.periodic)
-        return;
-    const vec ends = end_fluxes(row);
-    for (int end = 0; end < 2; end++)
-        (ends[end] > 0 ? entering : leaving)[end * (nx - 1)] += vec_abs(ends)[end];
+    for (int end = 0; end < 2 && !s->pass->run->geometry.periodic; end++) {
+        const real air = blend_value(inwards(s, TW_FLUX_X, s->y, s->level, !end), end * nx);
+        (air > 0 ? entering : leaving)[end * (nx - 1)] += air > 0 ? air : -air;
+    }
 }
 
-static void take_group(const unsplit_row *row, const real *const rows[3], int64_t first,
-                       int64_t end, vec crossed[TW_WAYS]) {
-    const blend air = air_after(row);
+static void take_group(const sheet *s, real *const rows[3], int64_t first, int64_t end,
+                       crossing *crossed) {
     real entering = 0, leaving = 0, total = 0;
     int64_t some = first;
     for (int64_t x = first; x < end; x++) {
-        entering += rows[ENTERING][x], leaving += rows[LEAVING][x], total += blend_value(air, x);
-        some = air.from[x] > 0 ? x : some;
+        entering += rows[ENTERING][x], leaving += rows[LEAVING][x], total += blend_value(s->air, x);
+        some = s->air.from[x] > 0 ? x : some;
     }
     if (entering + leaving == 0)
         return;
-    const edge_cells group = {{entering},         {leaving},        {total},
-                              {rows[BASE][some]}, {row->now[some]}, {row->result[some]}};
-    const real result = settle(row, group, crossed)[0];
+    const edge_cells group = {{entering},         {leaving},      {total},
+                              {rows[BASE][some]}, {s->now[some]}, {s->result[some]}};
+    const real result = settle(rule_of(s), group, crossed)[0];
     for (int64_t x = first; x < end; x++)
-        row->result[x] = air.from[x] > 0 ? result : 0;
+        s->result[x] = s->air.from[x] > 0 ? result : 0;
 }
 
-static void take_whole_row(const unsplit_row *row, const real *base, vec crossed[TW_WAYS]) {
-    const tw_transport *run = row->pass->run;
-    real *entering = scratch_row(run, row->pass->thread, ENTERING),
-         *leaving = scratch_row(run, row->pass->thread, LEAVING);
-    sum_flows(row, entering, leaving);
-    const int64_t nx = run->nx, width = run->group_widths[row->y];
-    const blend air = air_after(row);
-    const unsplit_row own = *row;
+static void take_whole_row(const sheet *given) {
+    const sheet s = *given;
+    const tw_transport *run = s.pass->run;
+    real *rows[3];
+    for (int row = 0; row < 3; row++)
+        rows[row] = scratch_row(run, s.pass->thread, row);
+    sum_flows(given, rows[ENTERING], rows[LEAVING]);
+    const int64_t nx = run->nx, width = run->group_widths[s.y];
+    const edge_rule rule = rule_of(given);
+    crossing crossed = {0};
     /* The ghost after the row may be infinite by now. */
-    row->result[nx] = 0;
+    s.result[nx] = 0;
     EACH_VECTOR(x, width == 1 ? nx : 0) {
-        const edge_cells cells = {vec_load(entering + x), vec_load(leaving + x),
-                                  blend_load(air, x),     vec_load(base + x),
-                                  vec_load(own.now + x),  vec_load(own.result + x)};
-        vec_store(own.result + x, settle(&own, cells, crossed));
+        const edge_cells cells = {vec_load(rows[ENTERING] + x), vec_load(rows[LEAVING] + x),
+                                  blend_load(s.air, x),         vec_load(rows[BASE] + x),
+                                  vec_load(s.now + x),          vec_load(s.result + x)};
+        vec_store(s.result + x, settle(rule, cells, &crossed));
     }
     for (int64_t first = 0; first < nx && width > 1; first = group_end(first, width, nx))
-        take_group(row, (const real *[]){base, entering, leaving}, first,
-                   group_end(first, width, nx), crossed);
+        take_group(given, rows, first, group_end(first, width, nx), &crossed);
+    count_crossed(s.pass, s.y, s.level, vec_total(crossed.in), vec_total(crossed.out));
 }
 
-bool note_edges(const unsplit_row *row, edge_notes *notes) {
-    const tw_transport *run = row->pass->run;
-    bool open[4];
-    find_open_sides(row, open);
-    const bool has_ends = !run->geometry.periodic;
-    *notes = (edge_notes){.whole_row = open[0] | open[1] | open[2] | open[3] |
-                                       (has_ends && run->group_widths[row->y] > 1),
-                          .base = row->base,
-                          .ends = {row->base[0], row->base[run->nx - 1]}};
-    if (notes->whole_row && row->base == row->result)
-        notes->base =
-            memcpy(scratch_row(run, row->pass->thread, BASE), row->base, run->width * sizeof(real));
-    return notes->whole_row || has_ends;
+void note_edges(const sheet *s) {
+    const tw_transport *run = s->pass->run;
+    real *bases = scratch_row(run, s->pass->thread, BASE);
+    if (s->is_open)
+        memcpy(bases, s->base, run->width * sizeof(real));
+    for (int64_t level = 0; level < s->levels && !s->is_open && !run->geometry.periodic; level++) {
+        bases[2 * level] = s->base[level * s->stride];
+        bases[2 * level + 1] = s->base[level * s->stride + run->nx - 1];
+    }
 }
 
-void take_edges(const unsplit_row *row, const edge_notes *notes) {
-    vec crossed[TW_WAYS] = {0};
-    if (notes->whole_row)
-        take_whole_row(row, notes->base, crossed);
-    else
-        take_ends(row, notes, crossed);
-    count_crossed(row->pass, row->y, row->level, vec_total(crossed[TW_INWARDS]),
-                  vec_total(crossed[TW_OUTWARDS]));
+void take_edges(const sheet *s) {
+    if (s->is_open)
+        take_whole_row(s);
+    else if (!s->pass->run->geometry.periodic)
+        take_ends(s);
 }

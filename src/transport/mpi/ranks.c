@@ -4,6 +4,8 @@
 #include "stencil/mpi/group.h"
 #include "transport/ranks.h"
 
+#include <string.h>
+
 typedef struct members {
     tw_group group;
     int rows[]; /* each rank's count, and then each one's first */
@@ -11,8 +13,14 @@ typedef struct members {
 
 static tw_group *group_of(const tw_ranks *ranks) { return &((members *)ranks->context)->group; }
 
+/* A failure of all ranks is not put down to the first. */
 static tw_status agree(const tw_ranks *ranks, tw_status status) {
-    return tw_group_status(group_of(ranks), status);
+    int64_t any_well = status == TW_OK;
+    status = tw_group_status(group_of(ranks), status);
+    if (status == TW_OK)
+        return TW_OK;
+    tw_group_maximum(group_of(ranks), &any_well, 1);
+    return any_well ? status : tw_fail(status, "%s", tw_last_error() + strlen("rank 0: "));
 }
 
 static void share_rows(const tw_ranks *ranks, double *values, int64_t rows, int64_t length) {
