@@ -38,6 +38,7 @@ tw_add_example(multiply "^A x = 7 6 19\nA' x = 13 6 17\n$")
 tw_add_example(heated_rod "Middle: 0\\.125000\n")
 tw_add_example(dense "^x = 1 2 3\n.* y = 1 1 1\nCondition: 12\\.75\n$")
 tw_add_example(heat "^Centre: 100\\.00\n$")
+tw_add_example(plume "^25\\.000000 kg are left, and 75\\.000000 kg")
 
 tw_add_example_program(schemes schemes/main.c tilewright_schemes)
 foreach(model heat2d heat3d wave fdtd transport)
