@@ -78,7 +78,7 @@ typedef struct tw_transport tw_transport;
 TW_API tw_status tw_transport_create(const tw_transport_setup *setup, tw_transport **run);
 TW_API void tw_transport_free(tw_transport *run);
 
-/* Goes on to exactly that time. Steps are cut to fit, so the stops have a slight effect on the
+/* Goes on to exactly that time. Steps are cut to fit, so the stops have some effect on the
  * result. The threads have none. */
 TW_API tw_status tw_transport_advance(tw_transport *run, double until);
 

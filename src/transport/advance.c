@@ -36,7 +36,7 @@ static void start_stretch(tw_transport *run, double dt) {
 static void finish_stretch(tw_transport *run, int64_t steps, double time) {
     tw_stretch *s = &run->stretch;
     tw_collect_tallies(run, tw_engine_steps(s, steps));
-    tw_count_continuous(run, (double)steps * s->dt);
+    tw_count_continuous(run, (double)steps * s->dt), tw_finish_decay(run, (double)steps * s->dt);
     s->earlier_is_kept = s->filter > 0 || (s->trial > 0 && steps == 1);
     run->steps_taken += steps, run->info.time = time;
     tw_release_instants(run);
@@ -53,7 +53,7 @@ static tw_status report_progress(const tw_transport *run, double time) {
 static tw_status take_stretch(tw_transport *run, double end) {
     double dt;
     const int64_t steps = tw_cut_stretch(run, &end, &dt);
-    start_stretch(run, dt);
+    start_stretch(run, dt), tw_plan_decay(run, end - run->info.time);
     const tw_stretch *s = &run->stretch;
     const int64_t between_calls =
         tw_max(CELL_STEPS_A_CALL / run->info.cells / run->setup.tracer_count * run->ranks.count,

@@ -11,7 +11,7 @@ static void weigh_slab(tw_transport *run, int64_t y, int thread) {
     for (int64_t x = 0; x < nx; x++)
         columns[x] = 0;
     for (int64_t level = 0; level < run->levels; level++) {
-        const void *row = tw_row_of(run, &run->weighed->ratio, 0, y, level);
+        const void *row = tw_row_of(run, &run->in_hand->ratio, 0, y, level);
         tw_get_air_row(run, y, level, air);
         for (int64_t x = 0; x < nx; x++)
             columns[x] += air[x] * tw_load_real(row, precision, x);
@@ -23,7 +23,7 @@ static void weigh_slab(tw_transport *run, int64_t y, int thread) {
 }
 
 double tw_tracer_mass(tw_transport *run, int tracer) {
-    run->weighed = &run->tracers[tracer];
+    run->in_hand = &run->tracers[tracer];
     tw_for_own_rows(run, weigh_slab);
     return tw_sum_of_rows(run);
 }
@@ -73,6 +73,6 @@ tw_status tw_transport_budget(tw_transport *run, int tracer, tw_budget *budget) 
                           .released = t->released,
                           .outflow = fmax(out, 0) + fmax(-in, 0)};
     if (t->decay > 0)
-        budget->decayed = budget->start + in + budget->released - out - budget->now;
+        budget->decayed = fmax(budget->start + in + budget->released - out - budget->now, 0);
     return TW_OK;
 }

@@ -38,14 +38,31 @@ static tw_status enter_first_interval(tw_transport *run) {
     return tw_enter_interval(run, tw_interval_at(run, 0));
 }
 
+static tw_status lay_ground(tw_transport *run, double duration) {
+    tw_air_balance_free(run->balance);
+    run->balance = NULL, run->has_fluxes = false;
+    tw_status status = tw_agree(&run->ranks, tw_find_ground(run, duration));
+    if (status == TW_OK)
+        status = tw_agree(&run->ranks, tw_link_columns(run));
+    return status == TW_OK ? enter_first_interval(run) : status;
+}
+
+/* The ground depends on how long the run is, and the length of a number of steps on the ground. */
+static tw_status find_first_fluxes(tw_transport *run) {
+    run->longest_step = INFINITY;
+    const tw_status status = lay_ground(run, tw_asked_duration(run));
+    if (status != TW_OK || tw_asked_duration(run) > 0 || !run->ground_may_rise)
+        return status;
+    run->longest_step = tw_stable_step(run);
+    return lay_ground(run, (double)run->setup.steps * run->longest_step);
+}
+
 tw_status tw_transport_create_in(const tw_transport_setup *setup, const tw_ranks *ranks,
                                  tw_transport **created) {
     static tw_status (*const parts[])(tw_transport *) = {
-        tw_check_setup,      choose_kernels,       take_rows,
-        tw_allocate_storage, measure_grid,         tw_find_ground,
-        tw_link_columns,     tw_place_releases,    enter_first_interval,
-        tw_settle_step,      enter_first_interval, tw_separate_air,
-        tw_plan_steps};
+        tw_check_setup,       choose_kernels,    take_rows,         tw_allocate_storage,
+        measure_grid,         find_first_fluxes, tw_place_releases, tw_settle_step,
+        enter_first_interval, tw_separate_air,   tw_plan_steps};
     tw_transport *run = tw_allocate_zeroed(1, sizeof *run);
     tw_status status = !setup || !created
                            ? tw_fail(TW_BAD_INPUT, "%s is null", setup ? "run" : "setup")

@@ -64,20 +64,20 @@ static tw_status take_surface_pressure(tw_transport *run, int64_t time) {
     return status;
 }
 
-static tw_status survey_times(tw_transport *run) {
-    const tw_transport_setup *s = &run->setup;
-    const double duration = s->steps ? (double)s->steps * s->dt : s->duration;
+static tw_status survey_times(tw_transport *run, double duration) {
     const int64_t first = tw_interval_at(run, 0),
                   last = run->steady
                              ? 0
                              : tw_max(tw_interval_at(run, nextafter(duration, 0)), first) + 1;
-    bool any = false;
+    /* A single level has no wind above it that could stand in later. */
+    bool any = run->levels == 1 && !run->winds->staggered;
     tw_status status = run->winds->staggered ? TW_OK : take_missing_winds(run, first, &any);
     for (int64_t time = last; time > first && any && status == TW_OK; time--)
         status = take_missing_winds(run, time, &any);
     const bool cuts = !run->winds->grid.b && run->winds->read_surface_pressure;
     for (int64_t time = first; time <= last && cuts && status == TW_OK; time++)
         status = take_surface_pressure(run, time);
+    run->ground_may_rise = (any || cuts) && last + 1 < run->winds->time_count;
     return status;
 }
 
@@ -101,11 +101,11 @@ static void group_cells(tw_transport *run) {
     }
 }
 
-tw_status tw_find_ground(tw_transport *run) {
+tw_status tw_find_ground(tw_transport *run, double duration) {
     const int64_t cells = run->nx * run->ny;
     for (int64_t cell = 0; cell < cells; cell++)
         run->depths[cell] = (double)run->levels;
-    tw_status status = survey_times(run);
+    tw_status status = survey_times(run, duration);
     if (status == TW_OK && run->winds->grid.b)
         status = tw_read_pressures(run, tw_interval_at(run, 0), run->first_pressures);
     if (status != TW_OK)

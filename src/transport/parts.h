@@ -35,7 +35,7 @@ static inline double *tw_read_row(const tw_transport *run, int axis, int64_t y, 
 }
 
 /* ground.c */
-tw_status tw_find_ground(tw_transport *run);
+tw_status tw_find_ground(tw_transport *run, double duration);
 /* Agrees. Gives each sealed region the air that it had at first. */
 tw_status tw_load_pressures(tw_transport *run, int64_t time, double *pressures);
 
@@ -54,6 +54,10 @@ tw_status tw_separate_air(tw_transport *run);
 
 /* time_step.c */
 double tw_stable_step(const tw_transport *run);
+/* 0 while it has steps, but no length for them. */
+static inline double tw_asked_duration(const tw_transport *run) {
+    return run->setup.steps ? (double)run->setup.steps * run->setup.dt : run->setup.duration;
+}
 tw_status tw_settle_step(tw_transport *run);
 /* Sets dt for the stretch from now, and returns its steps. It may bring `end` nearer. */
 int64_t tw_cut_stretch(const tw_transport *run, double *end, double *dt);
@@ -65,6 +69,10 @@ double tw_next_release_change(const tw_transport *run);
 bool tw_releases_change_now(const tw_transport *run);
 void tw_release_instants(tw_transport *run);
 void tw_count_continuous(tw_transport *run, double seconds);
+
+/* decay.c; each takes the length of the stretch */
+void tw_plan_decay(tw_transport *run, double seconds);
+void tw_finish_decay(tw_transport *run, double seconds);
 
 /* engine.c */
 tw_status tw_plan_steps(tw_transport *run);

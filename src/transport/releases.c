@@ -3,6 +3,8 @@
 
 #include "base/real.h"
 
+static const double HIGHEST_PRESSURE = 1085e2; /* ever seen at the ground */
+
 /* Of a mixing ratio. Kernels drop differences that are near to underflow. */
 static const double LEAST_SINGLE = 1e-22, LEAST_DOUBLE = 1e-280;
 
@@ -21,11 +23,20 @@ static tw_status refuse_place(const tw_transport *run, const tw_release *r) {
         tw_winds_name(run), r->x, r->y, first[0], first[1], last[0], last[1]);
 }
 
+/* Pressure levels do not tell where the ground is, only that it is above the next one's middle. */
+static double deepest_pressure(const tw_transport *run, int64_t cell, int64_t depth) {
+    const double edge = interface_pressure(run, cell, depth);
+    if (run->winds->grid.b || run->levels == 1 || tw_has_open_floor(run, (double)depth))
+        return edge;
+    return depth < run->levels ? (edge + interface_pressure(run, cell, depth + 1)) / 2
+                               : fmax(edge, HIGHEST_PRESSURE);
+}
+
 static tw_status find_level(const tw_transport *run, int64_t cell, tw_source *source) {
     const tw_release *r = &source->given;
     const int64_t depth = (int64_t)run->depths[cell];
     const double top = interface_pressure(run, cell, 0),
-                 bottom = interface_pressure(run, cell, depth);
+                 bottom = deepest_pressure(run, cell, depth);
     if (!depth)
         return tw_fail(TW_BAD_INPUT,
                        "%s: the release at %g, %g is where all levels are under the ground",
@@ -60,8 +71,7 @@ static tw_status check_amount(const tw_transport *run, int64_t cell, const tw_so
 }
 
 static tw_status place_release(const tw_transport *run, tw_source *source) {
-    const int64_t cell =
-        tw_geometry_locate(&run->winds->grid, &run->geometry, source->given.x, source->given.y);
+    const int64_t cell = tw_geometry_locate(&run->geometry, source->given.x, source->given.y);
     if (cell < 0)
         return refuse_place(run, &source->given);
     source->x = cell % run->nx, source->y = cell / run->nx;

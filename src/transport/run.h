@@ -25,7 +25,8 @@ typedef struct tw_moment {
 
 typedef struct tw_carried {
     tw_tracer given;
-    double decay; /* per second */
+    double decay;          /* per second */
+    double stepwise_decay; /* the same, or 0 where it is left to the end of the stretch */
     tw_field ratio, kept;
     double start, released;
     tw_tally tally;
@@ -88,6 +89,7 @@ struct tw_transport {
     /* ground.c */
     double *depths;        /* how many levels of each column have air */
     int64_t *group_widths; /* of the cells that are one, in each row; the last group has the rest */
+    bool ground_may_rise;  /* at times that were not looked at */
     double *first_pressures, *pressure_weights;
     /* level_weights.c */
     tw_cell_weights *level_weights;
@@ -101,6 +103,8 @@ struct tw_transport {
     /* separable.c; inverses, or null */
     void *per_column_air; /* [ny][width] */
     double *per_level_share;
+    /* create.c; with more, the steps would outlast the ground that was surveyed */
+    double longest_step;
     /* releases.c */
     tw_source *sources;
     int64_t *first_source; /* of each row, and one more */
@@ -110,8 +114,9 @@ struct tw_transport {
     tw_stencil *stencil;
     bool is_beyond_cache;
     int batch, batch_first, batch_count; /* the most tracers in a pass, and those of this one */
-    /* budget.c */
-    const tw_carried *weighed;
+    /* budget.c, decay.c */
+    const tw_carried *in_hand;
+    double share_left;
     /* advance.c */
     bool begun;
     tw_stretch stretch;

@@ -40,7 +40,7 @@ static tw_status choose_fixed_step(tw_transport *run) {
     tw_transport_setup *s = &run->setup;
     const double interval = tw_interval_seconds(run),
                  first_end = tw_wind_time(run, run->interval + 1);
-    double dt = tw_stable_step(run);
+    double dt = fmin(tw_stable_step(run), run->longest_step);
     dt = isinf(dt) ? fmin(CALM_STEP, interval) : dt;
     const tw_status status = survey_steps(run, 0, s->steps, &dt);
     s->dt = (double)s->steps * dt > first_end ? interval / ceil(interval / dt) : dt;
@@ -49,7 +49,7 @@ static tw_status choose_fixed_step(tw_transport *run) {
 
 static tw_status check_fixed_step(tw_transport *run) {
     const tw_transport_setup *s = &run->setup;
-    const double duration = s->steps ? (double)s->steps * s->dt : s->duration;
+    const double duration = tw_asked_duration(run);
     if (s->dt <= tw_stable_step(run) && tw_check_duration(run, duration) != TW_OK)
         return TW_BAD_INPUT;
     double stable = INFINITY;
@@ -77,8 +77,7 @@ tw_status tw_settle_step(tw_transport *run) {
                                         : TW_OK;
     if (status != TW_OK)
         return status;
-    if (s->steps)
-        s->duration = (double)s->steps * s->dt;
+    s->duration = tw_asked_duration(run);
     const double steps = s->duration / (s->dt > 0 ? s->dt : tw_stable_step(run));
     if (!(steps <= MOST_STEPS))
         return tw_fail(TW_BAD_INPUT, "the run would take %.3g steps, and the limit is %g", steps,

@@ -164,6 +164,14 @@ def test_an_earlier_output_is_an_initial_field(transport):
     assert second[1] == pytest.approx(first[2], abs=1e-9 * first.max())
 
 
+def test_mass_under_a_higher_ground_is_lifted(transport):
+    first = transport("--init 1 --hours 1 --every 1 -o first.nc", "steady.nc")
+    with netCDF4.Dataset(shutil.copy("steady.nc", "hilly.nc"), "a") as file:
+        file["u"][..., np.argmax(file["plev"][:]), 2, 3] = np.nan
+    second = transport("--init first.nc:tracer --hours 1", "hilly.nc")
+    assert second["mass_start"] == pytest.approx(first["mass_start"], rel=1e-12)
+
+
 def test_a_hole_in_an_initial_field_is_refused(transport):
     with netCDF4.Dataset(shutil.copy("steady.nc", "field.nc"), "a") as file:
         add_variable(file, "q", ["plev", "lat", "lon"], 1)

@@ -36,9 +36,14 @@ TEST(pressure_layers_end_halfway_between_levels) {
     const tw_winds *winds = assert_layers(NO_OPTIONS, "0 5500 47500 92500 102500", NULL);
     assert_false(winds->grid.open_top || winds->grid.open_bottom || winds->read_surface_pressure);
 
-    begin_levels("long_name=pressure", "300 500 600");
+    begin_levels("units=hPa", "850 500 200");
+    end_file();
+    winds = assert_layers(NO_OPTIONS, "5000 35000 67500 102500", NULL);
+    assert_false(winds->grid.open_top || winds->grid.open_bottom);
+
+    begin_levels("long_name=pressure", "350 500 600");
     end_with_surface();
-    winds = assert_layers(NO_OPTIONS, "20000 40000 55000 65000", NULL);
+    winds = assert_layers(NO_OPTIONS, "27500 42500 55000 65000", NULL);
     assert_true(winds->grid.open_top && winds->grid.open_bottom);
     assert_surface(winds);
 

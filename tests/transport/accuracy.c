@@ -249,6 +249,52 @@ TEST(winds_may_point_east_or_along_the_grid) {
     }
 }
 
+static void south_westerly(const weather *w, spot at, double *u, double *v) {
+    (void)w;
+    *u = 20 * cos(at.y * DEGREE) + 5 * sin(at.x * DEGREE) * sin(at.y * DEGREE),
+    *v = 5 * cos(at.x * DEGREE);
+}
+
+TEST(a_globe_in_two_dimensional_coordinates_is_closed_too) {
+    double centres[2][2];
+    for (int curved = 0; curved < 2; curved++) {
+        const double pole = curved ? -90 : 90;
+        weather *w = make_weather(curved ? TW_GRID_CURVED : TW_GRID_LON_LAT, 72, 37, 1,
+                                  (double[]){0, -pole, 355, pole}, south_westerly);
+        w->winds.earth_relative = true;
+        tw_transport *run = run_from(
+            w,
+            (tw_transport_setup){.duration = 3e5,
+                                 .release_count = 1,
+                                 .releases = &(tw_release){.x = -10, .y = 20, .amount = 1}},
+            NULL);
+        assert_near(find_centre(run, w, centres[curved]), 1, 1e-13);
+        tw_transport_free(run), free(w);
+    }
+    assert_near(centres[1][0], centres[0][0], 1e-6);
+    assert_near(centres[1][1], centres[0][1], 1e-6);
+}
+
+TEST(slow_decay_is_not_lost_in_single_precision) {
+    for (int scheme = TW_PPM; scheme <= TW_UPWIND; scheme++) {
+        weather *w = make_weather(TW_GRID_PLANE, 30, 3, 1, (double[]){0, 0, 3e4, 2e3}, westerly);
+        w->winds.grid.periodic = true;
+        tw_transport *run =
+            run_from(w,
+                     (tw_transport_setup){.steps = 2000,
+                                          .dt = 20,
+                                          .scheme = scheme,
+                                          .precision = TW_SINGLE,
+                                          .tracer_count = 1,
+                                          .tracers = &(tw_tracer){.initial = 1, .half_life = 1e9}},
+                     NULL);
+        tw_budget budget;
+        assert_ok(tw_transport_budget(run, 0, &budget));
+        assert_near(budget.decayed / budget.start, 4e4 * M_LN2 / 1e9, 1e-7);
+        tw_transport_free(run), free(w);
+    }
+}
+
 TEST(the_air_follows_the_surface_pressure) {
     weather *w = make_weather(TW_GRID_LON_LAT, 11, 9, 4, (double[]){0, 20, 10, 28}, westerly);
     make_hybrid(w), make_unsteady(w, 3, 4000);
@@ -303,6 +349,8 @@ int main(void) {
         cmocka_unit_test(a_puff_follows_a_changing_wind_and_decays),
         cmocka_unit_test(a_continuous_release_nears_its_balance_with_decay),
         cmocka_unit_test(winds_may_point_east_or_along_the_grid),
+        cmocka_unit_test(a_globe_in_two_dimensional_coordinates_is_closed_too),
+        cmocka_unit_test(slow_decay_is_not_lost_in_single_precision),
         cmocka_unit_test(the_air_follows_the_surface_pressure),
         cmocka_unit_test(the_balance_takes_out_only_the_divergent_wind),
     };

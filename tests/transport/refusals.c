@@ -59,7 +59,7 @@ TEST(bad_setups_are_refused) {
     assert_refused(w, "only leapfrog", .duration = 10, .filter = 0.1);
     assert_refused(w, "the limit is", .duration = 10, .dt = 1e-20);
     assert_refused(w, "outside the grid", RELEASING(.x = 20, .y = 41));
-    assert_refused(w, "under the ground", RELEASING(.x = 362, .y = 41, .pressure = 8e4));
+    assert_refused(w, "under the ground", RELEASING(.x = 362, .y = 41, .pressure = 6e4));
     assert_refused(w, "not negative", RELEASING(.x = 2, .y = 41, .amount = -1));
     assert_refused(w, "starts after 2 hours", RELEASING(.x = 2, .y = 41, .start = 7200));
     assert_refused(w, "too small for single", RELEASING(.x = 2, .y = 41, .amount = 1e-15),
@@ -82,6 +82,15 @@ TEST(bad_winds_are_refused_with_their_place) {
             assert_ok(try_run(w, (tw_transport_setup){.duration = 7200}));
         free(w);
     }
+}
+
+TEST(a_single_level_is_surveyed_for_as_long_as_its_steps_last) {
+    weather *w = small_weather(LATE_GAP);
+    w->winds.grid.levels = 1;
+    make_unsteady(w, 3, 36000);
+    assert_ok(try_run(w, (tw_transport_setup){.duration = 72000}));
+    assert_ok(try_run(w, (tw_transport_setup){.steps = 10}));
+    free(w);
 }
 
 static bool stop_at_once(void *context, double time) {
@@ -127,6 +136,7 @@ int main(void) {
         cmocka_unit_test(bad_setups_are_refused),
         cmocka_unit_test(bad_winds_are_refused_with_their_place),
         cmocka_unit_test(a_cancelled_run_can_go_on_and_the_float_mode_is_the_callers),
+        cmocka_unit_test(a_single_level_is_surveyed_for_as_long_as_its_steps_last),
         cmocka_unit_test(each_allocation_may_fail),
     };
     return RUN_TESTS(tests);

@@ -111,9 +111,15 @@ static weather *draw_grid(uint64_t *state) {
                  {TW_GRID_LON_LAT, {-30, 20, 60, 60}},
                  {TW_GRID_LON_LAT, {100, 30, 250, 90}},
                  {TW_GRID_CURVED, {150, -50, 240, 10}},
+                 {TW_GRID_CURVED, {0, 90, round, -90}},
                  {TW_GRID_PLANE, {0, 0, 8e6, 5e6}}};
     const int64_t choice = tw_random_below(state, sizeof grids / sizeof *grids);
-    return make_weather(grids[choice].kind, nx, ny, levels, grids[choice].corners, rough_wind);
+    weather *w =
+        make_weather(grids[choice].kind, nx, ny, levels, grids[choice].corners, rough_wind);
+    /* The regional one of the curved grids is sheared, so that it really is. */
+    for (int64_t column = 0; column < nx * ny && grids[choice].corners[0] == 150; column++)
+        w->x[column] += w->y[column] / 5;
+    return w;
 }
 
 static bool one_in(uint64_t *state, int64_t count) { return tw_random_below(state, count) == 0; }

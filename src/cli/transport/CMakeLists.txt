@@ -1,5 +1,5 @@
 target_sources(tilewright_cli PRIVATE command.c facts.c frames.c interrupt.c netcdf.c outputs.c
-  picture.c ranks.c schedule.c source.c summary.c tracers.c values.c)
+  initial.c picture.c ranks.c schedule.c source.c summary.c tracers.c values.c)
 target_link_libraries(tilewright_cli PRIVATE ${CMAKE_DL_LIBS})
 
 # The command links to neither netCDF nor MPI: it loads them when a run needs them.

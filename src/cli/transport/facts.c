@@ -37,7 +37,8 @@ static void write_tracer(FILE *stream, const cli_tracers *tracers, int index) {
     fprintf(stream, "Tracer\t%s: starts as ", tracers->names[index]);
     if (field->path)
         tw_write_printable(stream, tw_text_of("%s in %s", field->variable, field->path).text,
-                           INT_MAX);
+                           INT_MAX),
+            fputs(" at the run's start", stream);
     else
         fprintf(stream, "%g", tracer->initial);
     fprintf(stream, ", flows in as %g", tracer->inflow);

@@ -123,20 +123,22 @@ tw_status cli_finish_output(cli_task *task) {
     return status;
 }
 
-static void tell_of_partial(const cli_task *task) {
+static void tell_of_partial(const cli_task *task, tw_status status) {
     int64_t frames = cli_netcdf.transport_output_frames(task->output);
     const char *partial = cli_netcdf.transport_output_partial_path(task->output);
     if (frames == 0)
         return;
     tw_json_set_text(task->job->result, "partial", partial);
     tw_json_set_count(task->job->result, "frames", frames);
-    tw_set_error("%s. %s holds %s; the same command with --resume continues it", tw_last_error(),
-                 partial, tw_text_counted(frames, "frame", "frames").text);
+    tw_set_error("%s. %s holds %s; %s", tw_last_error(), partial,
+                 tw_text_counted(frames, "frame", "frames").text,
+                 status == TW_BAD_INPUT ? "move or delete it before the next run"
+                                        : "the same command with --resume continues it");
 }
 
 void cli_close_output(cli_task *task, tw_status status) {
     if (task->output && status != TW_OK)
-        tell_of_partial(task);
+        tell_of_partial(task, status);
     if (task->output)
         cli_netcdf.transport_output_close(task->output);
     tw_free(task->inputs);

@@ -1,7 +1,6 @@
 #include "cli/transport/task.h"
 
 #include "base/clock.h"
-#include "cli/transport/ranks.h"
 #include "report/progress.h"
 
 static tw_status open_case(cli_task *task) {
@@ -48,42 +47,6 @@ tw_status cli_open_source(cli_task *task) {
     setup->scheme = settings->scheme;
     setup->filter = settings->filter;
     setup->precision = settings->precision;
-    return status;
-}
-
-typedef struct destination {
-    cli_task *task;
-    int tracer;
-} destination;
-
-static tw_status set_level(void *context, int64_t level, const double *plane) {
-    const destination *to = context;
-    /* Another rank may have failed to read this level. */
-    tw_status status = cli_agree(TW_OK);
-    if (status != TW_OK)
-        return status;
-    status = tw_transport_set(to->task->run, to->tracer, level, plane);
-    const cli_field *field = &to->task->tracers->fields[to->tracer];
-    return status == TW_OK
-               ? TW_OK
-               : tw_fail(status, "%s: %s: %s", field->path, field->variable, tw_last_error());
-}
-
-tw_status cli_start_tracers(cli_task *task) {
-    if (task->resumed_frames > 0)
-        return cli_resume_output(task);
-    if (task->problem)
-        return tw_case_start(task->problem, task->run);
-    double start = tw_seconds();
-    tw_status status = TW_OK;
-    for (int tracer = 0; tracer < task->tracers->count && status == TW_OK; tracer++) {
-        const cli_field *field = &task->tracers->fields[tracer];
-        if (field->path)
-            status = cli_agree(cli_netcdf.wind_files_read_field(
-                task->files, field->path, field->variable, task->setup.start, set_level,
-                &(destination){task, tracer}));
-    }
-    task->opening_seconds += tw_seconds() - start;
     return status;
 }
 

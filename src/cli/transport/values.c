@@ -7,7 +7,9 @@
 static const struct {
     const char *name;
     double seconds;
-} units[] = {{"", CLI_HOUR}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", CLI_HOUR}, {"d", CLI_DAY}};
+} units[] = {
+    {"", CLI_HOUR},         {"s", 1}, {"m", 60}, {"min", 60}, {"h", CLI_HOUR}, {"d", CLI_DAY},
+    {"y", 365.25 * CLI_DAY}};
 
 static bool is_in(cli_range range, double value) {
     return isfinite(value) && (range == CLI_FROM_ZERO ? value >= 0 : value > 0);
@@ -42,9 +44,10 @@ tw_status cli_parse_span(const char *what, const char *text, cli_range range, do
         if (strcmp(unit, units[i].name) == 0 && is_in(range, *seconds))
             return TW_OK;
     }
-    return tw_fail(TW_BAD_INPUT,
-                   "%s takes a time %s, in hours or with a unit (90s, 20min, 6h, 8d), not '%s'",
-                   what, range_name(range), text);
+    return tw_fail(
+        TW_BAD_INPUT,
+        "%s takes a time %s, in hours or with a unit (90s, 20min, 6h, 8d, 30y), not '%s'", what,
+        range_name(range), text);
 }
 
 static bool reads_best_in(double seconds, double unit, double least_with_fraction) {

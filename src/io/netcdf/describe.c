@@ -95,6 +95,7 @@ static void describe_surface(tw_wind_files *files) {
 }
 
 static void describe_spacing(tw_wind_files *files) {
+    enum { GAP = 5 };
     double least = INFINITY, most = 0;
     for (int64_t i = 1; i < files->winds.time_count; i++) {
         least = fmin(least, files->times[i] - files->times[i - 1]);
@@ -105,6 +106,9 @@ static void describe_spacing(tw_wind_files *files) {
     if (most > least)
         say(files, " to %g", most / unit);
     say(files, unit > 3600 ? " days" : unit > 60 ? " h" : " min");
+    if (most >= GAP * least)
+        say(files,
+            "; winds are interpolated across the long gaps, so check that no file is missing");
 }
 
 static void describe_times(tw_wind_files *files) {

@@ -80,9 +80,11 @@ static tw_status assign(hunt *state, const char *path, bool aligned) {
     tw_sort_hybrids(&found->edges);
     tw_status status = TW_OK;
     bool matched = aligned && found->middles.count == count;
-    if (!matched && found->middles.count > 0 && has_labels(state)) {
+    const bool labelled = !matched && found->middles.count > 0 && has_labels(state);
+    if (labelled)
         status = match_by_label(state, &matched);
-    } else if (!matched) {
+    /* Labels may be pressures where the winds have level numbers, but never for as many levels. */
+    if (status == TW_OK && !matched && (!labelled || found->middles.count > count)) {
         if (found->middles.count == 0)
             tw_middles_between(&found->edges, &found->middles);
         tw_sort_hybrids(&found->middles);

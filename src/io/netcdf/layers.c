@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* All in Pa. The first two allow for rounding. */
-#define CLOSED_ABOVE 100.1e2
-#define CLOSED_BELOW 949e2
+/* All in Pa. An end is closed if its edge is at the tropopause or above, or close to the ground. */
+#define CLOSED_ABOVE 200.1e2
+#define CLOSED_BELOW 899e2
 #define DEEPEST_EDGE 1025e2
 #define LONE_HALF_THICKNESS 25e2
 #define HIGHEST_PRESSURE 1200e2
@@ -69,16 +69,13 @@ static tw_hybrid top_edge(const tw_layers *layers) {
 }
 
 static tw_hybrid bottom_edge(const tw_layers *layers) {
-    const tw_hybrid ground = {0, 1};
     int64_t last = layers->middles.count - 1;
     const tw_hybrid *middles = layers->middles.at, *inner = edge_between(layers, last);
-    if (layers->follow_ground && !layers->open_bottom)
-        return ground;
     if (inner && inner + 1 < layers->edges.at + layers->edges.count)
         return inner[1];
     tw_hybrid edge = blend(middles[last], middles[last - 1], -0.5);
     if (layers->follow_ground)
-        return edge.b >= 1 || tw_usual_pressure(edge) > TW_USUAL_SURFACE ? ground : edge;
+        return edge;
     /* Half the way from 850 to 1000 hPa again would add air that no atmosphere has. */
     edge.a = fmin(edge.a, fmax(DEEPEST_EDGE, middles[last].a + LONE_HALF_THICKNESS));
     return edge;
@@ -112,13 +109,14 @@ tw_status tw_make_layers(tw_variable variable, tw_order *order, tw_layers *layer
         return TW_OK;
     }
     tw_sort_hybrids(&layers->edges);
-    layers->open_top = tw_usual_pressure(middles[0]) > CLOSED_ABOVE && !layers->has_lid;
-    layers->open_bottom = tw_usual_pressure(middles[count - 1]) < CLOSED_BELOW;
-    set_edge(layers, 0, top_edge(layers));
+    const tw_hybrid top = top_edge(layers), bottom = bottom_edge(layers), ground = {0, 1};
+    layers->open_top = tw_usual_pressure(top) > CLOSED_ABOVE && !layers->has_lid;
+    layers->open_bottom = tw_usual_pressure(bottom) < CLOSED_BELOW;
+    set_edge(layers, 0, top);
     for (int64_t k = 1; k < count; k++) {
         const tw_hybrid *known = edge_between(layers, k);
         set_edge(layers, k, known ? *known : blend(middles[k - 1], middles[k], 0.5));
     }
-    set_edge(layers, count, bottom_edge(layers));
+    set_edge(layers, count, layers->follow_ground && !layers->open_bottom ? ground : bottom);
     return TW_OK;
 }

@@ -46,17 +46,6 @@ static void fill_time(tw_wind_files *files, tw_variable u) {
     layout->time_dimension = keep(files, tw_dimension_name(u, piece->axes.of[TW_TIME].dimension));
     layout->time_coordinate = keep(files, tw_name_of(coordinate));
     layout->calendar = tw_calendar_name(times->calendar);
-    tw_words units = tw_attribute(coordinate, "units");
-    /* Programs disagree on the length of a month and a year. */
-    if (times->unit > 0 && times->unit <= TW_DAY_SECONDS) {
-        layout->seconds_per_unit = times->unit;
-        layout->first_time = (files->records->moment - times->epoch) / times->unit;
-    } else {
-        layout->seconds_per_unit = 1;
-        (void)snprintf(units.text, sizeof units.text, "seconds since %s",
-                       tw_format_date(files->records->moment, times->calendar).text);
-    }
-    layout->time_units = keep(files, units);
 }
 
 void tw_fill_layout(tw_wind_files *files, tw_variable u, tw_words x_dimension) {

@@ -28,10 +28,7 @@ typedef struct tw_wind_layout {
 
     /* Both are empty in a file without times. The coordinate may be a scalar, or WRF's text. */
     const char *time_dimension, *time_coordinate;
-    /* Always valid CF: the file's own where it has them, and otherwise made up. */
-    const char *time_units, *calendar;
-    /* In those units, a time is first_time + seconds / seconds_per_unit. */
-    double first_time, seconds_per_unit;
+    const char *calendar;
 } tw_wind_layout;
 
 /* Lasts as long as `files`. */

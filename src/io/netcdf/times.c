@@ -222,7 +222,6 @@ tw_status tw_read_times(tw_variable variable, const tw_axes *axes, tw_times *tim
         return tw_fail_memory("times");
     if (tw_exists(durations))
         status = add_coordinate(durations, axes, times);
-    times->unit = 0;
     if (status == TW_OK && tw_exists(dates))
         status = add_coordinate(dates, axes, times);
     if (status != TW_OK) {

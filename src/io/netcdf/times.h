@@ -9,7 +9,7 @@ typedef struct tw_times {
     bool dated; /* otherwise there is one moment, 0 */
     tw_calendar calendar;
     int coordinate; /* the variable that holds them, or the starts of their forecasts */
-    /* Unless `unit` is 0, that variable's units are `unit` seconds since the moment `epoch`. */
+    /* While a variable is read: its units are `unit` seconds since the moment `epoch`. */
     double epoch, unit;
     double *moments; /* [time][step], NaN where the coordinate is missing; for tw_free */
 } tw_times;

@@ -65,7 +65,20 @@ static void measure_cell(const tw_wind_grid *grid, tw_geometry *g, int64_t cell,
 
 static double distance(point a, point b) { return TW_EARTH_RADIUS * length(sum(a, -1, b)); }
 
+/* Its seam would act as two open edges. */
+static bool closes_on_itself(const tw_wind_grid *grid) {
+    const int64_t y = grid->ny / 2;
+    const point first = centre(grid, 0, y);
+    return grid->nx > 3 && distance(first, centre(grid, grid->nx - 1, y)) <
+                               1.5 * distance(first, centre(grid, 1, y));
+}
+
 tw_status tw_measure_curved(const tw_wind_grid *grid, tw_geometry *g) {
+    if (closes_on_itself(grid))
+        return tw_fail(
+            TW_BAD_INPUT,
+            "the grid goes round the earth along rotated or curved rows, which is not supported; "
+            "interpolate the winds to plain longitudes and latitudes");
     g->normals = tw_allocate(g->nx * g->ny, sizeof *g->normals);
     point *corners = g->normals ? tw_allocate(2 * (g->nx + 1), sizeof *corners) : NULL;
     if (!corners)

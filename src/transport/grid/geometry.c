@@ -120,6 +120,41 @@ static tw_status measure_straight(const tw_wind_grid *grid, tw_geometry *g) {
     return TW_OK;
 }
 
+/* Longitudes come out without a jump. Returns false unless they keep one direction. */
+static bool take_axis(const double *values, int64_t count, int64_t stride, double *axis,
+                      double *sign) {
+    *sign = remainder(values[stride] - values[0], 360) < 0 ? -1 : 1;
+    axis[0] = *sign * values[0];
+    for (int64_t at = 1; at < count; at++) {
+        axis[at] = *sign * values[at * stride];
+        axis[at] -= 360 * round((axis[at] - axis[at - 1]) / 360);
+        if (!(axis[at] > axis[at - 1]))
+            return false;
+    }
+    return true;
+}
+
+/* A curved grid whose rows are parallels and whose columns are meridians may close round the earth,
+ * and reach the poles. It is measured as a straight one, mirrored where its axes fall. */
+static tw_status try_straightening(tw_geometry *g) {
+    const tw_wind_grid *grid = &g->grid;
+    for (int64_t cell = 0; cell < g->nx * g->ny; cell++)
+        if (!(fabs(grid->x[cell] - grid->x[cell % g->nx]) < SLACK &&
+              fabs(grid->y[cell] - grid->y[cell - cell % g->nx]) < SLACK))
+            return TW_OK;
+    double signs[2], *axes = g->own_axes = tw_allocate(g->nx + g->ny, sizeof *axes);
+    if (!axes || !(g->normals = tw_allocate_zeroed(g->nx * g->ny, sizeof *g->normals)))
+        return tw_fail_memory("the grid");
+    if (!take_axis(grid->x, g->nx, 1, axes, &signs[0]) ||
+        !take_axis(grid->y, g->ny, g->nx, axes + g->nx, &signs[1]))
+        return tw_fail(TW_BAD_INPUT, "the grid's longitudes or latitudes turn back");
+    for (int64_t cell = 0; cell < g->nx * g->ny; cell++)
+        g->normals[cell][0] = signs[0], g->normals[cell][3] = signs[1];
+    g->grid.kind = TW_GRID_LON_LAT, g->grid.x = axes, g->grid.y = axes + g->nx;
+    g->signs[0] = signs[0], g->signs[1] = signs[1];
+    return TW_OK;
+}
+
 static tw_status check_areas(const tw_geometry *g) {
     for (int64_t cell = 0; cell < g->nx * g->ny; cell++)
         if (!(g->areas[cell] > 0 && isfinite(g->areas[cell])))
@@ -128,8 +163,12 @@ static tw_status check_areas(const tw_geometry *g) {
     return TW_OK;
 }
 
-tw_status tw_geometry_create(const tw_wind_grid *grid, tw_geometry *g) {
-    *g = (tw_geometry){.nx = grid->nx, .ny = grid->ny};
+tw_status tw_geometry_create(const tw_wind_grid *given, tw_geometry *g) {
+    *g = (tw_geometry){.grid = *given, .signs = {1, 1}, .nx = given->nx, .ny = given->ny};
+    const tw_wind_grid *grid = &g->grid;
+    const tw_status straightening = grid->kind == TW_GRID_CURVED ? try_straightening(g) : TW_OK;
+    if (straightening != TW_OK)
+        return straightening;
     if (check_coordinates(grid) != TW_OK)
         return TW_BAD_INPUT;
     if (!(g->areas = tw_allocate(g->nx * g->ny + tw_side_count(g) + g->ny, sizeof(double))))
@@ -143,7 +182,7 @@ tw_status tw_geometry_create(const tw_wind_grid *grid, tw_geometry *g) {
 }
 
 void tw_geometry_free(tw_geometry *g) {
-    tw_free(g->areas), tw_free(g->normals), tw_free(g->x_edges);
+    tw_free(g->areas), tw_free(g->normals), tw_free(g->x_edges), tw_free(g->own_axes);
 }
 
 static int64_t interval_of(const double *edges, int64_t count, double value) {
@@ -155,7 +194,9 @@ static int64_t interval_of(const double *edges, int64_t count, double value) {
     return at;
 }
 
-int64_t tw_geometry_locate(const tw_wind_grid *grid, const tw_geometry *g, double x, double y) {
+int64_t tw_geometry_locate(const tw_geometry *g, double x, double y) {
+    const tw_wind_grid *grid = &g->grid;
+    x *= g->signs[0], y *= g->signs[1];
     if (grid->kind == TW_GRID_CURVED)
         return fabs(y) <= 90 ? tw_locate_in_curved(grid, x, y) : -1;
     if (grid->kind == TW_GRID_LON_LAT)

@@ -12,6 +12,8 @@
 #define TW_DEGREE (M_PI / 180)
 
 typedef struct tw_geometry {
+    tw_wind_grid grid; /* as it was measured, with its coordinates times `signs` */
+    double signs[2], *own_axes;
     int64_t nx, ny;
     bool periodic;
     double *areas; /* [ny][nx] */
@@ -27,12 +29,11 @@ typedef struct tw_geometry {
 } tw_geometry;
 
 /* Free it even after a failure. */
-tw_status tw_geometry_create(const tw_wind_grid *grid, tw_geometry *geometry);
+tw_status tw_geometry_create(const tw_wind_grid *given, tw_geometry *geometry);
 void tw_geometry_free(tw_geometry *geometry);
 
 /* The cell that holds a point, as y * nx + x, or -1. */
-int64_t tw_geometry_locate(const tw_wind_grid *grid, const tw_geometry *geometry, double x,
-                           double y);
+int64_t tw_geometry_locate(const tw_geometry *geometry, double x, double y);
 
 /* The coordinates of such a cell. */
 void tw_geometry_centre(const tw_wind_grid *grid, int64_t cell, double place[2]);

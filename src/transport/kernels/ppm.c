@@ -27,10 +27,12 @@ void before_y(const tw_frame *frame, const tw_box *box, int thread) {
 
 static void finish_slab(const pass *p, int64_t y) {
     const tw_transport *run = p->run;
-    const real left = survival(p, p->step.span);
+    /* As a share that is left, a slow decay would be rounded the same way in every step. */
+    const real lost = p->decay > 0 ? (real)-expm1(-p->decay * p->step.span) : 0;
     for (int64_t level = 0; level < run->levels; level++) {
         real *row = frame_row(p->frame, p->field, TW_LEVEL_NEXT_, y, level);
-        EACH_VECTOR(x, left < 1 ? run->nx : 0) vec_store(row + x, left * vec_load(row + x));
+        EACH_VECTOR(x, lost > 0 ? run->nx : 0)
+        vec_store(row + x, vec_load(row + x) - lost * vec_load(row + x));
         if (run->first_source[y] < run->first_source[y + 1])
             add_sources(p, row, y, level);
         if (run->group_widths[y] > 1)

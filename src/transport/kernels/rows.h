@@ -93,7 +93,7 @@ TW_INLINE pass pass_of(const tw_frame *frame, int place, int thread) {
                   run->batch_first + place,
                   place * tw_fields_a_tracer(run),
                   &tracer->given,
-                  tracer->decay};
+                  tracer->stepwise_decay};
 }
 
 TW_INLINE real *frame_row(const tw_frame *frame, int field, int time_level, int64_t y,
