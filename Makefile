@@ -69,7 +69,7 @@ test-neon:
 	@scripts/packages install core tests cross
 	@scripts/fetch-arm64-libraries build/arm64
 	scripts/test-isa neon --toolchain "$(CURDIR)/cmake/Aarch64.cmake" \
-		-DTW_ARM64_ROOT="$(CURDIR)/build/arm64/root" $(CMAKE_FLAGS)
+		-DTW_ARM64_ROOT="$(CURDIR)/build/arm64/root" -DTW_UNTESTED_ISA=portable $(CMAKE_FLAGS)
 
 test-sanitized: $(VENV)/pytest
 	@scripts/packages install core parts tests blas mpi python

@@ -10,12 +10,13 @@ endif()
 
 set(TW_FLAGS_avx2 -mavx2 -mfma)
 if(TW_EMULATE_AVX512)
-  set(TW_FLAGS_avx512 ${TW_FLAGS_avx2} -Wno-psabi)
+  # Emulated kernels are only tested, and take twice as long to optimise fully.
+  set(TW_FLAGS_avx512 ${TW_FLAGS_avx2} -Wno-psabi -O1)
 else()
   set(TW_FLAGS_avx512 ${TW_FLAGS_avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw)
 endif()
 
-# Sanitized kernels are slow to build, which is wasted on those that the tests cannot run.
+# Kernels are slow to build, which is wasted on those that the tests cannot run.
 if(TW_UNTESTED_ISA)
   list(APPEND TW_FLAGS_${TW_UNTESTED_ISA} -fno-sanitize=all -O0)
 endif()

@@ -1,5 +1,7 @@
 add_compile_options(${TW_LIGHTER_SANITIZERS})
 add_library(stencil_schemes OBJECT schemes.c)
+# These long stages are slow to compile with sanitizers. The other tests' stages have them.
+target_compile_options(stencil_schemes PRIVATE -fno-sanitize=all)
 
 tw_add_test(stencil_tiling tiling.c LIBRARIES stencil_schemes EACH_ISA)
 tw_add_test(stencil_reach reach.c)

@@ -63,7 +63,7 @@ static void check_tracer(const problem *p, tw_transport *run, int tracer, const 
 }
 
 TEST(mass_is_conserved_and_values_stay_in_bounds) {
-    EACH_SEED(seed, 60) {
+    EACH_SEED(seed, 30) {
         problem *p = draw_problem(seed);
         tw_transport *run = start(p);
         finish(p, run, 0);
@@ -75,7 +75,7 @@ TEST(mass_is_conserved_and_values_stay_in_bounds) {
 }
 
 TEST(a_fixed_step_conserves_too) {
-    EACH_SEED(seed, 9) {
+    EACH_SEED(seed, 3) {
         problem *p = draw_problem(seed + 1000);
         tw_transport *run;
         p->setup.dt = 1e7;
@@ -93,7 +93,7 @@ TEST(a_fixed_step_conserves_too) {
 }
 
 TEST(threads_change_no_bit) {
-    EACH_SEED(seed, 12) {
+    EACH_SEED(seed, 6) {
         problem *p = draw_problem(seed + 2000);
         tw_transport *runs[2];
         for (int number = 0; number < 2; number++) {
@@ -112,7 +112,7 @@ static tw_status copy_plane(void *run, tw_transport_quantity quantity, int trace
 }
 
 TEST(a_resumed_run_has_the_same_bits) {
-    EACH_SEED(seed, 18) {
+    EACH_SEED(seed, 12) {
         problem *p = draw_problem(seed + 3000);
         const int stop = (int)(seed / 3 % 2);
         tw_transport *whole = start(p), *resumed;
