@@ -71,13 +71,14 @@ test-neon:
 	scripts/test-isa neon --toolchain "$(CURDIR)/cmake/Aarch64.cmake" \
 		-DTW_ARM64_ROOT="$(CURDIR)/build/arm64/root" -DTW_UNTESTED_ISA=portable $(CMAKE_FLAGS)
 
+# The C tests solve the collection's matrices, so the command need not do it again.
 test-sanitized: $(VENV)/pytest
 	@scripts/packages install core parts tests blas mpi python
 	@scripts/build build/sanitized -DTW_TESTS=ON -DTW_SANITIZE=ON \
 		-DTW_UNTESTED_ISA=$(if $(HAS_AVX512),,avx512) \
 		-DPython_EXECUTABLE="$(CURDIR)/$(VENV)/python" $(CMAKE_FLAGS)
 	$(CTEST) --test-dir build/sanitized
-	TILEWRIGHT_COMMAND=build/sanitized/bin/tilewright $(PYTEST) tests/cli
+	TILEWRIGHT_COMMAND=build/sanitized/bin/tilewright $(PYTEST) tests/cli -k 'not collection_matrix'
 	scripts/with-sanitized-package build/sanitized $(PYTEST) tests/python
 
 lint: $(VENV)/ruff

@@ -102,9 +102,10 @@ tw_status tw_place_releases(tw_transport *run) {
     return status;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): s is a name.
 #define EACH_SOURCE(run, s)                                                                        \
-    for (const tw_source *s = (run)->sources; s < (run)->sources + (run)->setup.release_count;     \
-         s++) // NOLINT(bugprone-macro-parentheses)
+    for (const tw_source *s = (run)->sources; s < (run)->sources + (run)->setup.release_count; s++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 double tw_next_release_change(const tw_transport *run) {
     double next = INFINITY;

@@ -193,7 +193,7 @@ void assert_same_bits(const problem *p, tw_transport *one, tw_transport *other) 
     for (int tracer = 0; tracer <= p->setup.tracer_count; tracer++) {
         const tw_transport_quantity quantity =
             tracer < p->setup.tracer_count ? TW_MIXING_RATIO : TW_AIR_MASS;
-        const int number = tracer % p->setup.tracer_count;
+        const int number = quantity == TW_AIR_MASS ? 0 : tracer;
         double *first = get_all(one, quantity, number, p->weather),
                *second = get_all(other, quantity, number, p->weather);
         tw_budget budgets[2];
