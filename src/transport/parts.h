@@ -27,6 +27,10 @@ double tw_largest_of_rows(const tw_transport *run);
 tw_status tw_read_winds(tw_transport *run, int64_t time);
 tw_status tw_load_winds(tw_transport *run, int64_t time);
 tw_status tw_read_pressures(tw_transport *run, int64_t time, double *pressures);
+/* After the levels come two more: each column's winds, summed with the a and with the b of their
+ * loads. With few levels those would save nothing. */
+static inline int tw_summed_levels(const tw_transport *run) { return run->levels > 3 ? 2 : 0; }
+
 static inline double *tw_read_row(const tw_transport *run, int axis, int64_t y, int64_t level) {
     const bool staggered = run->winds->staggered;
     return (axis ? run->v : run->u) +

@@ -65,6 +65,7 @@ static double check_component(const tw_transport *run, int axis, int64_t y, int 
         energies[x] = 0, depths[x] = depth_at(run, x, y);
     for (int64_t level = 0; level < run->levels; level++) {
         const double *winds = tw_read_row(run, axis, y, level);
+        tw_fetch(tw_read_row(run, axis, y, level + 1), length * (int64_t)sizeof *winds);
         for (int64_t x = 0; x < length; x++) {
             const double square = winds[x] * winds[x];
             energies[x] += (double)level < depths[x] ? square : 0;
@@ -78,6 +79,23 @@ static double check_component(const tw_transport *run, int axis, int64_t y, int 
         sum += energies[x];
     }
     return sum;
+}
+
+/* Sums that reach under the ground are NaN, and are not used. */
+static void sum_columns(const tw_transport *run, int axis, int64_t y) {
+    const int64_t length = row_length(run, axis);
+    double *restrict with_a = tw_read_row(run, axis, y, run->levels), *restrict with_b =
+                                                                          tw_read_row(run, axis, y,
+                                                                                      run->levels +
+                                                                                          1);
+    for (int64_t x = 0; x < length; x++)
+        with_a[x] = with_b[x] = 0;
+    for (int64_t level = 0; level < run->levels; level++) {
+        const tw_load load = tw_load_between(run, level, level + 1);
+        const double *winds = tw_read_row(run, axis, y, level);
+        for (int64_t x = 0; x < length; x++)
+            with_a[x] += load.a * winds[x], with_b[x] += load.b * winds[x];
+    }
 }
 
 static void turn_along_grid(const tw_transport *run, int64_t y) {
@@ -103,6 +121,8 @@ static void check_row(tw_transport *run, int64_t y, int thread) {
     if (!isnan(energy) && run->geometry.normals && run->winds->earth_relative &&
         !run->winds->staggered)
         turn_along_grid(run, y);
+    for (int part = 0; part < 2 + has_extra_row(run, y) && tw_summed_levels(run); part++)
+        sum_columns(run, part > 0, y + part / 2);
 }
 
 static tw_status refuse_row(const tw_transport *run, int64_t time, int64_t y) {

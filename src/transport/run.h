@@ -146,6 +146,13 @@ static inline void *tw_row_of(const tw_transport *run, const tw_field *field, in
            (stored * field->strides[2] + level * field->strides[1] + run->lead) * run->real_bytes;
 }
 
+/* Rows are too short for the processor to foresee the next. */
+TW_PREFETCHER tw_fetch(const void *row, int64_t bytes) {
+#pragma GCC unroll 4
+    for (int64_t at = 0; at < bytes; at += TW_ALIGNMENT)
+        __builtin_prefetch((const char *)row + at, 0, 2);
+}
+
 static inline double *tw_scratch(const tw_transport *run, int thread, int row) {
     return run->scratch + (thread * TW_SCRATCH_ROWS + row) * run->scratch_row;
 }

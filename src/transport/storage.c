@@ -75,8 +75,9 @@ static bool allocate_tracers(tw_transport *run) {
 static bool allocate_winds(tw_transport *run) {
     run->read_first = tw_max(run->ranks.first - 1, 0);
     run->read_rows = tw_min(run->ranks.end + 1, run->ny) - run->read_first;
-    run->u = tw_allocate(run->levels * run->read_rows * (run->nx + 1), sizeof(double));
-    run->v = tw_allocate(run->levels * (run->read_rows + 1) * run->nx, sizeof(double));
+    const int64_t levels = run->levels + tw_summed_levels(run);
+    run->u = tw_allocate(levels * run->read_rows * (run->nx + 1), sizeof(double));
+    run->v = tw_allocate(levels * (run->read_rows + 1) * run->nx, sizeof(double));
     return run->u && run->v && allocate_moment(run, 0) && allocate_moment(run, 1);
 }
 

@@ -4,7 +4,6 @@
  * cell then has to spare, summed from the top down. */
 #include "transport/kernels/courant.h"
 
-#include "base/arithmetic.h"
 #include "transport/parts.h"
 
 enum { WEST, SOUTH, NORTH, SIDE_ROWS };
@@ -102,10 +101,24 @@ TW_INLINE double extrapolated(double edge, double within, bool has_air) {
     return has_air ? 2 * edge - within : edge;
 }
 
-static void find_x_fluxes(const slab *s, tw_load load, int64_t level) {
+/* One level, or a sum of all. */
+typedef struct layer {
+    int64_t winds; /* its place among those that were read */
+    double level;  /* to compare with depths */
+    tw_load load;  /* by which to multiply the winds */
+    double share;  /* of the change of surface pressure, over g */
+} layer;
+
+static layer layer_at(const tw_transport *run, int64_t level) {
+    const tw_load load = tw_load_between(run, level, level + 1);
+    return (layer){level, (double)level, load, load.b};
+}
+
+static void find_x_fluxes(const slab *s, layer l) {
+    const tw_load load = l.load;
     const tw_transport *run = s->run;
     const side_row row = s->sides[WEST];
-    const double *u = tw_read_row(run, 0, s->y, level), k = (double)level;
+    const double *u = tw_read_row(run, 0, s->y, l.winds), k = l.level;
     const int64_t nx = run->nx, last = nx - 1;
     const bool periodic = run->geometry.periodic;
     if (run->winds->staggered) {
@@ -121,39 +134,37 @@ static void find_x_fluxes(const slab *s, tw_load load, int64_t level) {
         row.fluxes[nx] = row.fluxes[0];
 }
 
-static void find_y_fluxes(const slab *s, int way, tw_load load, int64_t level) {
+static void find_y_fluxes(const slab *s, int way, layer l) {
     const tw_transport *run = s->run;
     const int64_t side = s->y + (way == NORTH), nx = run->nx;
     const bool staggered = run->winds->staggered,
                on_edge = !staggered && (!side || side == run->ny);
-    const double *one = tw_read_row(run, 1, staggered ? side : s->y, level), *other = one;
+    const double *one = tw_read_row(run, 1, staggered ? side : s->y, l.winds), *other = one;
     if (on_edge) {
-        const double *within = tw_read_row(run, 1, side ? s->y - 1 : 1, level),
+        const double *within = tw_read_row(run, 1, side ? s->y - 1 : 1, l.winds),
                      *depths = s->sides[SOUTH + NORTH - way].depths;
         for (int64_t x = 0; x < nx; x++)
-            s->winds[x] = extrapolated(one[x], within[x], (double)level < depths[x]);
+            s->winds[x] = extrapolated(one[x], within[x], l.level < depths[x]);
         other = s->winds;
     } else if (!staggered) {
-        other = tw_read_row(run, 1, way == NORTH ? s->y + 1 : s->y - 1, level);
+        other = tw_read_row(run, 1, way == NORTH ? s->y + 1 : s->y - 1, l.winds);
     }
-    find_fluxes(s->sides[way], load, (double)level, one, other, 0, nx);
+    find_fluxes(s->sides[way], l.load, l.level, one, other, 0, nx);
 }
 
 /* Also what each cell gains, beyond its change of air. */
-static void find_level(const slab *s, int64_t level) {
-    const tw_load load = tw_load_between(s->run, level, level + 1);
-    const int64_t below = tw_min(level + 1, s->run->levels - 1),
-                  bytes = s->run->nx * (int64_t)sizeof(double);
-    fetch_row(tw_read_row(s->run, 0, s->y, below), bytes);
-    find_x_fluxes(s, load, level);
-    fetch_row(tw_read_row(s->run, 1, s->y + 1, below), bytes);
-    find_y_fluxes(s, SOUTH, load, level), find_y_fluxes(s, NORTH, load, level);
+static void find_layer(const slab *s, layer l) {
+    const int64_t bytes = s->run->nx * (int64_t)sizeof(double);
+    tw_fetch(tw_read_row(s->run, 0, s->y, l.winds + 1), bytes);
+    find_x_fluxes(s, l);
+    tw_fetch(tw_read_row(s->run, 1, s->y + 1, l.winds + 1), bytes);
+    find_y_fluxes(s, SOUTH, l), find_y_fluxes(s, NORTH, l);
     const double *west = s->sides[WEST].fluxes, *south = s->sides[SOUTH].fluxes,
                  *north = s->sides[NORTH].fluxes, *depths = s->run->depths + s->y * s->run->nx;
     for (int64_t x = 0, nx = s->run->nx; x < nx; x++) {
-        const double kept = load.b * s->swelling[x];
-        s->spare[x] = (west[x] - west[x + 1]) + (south[x] - north[x]) -
-                      ((double)level < depths[x] ? kept : 0);
+        const double kept = l.share * s->swelling[x];
+        s->spare[x] =
+            (west[x] - west[x + 1]) + (south[x] - north[x]) - (l.level < depths[x] ? kept : 0);
     }
 }
 
@@ -163,14 +174,26 @@ static double given_at_top(const tw_transport *run, int64_t cell) {
                : 0;
 }
 
+static bool has_ground(const slab *s) {
+    bool found = false;
+    for (int way = 0; way < SIDE_ROWS; way++)
+        for (int64_t x = 0; x < s->run->nx; x++)
+            found |= s->sides[way].depths[x] < (double)s->run->levels;
+    return found;
+}
+
+/* Fluxes are linear in the winds, so without a ground the columns' sums stand in for all levels. */
 void find_surplus(tw_transport *run, int64_t y, int thread) {
     const slab s = slab_of(run, y, thread);
     const int64_t nx = run->nx;
     double *restrict surplus = run->surplus + y * nx;
     for (int64_t x = 0; x < nx; x++)
         surplus[x] = given_at_top(run, y * nx + x);
-    for (int64_t level = 0; level < run->levels; level++) {
-        find_level(&s, level);
+    const layer sums[] = {{run->levels, 0, {1, 0}, 0},
+                          {run->levels + 1, 0, {0, 1}, tw_load_between(run, 0, run->levels).b}};
+    const bool summed = tw_summed_levels(run) && !has_ground(&s);
+    for (int64_t level = 0; level < (summed ? 2 : run->levels); level++) {
+        find_layer(&s, summed ? sums[level] : layer_at(run, level));
         for (int64_t x = 0; x < nx; x++)
             surplus[x] += s.spare[x];
     }
@@ -228,7 +251,12 @@ void build_fluxes(tw_transport *run, int64_t y, int thread) {
     const real *top = store_row(moment_row(run, moment, TW_FLUX_Z, y, 0), s.sinking, nx);
     real most = 0;
     for (int64_t level = 0; level < run->levels; level++) {
-        find_level(&s, level), sink_through(&s, level);
+        const int64_t bytes = nx * TW_REAL_BYTES;
+        tw_fetch(moment_row(run, moment, TW_FLUX_X, y, level), bytes);
+        find_layer(&s, layer_at(run, level));
+        tw_fetch(moment_row(run, moment, TW_FLUX_Y, y, level), bytes);
+        sink_through(&s, level);
+        tw_fetch(moment_row(run, moment, TW_FLUX_Z, y, level + 1), bytes);
         /* The next slab stores the side between the two. */
         real *north = y + 1 == run->ny ? moment_row(run, moment, TW_FLUX_Y, y + 1, level) : s.north;
         const real *west =

@@ -130,7 +130,7 @@ static void march_strip(const march *given) {
         fetch_blend(m->fluxes, offset_ahead(m, at, 0), fetched);
         if (at >= m->first - 1)
             find_slopes(place_of(m, at - 1), place_of(m, at), weights_of(m, at - 1), m->count);
-        fetch_row(m->from + offset_ahead(m, at, 0), fetched * TW_REAL_BYTES);
+        tw_fetch(m->from + offset_ahead(m, at, 0), fetched * TW_REAL_BYTES);
         if (at > m->first)
             take_cell(m, at - 2);
         fetch_blend(m->air, offset_ahead(m, at, 2), fetched);
@@ -138,7 +138,7 @@ static void march_strip(const march *given) {
             update_cells(place_of(m, at - 4), place_of(m, at - 3), place_of(m, at - 2),
                          m->from + offset_of(m, at - 3), m->to + offset_of(m, at - 3), m->count);
         if (m->to != m->from)
-            fetch_row(m->to + offset_ahead(m, at, 3), fetched * TW_REAL_BYTES);
+            tw_fetch(m->to + offset_ahead(m, at, 3), fetched * TW_REAL_BYTES);
     }
 }
 

@@ -49,17 +49,10 @@ TW_INLINE real blend_value(blend b, int64_t x) {
     return b.from_weight * b.from[x] + (b.to ? b.to_weight * b.to[x] : 0);
 }
 
-/* Rows are too short for the processor to foresee the next. */
-TW_PREFETCHER fetch_row(const void *row, int64_t bytes) {
-    TW_UNROLL_BY_FOUR
-    for (int64_t at = 0; at < bytes; at += TW_ALIGNMENT)
-        __builtin_prefetch((const char *)row + at, 0, 2);
-}
-
 TW_PREFETCHER fetch_blend(blend b, int64_t x, int64_t count) {
-    fetch_row(b.from + x, count * TW_REAL_BYTES);
+    tw_fetch(b.from + x, count * TW_REAL_BYTES);
     if (b.to)
-        fetch_row(b.to + x, count * TW_REAL_BYTES);
+        tw_fetch(b.to + x, count * TW_REAL_BYTES);
 }
 
 TW_INLINE vec positive_part(vec v) { return vec_max(v, vec_zero()); }

@@ -41,28 +41,49 @@ TW_INLINE blend inwards(const sheet *s, int field, int64_t y, int64_t level, boo
                     is_before ? step->span : -step->span);
 }
 
+/* Both ends of each level, side by side. Gathering them first keeps many loads under way. */
+typedef struct end_cells {
+    real *inwards, *air, *base, *now, *result;
+} end_cells;
+
+TW_INLINE end_cells gather_ends(const sheet *given) {
+    const sheet s = *given;
+    const tw_transport *run = s.pass->run;
+    real *rows[5];
+    for (int row = 0; row < 5; row++)
+        rows[row] = scratch_row(run, s.pass->thread, row);
+    const end_cells ends = {rows[1], rows[2], rows[BASE], rows[3], rows[4]};
+    const blend west = inwards(given, TW_FLUX_X, s.y, s.level, true);
+    for (int64_t at = 0, first = 0, last = run->nx - 1; at < 2 * s.levels;
+         at += 2, first += s.stride, last += s.stride) {
+        ends.inwards[at] = blend_value(west, first),
+        ends.inwards[at + 1] = -blend_value(west, last + 1);
+        ends.air[at] = blend_value(s.air, first), ends.air[at + 1] = blend_value(s.air, last);
+        ends.now[at] = s.now[first], ends.now[at + 1] = s.now[last];
+        ends.result[at] = s.result[first], ends.result[at + 1] = s.result[last];
+    }
+    return ends;
+}
+
 static void take_ends(const sheet *given) {
     const sheet s = *given;
+    const pass p = *s.pass;
     const edge_rule rule = rule_of(given);
-    const blend west = inwards(given, TW_FLUX_X, s.y, s.level, true);
-    const real *bases = scratch_row(s.pass->run, s.pass->thread, BASE);
-    const int64_t nx = s.pass->run->nx;
-    for (int64_t level = 0; level < s.levels; level++) {
-        const int64_t first = level * s.stride, last = first + nx - 1;
-        const vec flux = {blend_value(west, first), -blend_value(west, last + 1)};
-        if (flux[0] == 0 && flux[1] == 0 && s.pass->run->steady)
-            continue;
-        const edge_cells cells = {positive_part(flux),
-                                  positive_part(-flux),
-                                  {blend_value(s.air, first), blend_value(s.air, last)},
-                                  {bases[2 * level], bases[2 * level + 1]},
-                                  {s.now[first], s.now[last]},
-                                  {s.result[first], s.result[last]}};
+    const end_cells ends = gather_ends(given);
+    real *in = ends.inwards, *out = ends.air;
+    EACH_VECTOR(at, 2 * s.levels) {
+        const vec flux = vec_load(ends.inwards + at);
+        const edge_cells cells = {positive_part(flux),     positive_part(-flux),
+                                  vec_load(ends.air + at), vec_load(ends.base + at),
+                                  vec_load(ends.now + at), vec_load(ends.result + at)};
         crossing crossed = {0};
-        const vec result = settle(rule, cells, &crossed);
-        s.result[first] = result[0], s.result[last] = result[1];
-        count_crossed(s.pass, s.y, s.level + level, crossed.in[0] + crossed.in[1],
-                      crossed.out[0] + crossed.out[1]);
+        vec_store(ends.result + at, settle(rule, cells, &crossed));
+        vec_store(in + at, crossed.in), vec_store(out + at, crossed.out);
+    }
+    for (int64_t level = 0, at = 0, nx = p.run->nx; level < s.levels; level++, at += 2) {
+        s.result[level * s.stride] = ends.result[at],
+                         s.result[level * s.stride + nx - 1] = ends.result[at + 1];
+        count_crossed(&p, s.y, s.level + level, in[at] + in[at + 1], out[at] + out[at + 1]);
     }
 }
 
