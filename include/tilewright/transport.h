@@ -52,8 +52,8 @@ typedef struct tw_transport_setup {
     double start; /* in seconds after the winds' first time */
     double duration;
     int64_t steps; /* in place of the duration */
-    /* By default the step is the longest that is stable, and changes with the winds. With `dt` or
-     * `steps` it is fixed, and all the winds of the run are read beforehand to check it. */
+    /* By default the step is about the longest that is stable, and changes with the winds. With
+     * `dt` or `steps` it is fixed, and all the winds of the run are read beforehand to check it. */
     double dt;
 
     tw_transport_scheme scheme;
@@ -92,8 +92,9 @@ typedef enum tw_transport_quantity {
 TW_API tw_status tw_transport_get(tw_transport *run, tw_transport_quantity quantity, int tracer,
                                   int64_t level, double *plane);
 
-/* Sets a level of a tracer's initial field, before any other use of the run. Releases at the
- * start are added to it. Values under the ground are ignored; the others must be finite. */
+/* Sets a level of a tracer's initial field, before the run is advanced, or asked for a tracer or a
+ * budget. Releases at the start are added to it. Values under the ground are ignored; the others
+ * must be finite. */
 TW_API tw_status tw_transport_set(tw_transport *run, int tracer, int64_t level,
                                   const double *plane);
 

@@ -86,7 +86,8 @@ tw_status tw_transport_advance(tw_transport *run, double until) {
         const double next_wind =
             interval + 2 < run->winds->time_count ? tw_wind_time(run, interval + 1) : INFINITY;
         if ((status = tw_enter_interval(run, interval)) == TW_OK)
-            status = take_stretch(run, fmin(until, fmin(next_wind, tw_next_release_change(run))));
+            status = take_stretch(run, fmin(fmin(until, tw_decay_horizon(run)),
+                                            fmin(next_wind, tw_next_release_change(run))));
     }
     return status;
 }

@@ -72,7 +72,9 @@ tw_status tw_transport_budget(tw_transport *run, int tracer, tw_budget *budget) 
                           .inflow = fmax(in, 0) + fmax(-out, 0),
                           .released = t->released,
                           .outflow = fmax(out, 0) + fmax(-in, 0)};
-    if (t->decay > 0)
-        budget->decayed = fmax(budget->start + in + budget->released - out - budget->now, 0);
+    const double rest = budget->start + in + budget->released - out - budget->now;
+    /* Only a negative tracer loses a negative mass; otherwise that is rounding. */
+    if (t->decay > 0 && (rest > 0 || budget->now < 0 || budget->start + in < 0))
+        budget->decayed = rest;
     return TW_OK;
 }

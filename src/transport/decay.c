@@ -4,6 +4,18 @@
 /* Of a tracer in a stretch. What enters during the stretch loses up to this share too much. */
 static const double SLIGHT_LOSS = 1e-4;
 
+/* Less than this in a step is lost in rounding, or much changed by it. */
+static const double LEAST_STEP_LOSS = 1e-6;
+
+double tw_decay_horizon(const tw_transport *run) {
+    const double dt = run->setup.dt > 0 ? run->setup.dt : tw_stable_step(run);
+    double fastest = 0;
+    for (const tw_carried *t = run->tracers; t < run->tracers + run->setup.tracer_count; t++)
+        if (run->setup.precision == TW_SINGLE && t->decay * dt < LEAST_STEP_LOSS)
+            fastest = fmax(fastest, t->decay);
+    return fastest > 0 ? run->info.time + floor(0.9 * SLIGHT_LOSS / fastest / dt) * dt : INFINITY;
+}
+
 void tw_plan_decay(tw_transport *run, double seconds) {
     for (tw_carried *t = run->tracers; t < run->tracers + run->setup.tracer_count; t++)
         t->stepwise_decay =

@@ -74,7 +74,8 @@ bool tw_releases_change_now(const tw_transport *run);
 void tw_release_instants(tw_transport *run);
 void tw_count_continuous(tw_transport *run, double seconds);
 
-/* decay.c; each takes the length of the stretch */
+/* decay.c. A stretch must end by the horizon. The other two take its length. */
+double tw_decay_horizon(const tw_transport *run);
 void tw_plan_decay(tw_transport *run, double seconds);
 void tw_finish_decay(tw_transport *run, double seconds);
 

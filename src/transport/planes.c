@@ -83,7 +83,7 @@ tw_status tw_transport_set(tw_transport *run, int tracer, int64_t level, const d
         return TW_BAD_INPUT;
     if (run->begun)
         return tw_fail(TW_BAD_INPUT,
-                       "an initial field must be set before any other use of the run");
+                       "an initial field must be set before any other use of the tracers");
     return tw_store_plane(run, TW_MIXING_RATIO, tracer, level, plane);
 }
 

@@ -81,7 +81,7 @@ static double check_component(const tw_transport *run, int axis, int64_t y, int 
     return sum;
 }
 
-/* Sums that reach under the ground are NaN, and are not used. */
+/* Sums that reach under the ground are not used. */
 static void sum_columns(const tw_transport *run, int axis, int64_t y) {
     const int64_t length = row_length(run, axis);
     double *restrict with_a = tw_read_row(run, axis, y, run->levels), *restrict with_b =

@@ -1,6 +1,8 @@
 /* Choosing and checking the time step. */
 #include "transport/parts.h"
 
+#include <float.h>
+
 /* Short of 1, so that rounding cannot take more from a cell than it has. */
 static const double MOST_COURANT = 0.95;
 /* Leapfrog starts anew when its step changes, so it leaves room for the winds to grow. */
@@ -88,10 +90,11 @@ tw_status tw_settle_step(tw_transport *run) {
 /* A fixed step that `end` falls into is taken in parts. */
 static int64_t cut_fixed(const tw_transport *run, double *end, double *dt) {
     const double fixed = run->setup.dt, from = run->info.time / fixed, to = *end / fixed;
-    const double done = floor(from + SLACK),
-                 whole = from - done < SLACK ? floor(to + SLACK) - done : 0;
+    const double slack = SLACK + 4 * DBL_EPSILON * to;
+    const double done = floor(from + slack),
+                 whole = from - done < slack ? floor(to + slack) - done : 0;
     const double reached = done + fmax(whole, 1);
-    if (to > reached + SLACK)
+    if (to > reached + slack)
         *end = reached * fixed;
     *dt = whole > 0 ? fixed : *end - run->info.time;
     return (int64_t)fmax(whole, 1);

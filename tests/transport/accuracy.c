@@ -281,7 +281,7 @@ TEST(slow_decay_is_not_lost_in_single_precision) {
         w->winds.grid.periodic = true;
         tw_transport *run =
             run_from(w,
-                     (tw_transport_setup){.steps = 2000,
+                     (tw_transport_setup){.steps = 20000,
                                           .dt = 20,
                                           .scheme = scheme,
                                           .precision = TW_SINGLE,
@@ -290,7 +290,7 @@ TEST(slow_decay_is_not_lost_in_single_precision) {
                      NULL);
         tw_budget budget;
         assert_ok(tw_transport_budget(run, 0, &budget));
-        assert_near(budget.decayed / budget.start, 4e4 * M_LN2 / 1e9, 1e-7);
+        assert_near(budget.decayed / budget.start, 1 - exp2(-4e5 / 1e9), 3e-7);
         tw_transport_free(run), free(w);
     }
 }

@@ -103,6 +103,10 @@ void cli_write_result_facts(FILE *stream, const cli_task *task) {
     if (task->files)
         fprintf(stream, "Continuity\tchanged the winds by %.2g m/s (root mean square)\n",
                 info.wind_correction);
+    if (task->buried_mass != 0)
+        fprintf(stream,
+                "Left out\t%.3g kg of the initial field, where all levels are under the ground\n",
+                task->buried_mass);
     if (task->has_errors)
         fprintf(stream, "Error\tL2 %.4g; values from %.4g to %.4g\n", task->errors.l2,
                 task->errors.least, task->errors.most);

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "cli/transport/ranks.h"
+#include "transport/grid/geometry.h"
 
 #include <string.h>
 
@@ -11,7 +12,7 @@ typedef struct start {
     const cli_task *task;
     int64_t columns, levels;
     double *ratios, *earlier_air; /* all levels; the second only if it is needed */
-    double *air, *buried;         /* one level each */
+    double *air, *areas, *buried; /* one level each */
 } start;
 
 typedef struct destination {
@@ -52,18 +53,23 @@ static tw_status lift_buried(const start *s, int64_t level) {
     const tw_status status = tw_transport_get(s->task->run, TW_AIR_MASS, 0, level, s->air);
     double *ratios = s->ratios + level * s->columns;
     const double *earlier = s->earlier_air + level * s->columns;
+    /* An output halves the air of a repeated meridian, so on pressure levels it only says where air
+     * was. */
+    const tw_wind_grid *grid = &s->task->setup.winds->grid;
+    const double load = (grid->a[level + 1] - grid->a[level]) / TW_GRAVITY;
     for (int64_t column = 0; status == TW_OK && column < s->columns; column++) {
         if (s->air[column] > 0)
             ratios[column] += s->buried[column] / s->air[column], s->buried[column] = 0;
         else if (earlier[column] > 0)
-            s->buried[column] += earlier[column] * ratios[column];
+            s->buried[column] +=
+                (grid->b ? earlier[column] : load * s->areas[column]) * ratios[column];
     }
     return status;
 }
 
 static tw_status set_levels(const start *s, int tracer) {
     const cli_field *field = &s->task->tracers->fields[tracer];
-    tw_status status = TW_OK;
+    tw_status status = tw_transport_get(s->task->run, TW_CELL_AREA, 0, 0, s->areas);
     for (int64_t level = s->levels - 1; level >= 0 && status == TW_OK; level--) {
         if (s->earlier_air)
             status = lift_buried(s, level);
@@ -75,17 +81,19 @@ static tw_status set_levels(const start *s, int tracer) {
                : tw_fail(status, "%s: %s: %s", field->path, field->variable, tw_last_error());
 }
 
-static tw_status start_from_file(const cli_task *task, int tracer) {
+static tw_status start_from_file(cli_task *task, int tracer) {
     const cli_field *field = &task->tracers->fields[tracer];
     const tw_wind_grid *grid = &task->setup.winds->grid;
     start s = {.task = task, .columns = grid->nx * grid->ny, .levels = grid->levels};
-    s.air = tw_allocate_zeroed(2 * s.columns, sizeof *s.air);
+    s.air = tw_allocate_zeroed(3 * s.columns, sizeof *s.air);
     tw_status status = cli_agree(s.air ? read_whole(&s, field->path, field->variable, &s.ratios)
                                        : tw_fail_memory("the initial field"));
     if (status == TW_OK && s.air && s.ratios) {
-        s.buried = s.air + s.columns;
+        s.areas = s.air + s.columns, s.buried = s.areas + s.columns;
         if ((status = cli_agree(read_earlier_air(&s, field->path))) == TW_OK)
             status = set_levels(&s, tracer);
+        for (int64_t column = 0; column < s.columns; column++)
+            task->buried_mass += s.buried[column];
     }
     tw_free(s.air), tw_free(s.ratios), tw_free(s.earlier_air);
     return status;

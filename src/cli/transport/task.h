@@ -46,6 +46,7 @@ typedef struct cli_task {
     tw_case_errors errors;
 
     double began, stepping_began; /* by tw_seconds */
+    double buried_mass;           /* of initial fields, in columns that have no air */
     double first_time;            /* in the run, where this process took it up */
     double opening_seconds, writing_seconds, drawing_seconds;
 } cli_task;

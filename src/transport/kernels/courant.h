@@ -26,9 +26,10 @@ TW_INLINE outflows outflows_at(row_fluxes fluxes, blend air, int64_t x) {
 /* The same for a group of cells, in every lane. What flows within it does not count. */
 TW_INLINE outflows outflows_of_group(row_fluxes fluxes, blend air, int64_t first, int64_t end) {
     outflows sum = {0};
-    for (int64_t x = first; x < end; x += VEC_LANES) {
+    for (int64_t x = first - first % VEC_LANES; x < end; x += VEC_LANES) {
         const outflows o = outflows_at(fluxes, air, x);
-        const vec_mask inside = vec_lane_numbers() < (real_bits)(end - x);
+        const vec_mask inside = (vec_lane_numbers() >= (real_bits)(first - x)) &
+                                (vec_lane_numbers() < (real_bits)(end - x));
         sum.air += vec_select(inside, o.air, vec_zero());
         for (int axis = 1; axis < 3; axis++) {
             sum.gross[axis] += vec_select(inside, o.gross[axis], vec_zero());
