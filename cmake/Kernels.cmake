@@ -10,8 +10,8 @@ endif()
 
 set(TW_FLAGS_avx2 -mavx2 -mfma)
 if(TW_EMULATE_AVX512)
-  # Emulated kernels are only tested, and take twice as long to optimise fully.
-  set(TW_FLAGS_avx512 ${TW_FLAGS_avx2} -Wno-psabi -O1)
+  # Emulated kernels are only tested, and take several times as long to optimise fully.
+  set(TW_FLAGS_avx512 ${TW_FLAGS_avx2} -Wno-psabi -Og)
 else()
   set(TW_FLAGS_avx512 ${TW_FLAGS_avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw)
 endif()
@@ -41,7 +41,7 @@ function(tw_add_kernels name)
       set(variant ${name}_${isa}_f${bits})
       math(EXPR bytes "${bits} / 8")
       add_library(${variant} OBJECT ${arg_UNPARSED_ARGUMENTS})
-      target_compile_options(${variant} PRIVATE ${TW_FLAGS_${isa}} ${TW_KERNEL_FLAGS} ${arg_FLAGS}
+      target_compile_options(${variant} PRIVATE ${TW_KERNEL_FLAGS} ${arg_FLAGS} ${TW_FLAGS_${isa}}
         ${TW_LIGHTER_SANITIZERS})
       target_compile_definitions(${variant} PRIVATE TW_REAL_BYTES=${bytes}
         TW_ISA_HEADER="simd/${isa}.h" TW_VARIANT_SUFFIX=${isa}_f${bits})
