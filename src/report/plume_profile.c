@@ -1,10 +1,12 @@
 /* A tracer's mass by pressure and time. */
 #include "report/plume_record.h"
 
+#include "base/earth.h"
+
 #include "base/arithmetic.h"
 #include "report/html/page.h"
 
-static const double gravity = 9.80665, hectopascal = 100;
+static const double hectopascal = 100;
 
 typedef struct profile {
     const tw_plume *plume;
@@ -20,7 +22,7 @@ static double mean_surface_pressure(const tw_plume *plume) {
     double area = 0, share = plume->b[plume->levels] - plume->b[0];
     for (int64_t cell = 0; cell < plume->map.nx * plume->map.ny; cell++)
         area += plume->map.areas[cell];
-    double depth = plume->frames[0].air_mass * gravity / area;
+    double depth = plume->frames[0].air_mass * TW_GRAVITY / area;
     return share > 0 ? (depth - (plume->a[plume->levels] - plume->a[0])) / share : 1e5;
 }
 

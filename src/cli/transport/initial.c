@@ -2,9 +2,9 @@
 #include "cli/transport/task.h"
 
 #include "base/clock.h"
+#include "base/earth.h"
 #include "base/memory.h"
 #include "cli/transport/ranks.h"
-#include "transport/grid/geometry.h"
 
 #include <string.h>
 

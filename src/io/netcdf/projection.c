@@ -1,10 +1,11 @@
 #include "io/netcdf/projection.h"
 
+#include "base/earth.h"
+
 #include <math.h>
 #include <string.h>
 
 #define DEGREE (M_PI / 180)
-#define USUAL_RADIUS 6371229.0
 
 tw_variable tw_mapping_of(tw_variable variable) {
     /* The long form is "mapping: x y". */
@@ -39,8 +40,8 @@ static double parallel_radius(const tw_projection *map, double latitude) {
 
 /* Sets the eccentricity, and the scale to the radius of the equator. */
 static void find_earth(tw_variable mapping, tw_projection *map) {
-    double major = tw_attribute_number(mapping, "semi_major_axis",
-                                       tw_attribute_number(mapping, "earth_radius", USUAL_RADIUS));
+    double major = tw_attribute_number(
+        mapping, "semi_major_axis", tw_attribute_number(mapping, "earth_radius", TW_EARTH_RADIUS));
     double inverse = tw_attribute_number(mapping, "inverse_flattening", 0);
     double minor = tw_attribute_number(mapping, "semi_minor_axis",
                                        inverse > 0 ? major * (1 - 1 / inverse) : major);

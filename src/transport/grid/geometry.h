@@ -2,13 +2,12 @@
 #ifndef TW_TRANSPORT_GRID_GEOMETRY_H
 #define TW_TRANSPORT_GRID_GEOMETRY_H
 
+#include "base/earth.h"
 #include "base/status.h"
 #include "tilewright/winds.h"
 
 #include <math.h>
 
-#define TW_EARTH_RADIUS 6371229.0 /* m */
-#define TW_GRAVITY 9.80665        /* m/s^2 */
 #define TW_DEGREE (M_PI / 180)
 
 typedef struct tw_geometry {
