@@ -26,7 +26,7 @@ set(parts src/base src/simd src/machine src/sparse src/dense src/solve src/stenc
           bindings/python)
 # pip builds only what the Python package holds.
 if(NOT SKBUILD)
-  list(APPEND parts bindings/blas src/io src/io/netcdf src/report bench src/cli examples)
+  list(APPEND parts bindings/blas src/io src/io/netcdf src/loops src/report bench src/cli examples)
 endif()
 foreach(part ${parts})
   if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)

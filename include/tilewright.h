@@ -6,6 +6,7 @@
 #include "tilewright/base.h"
 #include "tilewright/dense.h"
 #include "tilewright/io.h"
+#include "tilewright/loops.h"
 #include "tilewright/machine.h"
 #include "tilewright/solve.h"
 #include "tilewright/sparse.h"
