@@ -21,3 +21,12 @@ void *tw_load_module(const char *file_name) {
         tw_set_error("%s", dlerror());
     return module;
 }
+
+void *tw_find_in_module(void *module, const char *name, bool *all_found) {
+    void *function = dlsym(module, name);
+    if (!function) {
+        tw_set_error("%s", dlerror());
+        *all_found = false;
+    }
+    return function;
+}

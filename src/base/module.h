@@ -8,4 +8,7 @@
  * null with the cause in tw_last_error(). */
 TW_INTERNAL void *tw_load_module(const char *file_name);
 
+/* A module's function. If it has none: null, the cause in tw_last_error(), and *all_found false. */
+TW_INTERNAL void *tw_find_in_module(void *module, const char *name, bool *all_found);
+
 #endif

@@ -7,6 +7,12 @@ endif()
 add_library(tilewright_report STATIC json.c picture.c progress.c spy.c table.c text.c)
 target_link_libraries(tilewright_report PUBLIC tilewright PkgConfig::JANSSON m)
 
+# The loop analyser is not linked, but loaded when a run needs it.
+target_sources(tilewright_report PRIVATE loops/library.c)
+if(TARGET tilewright_loops)
+  add_dependencies(tilewright_report tilewright_loops)
+endif()
+
 pkg_check_modules(PNG IMPORTED_TARGET GLOBAL libpng>=1.6.22)
 if(PNG_FOUND)
   target_compile_definitions(tilewright_report PRIVATE TW_HAVE_PNG)

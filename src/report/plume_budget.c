@@ -60,7 +60,7 @@ static tw_axis mass_axis(double least, double most) {
     double step = tw_round_step(most - least > 1e-290 ? (most - least) / 6 : 1);
     /* Rounding errors below zero do not get a part of the chart. */
     double bottom = floor(least / step + 1e-3), top = floor(most / step + 0.1) + 1;
-    return (tw_axis){bottom * step, top * step, step, tw_text_of("mass (kg)")};
+    return (tw_axis){bottom * step, top * step, step, .title = tw_text_of("mass (kg)")};
 }
 
 void tw_plume_write_mass_chart(const tw_plume *plume, int tracer, FILE *page) {

@@ -1,12 +1,10 @@
 /* The order of the page, and its words. */
 #include "report/plume_record.h"
 
-#include "io/output.h"
+#include "base/status.h"
 #include "report/html/page.h"
 #include "report/html/player.h"
 #include "report/map/graticule.h"
-
-#include <stdlib.h>
 
 static void write_summary(const tw_plume *plume, FILE *page) {
     tw_plume_clock clock = tw_plume_clock_of(plume);
@@ -127,22 +125,16 @@ tw_status tw_plume_write(const tw_plume *plume, const char *title, FILE *stream)
     return ferror(stream) ? tw_fail(TW_IO_ERROR, "cannot write the report") : TW_OK;
 }
 
+typedef struct titled_plume {
+    const tw_plume *plume;
+    const char *title;
+} titled_plume;
+
+static tw_status write_titled(const void *content, FILE *page) {
+    const titled_plume *titled = content;
+    return tw_plume_write(titled->plume, titled->title, page);
+}
+
 tw_status tw_plume_save(const tw_plume *plume, const char *title, const char *path) {
-    char *text = NULL;
-    size_t bytes = 0;
-    FILE *page = open_memstream(&text, &bytes);
-    if (!page)
-        return tw_fail_memory("the report");
-    tw_status status = tw_plume_write(plume, title, page);
-    if (fclose(page) != 0 && status == TW_OK)
-        status = tw_fail_memory("the report");
-    if (status == TW_OK) {
-        tw_output output;
-        status = tw_output_open(path, &output);
-        if (status == TW_OK)
-            status = tw_output_write(&output, text, bytes);
-        status = tw_output_close(&output, status);
-    }
-    free(text);
-    return status;
+    return tw_html_save(path, write_titled, &(titled_plume){plume, title});
 }

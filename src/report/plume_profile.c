@@ -62,7 +62,8 @@ static tw_axis choose_pressures(const profile *p) {
             }
     double top = pressure_above(p, lowest < 0 ? 0 : tw_max(highest - 1, 0));
     double bottom = pressure_above(p, lowest < 0 ? levels : tw_min(lowest + 2, levels));
-    return (tw_axis){bottom, top, tw_round_step((bottom - top) / 8), tw_text_of("pressure (hPa)")};
+    return (tw_axis){bottom, top, tw_round_step((bottom - top) / 8),
+                     .title = tw_text_of("pressure (hPa)")};
 }
 
 static double value_at(const tw_axis *axis, double share) {

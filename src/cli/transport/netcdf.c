@@ -2,24 +2,13 @@
 
 #include "base/module.h"
 
-#include <dlfcn.h>
-
 struct cli_netcdf_functions cli_netcdf;
-
-static void *find(void *library, const char *name, bool *all_found) {
-    void *function = dlsym(library, name);
-    if (!function) {
-        tw_set_error("%s", dlerror());
-        *all_found = false;
-    }
-    return function;
-}
 
 tw_status cli_load_netcdf(void) {
     void *library = tw_load_module("libtilewright_netcdf.so.0");
     bool all_found = library;
     if (library) {
-#define FIND(name) cli_netcdf.name = find(library, "tw_" #name, &all_found);
+#define FIND(name) cli_netcdf.name = tw_find_in_module(library, "tw_" #name, &all_found);
         CLI_NETCDF_FUNCTIONS(FIND)
     }
     return all_found ? TW_OK

@@ -22,7 +22,22 @@ void tw_chart_begin(FILE *page, const char *description) {
     tw_svg_begin(page, tw_chart_size, (double[]){LEFT_MARGIN, 148, 10, 44}, description);
 }
 
+tw_axis tw_logarithmic_axis(double least, double most, double base, tw_side side, tw_text title) {
+    double first = floor(log(least) / log(base) + 1e-9);
+    double last = fmax(ceil(log(most) / log(base) - 1e-9), first + 1);
+    double powers_to_a_label = ceil((last - first) / (side == TW_BELOW ? 10 : 8));
+    return (tw_axis){pow(base, first), pow(base, last), pow(base, powers_to_a_label), title,
+                     .logarithmic = true};
+}
+
+/* How many steps a value lies from 0, or on a logarithmic axis from 1. */
+static double steps_to(const tw_axis *axis, double value) {
+    return axis->logarithmic ? log(value) / log(axis->step) : value / axis->step;
+}
+
 static double share_of(const tw_axis *axis, double value) {
+    if (axis->logarithmic)
+        return log(value / axis->from) / log(axis->to / axis->from);
     return (value - axis->from) / (axis->to - axis->from);
 }
 
@@ -33,15 +48,17 @@ tw_point tw_chart_place(const tw_chart *chart, double x, double y) {
 
 static void draw_ticks(FILE *page, const tw_chart *chart, tw_side side) {
     const tw_axis *axis = side == TW_BELOW ? &chart->x : &chart->y;
-    double first = ceil(fmin(axis->from, axis->to) / axis->step - 1e-9);
-    double last = floor(fmax(axis->from, axis->to) / axis->step + 1e-9);
+    double first = ceil(steps_to(axis, fmin(axis->from, axis->to)) - 1e-9);
+    double last = floor(steps_to(axis, fmax(axis->from, axis->to)) + 1e-9);
     for (int tick = 0; tick <= last - first; tick++) {
-        double value = (first + tick) * axis->step;
+        double value =
+            axis->logarithmic ? pow(axis->step, first + tick) : (first + tick) * axis->step;
         tw_point at = tw_chart_place(chart, value, value);
         tw_point from = side == TW_BELOW ? (tw_point){at.x, tw_chart_size.y} : (tw_point){0, at.y};
         tw_point to = side == TW_BELOW ? (tw_point){at.x, 0} : (tw_point){tw_chart_size.x, at.y};
         tw_svg_rule(page, from, to);
-        tw_svg_label(page, from, side, tw_html_number(value, 9).text);
+        tw_svg_label(page, from, side,
+                     (axis->label ? axis->label(value) : tw_html_number(value, 9)).text);
     }
 }
 
@@ -57,11 +74,12 @@ void tw_chart_axes(FILE *page, const tw_chart *chart) {
 }
 
 /* The colours stay apart for the colour-blind, and the dashes show a line that lies on another. */
+static const char *const colours[] = {"currentColor", "#009e73", "#0072b2",
+                                      "#d55e00",      "#cc79a7", "#e69f00"};
+
 static tw_text attributes_of(int style) {
-    static const char *const colours[] = {"1c2430", "009e73", "0072b2",
-                                          "d55e00", "cc79a7", "e69f00"};
     static const char *const dashes[] = {"none", "9 5", "3 4", "12 3", "5 3", "2 2"};
-    return tw_text_of("class=\"line\" stroke=\"#%s\" stroke-dasharray=\"%s\"", colours[style],
+    return tw_text_of("class=\"line\" stroke=\"%s\" stroke-dasharray=\"%s\"", colours[style],
                       dashes[style]);
 }
 
@@ -82,4 +100,25 @@ void tw_chart_line(FILE *page, const tw_chart *chart, const tw_series *series) {
     tw_point key = {tw_chart_size.x + 36, KEY_ROW * (series->row + 0.5)};
     fprintf(page, "<path %s d=\"M%g %gh-24\"/>\n", attributes.text, key.x, key.y);
     tw_svg_label(page, key, TW_RIGHT, series->name);
+}
+
+void tw_chart_threshold(FILE *page, const tw_chart *chart, double x, const char *name) {
+    double across = tw_chart_size.x * share_of(&chart->x, x);
+    if (!(across >= 0 && across <= tw_chart_size.x))
+        return;
+    fprintf(page, "<path class=\"threshold\" d=\"M%.1f 0v%g\"/>\n", across, tw_chart_size.y);
+    tw_svg_label(page, (tw_point){across - 2, 11}, TW_RIGHT, name);
+}
+
+void tw_chart_dot(FILE *page, const tw_chart *chart, const tw_dot *dot) {
+    tw_point at = tw_chart_place(chart, dot->x, dot->y);
+    if (!isfinite(at.x + at.y))
+        return;
+    fprintf(page, "<circle class=\"dot\" cx=\"%.1f\" cy=\"%.1f\" r=\"5\" style=\"fill:%s\">", at.x,
+            at.y, colours[dot->style]);
+    if (dot->detail)
+        tw_html_element(page, "title", dot->detail);
+    fputs("</circle>\n", page);
+    if (dot->name)
+        tw_svg_label(page, (tw_point){at.x, at.y - 4}, TW_ABOVE, dot->name);
 }
