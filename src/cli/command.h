@@ -32,6 +32,8 @@ typedef struct cli_option {
 typedef struct cli_job {
     char **operands;
     int operand_count;
+    char **flags; /* what follows "--", if the command takes flags */
+    int flag_count;
     const char *line; /* the whole command line, quoted for a shell; may be null */
     bool follower;    /* print nothing at all: another MPI rank does */
     bool json;        /* print nothing to standard output: `result` will be printed there */
@@ -44,6 +46,7 @@ typedef struct cli_command {
     const char *summary;  /* one line, for the list of commands */
     const char *operands; /* as the usage line shows them */
     int least_operands, most_operands;
+    bool takes_flags;    /* what follows "--" is a compiler's flags, and no operand */
     bool joins_ranks;    /* under mpirun its processes do one job together */
     const char *details; /* lines of help, each ending in a newline */
     const char *examples;
@@ -55,7 +58,7 @@ typedef struct cli_command {
 } cli_command;
 
 extern const cli_command cli_solve_command, cli_multiply_command, cli_inspect_command,
-    cli_machine_command, cli_transport_command, cli_bench_command;
+    cli_machine_command, cli_transport_command, cli_analyze_command, cli_bench_command;
 
 /* Sets *value to the choice that `text` names, or fails with the choices and a suggestion. `what`
  * is the option or operand, for the message. */

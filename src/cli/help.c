@@ -28,8 +28,9 @@ static void add_option(tw_table *table, const cli_option *option) {
 }
 
 void cli_print_help(const cli_command *command, FILE *stream) {
-    fprintf(stream, "Usage: tilewright %s %s%s[OPTIONS]\n\n%s\nOptions:\n", command->name,
-            command->operands, *command->operands ? " " : "", command->details);
+    fprintf(stream, "Usage: tilewright %s %s%s[OPTIONS]%s\n\n%s\nOptions:\n", command->name,
+            command->operands, *command->operands ? " " : "",
+            command->takes_flags ? " [-- FLAGS]" : "", command->details);
     tw_table table = {.indent = 2};
     const cli_option *option;
     for (int i = 0; (option = cli_option_at(command, i)); i++)

@@ -141,6 +141,9 @@ static tw_status refuse_unknown(const cli_command *command, const char *argument
     const cli_option *option;
     for (int i = 0; (option = cli_option_at(command, i)); i++)
         cli_consider(&suggestion, option->name);
+    if (command->takes_flags && argument[1] != '-' && !suggestion.best)
+        return tw_fail(TW_BAD_INPUT, "%s has no option '%s'; a compiler's flags follow '--'",
+                       command->name, argument);
     return tw_fail(TW_BAD_INPUT, "%s has no option '%s'%s", command->name, word.text,
                    cli_did_you_mean(&suggestion, "--").text);
 }
@@ -204,7 +207,11 @@ tw_status cli_parse(const cli_command *command, int count, char **arguments, cli
         else if (accept(command, code, argument) != TW_OK)
             return TW_BAD_INPUT;
     }
-    while (optind < count)
+    if (command->takes_flags) {
+        job->flags = arguments + optind;
+        job->flag_count = count - optind;
+    }
+    while (optind < count && !command->takes_flags)
         job->operands[job->operand_count++] = arguments[optind++];
     tw_set_threads((int)threads);
     return check_operands(command, job);

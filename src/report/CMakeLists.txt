@@ -8,7 +8,8 @@ add_library(tilewright_report STATIC json.c picture.c progress.c spy.c table.c t
 target_link_libraries(tilewright_report PUBLIC tilewright PkgConfig::JANSSON m)
 
 # The loop analyser is not linked, but loaded when a run needs it.
-target_sources(tilewright_report PRIVATE loops/library.c)
+target_sources(tilewright_report PRIVATE loops/costs.c loops/figures.c loops/json.c
+  loops/library.c loops/study.c loops/tables.c loops/text.c loops/words.c)
 if(TARGET tilewright_loops)
   add_dependencies(tilewright_report tilewright_loops)
 endif()
@@ -23,7 +24,8 @@ endif()
 
 if(TARGET tilewright_io)
   target_sources(tilewright_report PRIVATE
-    html/chart.c html/page.c html/player.c html/scale.c html/svg.c
+    html/chart.c html/page.c html/player.c html/scale.c html/svg.c html/table.c
+    loops/charts.c loops/listing.c loops/page.c
     map/coastline_table.c map/coastlines.c map/graticule.c map/grid.c map/view.c
     plume.c plume_budget.c plume_maps.c plume_page.c plume_profile.c)
   target_link_libraries(tilewright_report PRIVATE tilewright_io)

@@ -49,6 +49,10 @@ static int column_width(const tw_table *table, size_t column) {
     return widest;
 }
 
+char tw_table_alignment(const tw_table *table, size_t column) {
+    return table->align && column < strlen(table->align) ? table->align[column] : 'l';
+}
+
 static void print_row(const tw_table *table, const json_t *row, const json_t *widths,
                       FILE *stream) {
     /* Spaces wait until text follows them, so that no line ends in any. */
@@ -57,7 +61,7 @@ static void print_row(const tw_table *table, const json_t *row, const json_t *wi
         const char *cell = cell_at(row, column);
         int room = (int)json_integer_value(json_array_get(widths, column));
         room -= tw_printable_width(cell);
-        bool right = table->align && column < strlen(table->align) && table->align[column] == 'r';
+        bool right = tw_table_alignment(table, column) != 'l';
         spaces += right ? room : 0;
         if (*cell) {
             fprintf(stream, "%*s%s", spaces, "", cell);

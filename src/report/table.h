@@ -12,7 +12,7 @@
 #include <stdio.h>
 
 typedef struct tw_table {
-    const char *align; /* 'l' or 'r' for each column; those not named go left */
+    const char *align; /* for each column 'l', 'r', or '%' for shares; those not named go left */
     int indent;
     json_t *rows; /* private */
 } tw_table;
@@ -27,6 +27,9 @@ __attribute__((format(printf, 3, 4))) void tw_table_rowf(tw_table *table, const 
 
 /* Adds one more cell to the latest row. */
 void tw_table_add_cell(tw_table *table, const char *cell);
+
+/* 'l', 'r' or '%'. */
+char tw_table_alignment(const tw_table *table, size_t column);
 
 /* Prints the rows and frees them, which leaves the table empty. */
 void tw_table_print(tw_table *table, FILE *stream);

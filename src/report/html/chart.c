@@ -120,5 +120,6 @@ void tw_chart_dot(FILE *page, const tw_chart *chart, const tw_dot *dot) {
         tw_html_element(page, "title", dot->detail);
     fputs("</circle>\n", page);
     if (dot->name)
-        tw_svg_label(page, (tw_point){at.x, at.y - 4}, TW_ABOVE, dot->name);
+        tw_svg_label(page, (tw_point){at.x, at.y + (dot->name_below ? 3 : -4)},
+                     dot->name_below ? TW_BELOW : TW_ABOVE, dot->name);
 }

@@ -1,0 +1,38 @@
+/* Runs the analyser on each file, at each choice of sizes, and names the versions that result. */
+#ifndef TW_CLI_ANALYZE_VERSIONS_H
+#define TW_CLI_ANALYZE_VERSIONS_H
+
+#include "cli/analyze/values.h"
+#include "report/loops/library.h"
+#include "report/loops/study.h"
+
+enum { CLI_MAX_NAMES = 128 };
+
+typedef struct cli_request {
+    char **files;
+    int file_count;
+    const char *functions[CLI_MAX_NAMES];
+    int function_count;
+    cli_parameter parameters[CLI_MAX_NAMES];
+    int parameter_count;
+    bool by_function;            /* each function is a version of its own */
+    tw_analysis_options options; /* all but the functions and the parameters */
+} cli_request;
+
+/* Starts zeroed. */
+typedef struct cli_versions {
+    tw_loops_library library;
+    tw_analysis *analyses[TW_MAX_VERSIONS];
+    int analysis_count;
+    tw_version items[TW_MAX_VERSIONS];
+    int count;
+} cli_versions;
+
+/* Whether there is more than one file or choice of sizes, or functions are to be compared. */
+bool cli_request_compares(const cli_request *request);
+
+/* Free the versions even if this fails. */
+tw_status cli_analyze_versions(const cli_request *request, cli_versions *versions);
+void cli_versions_free(cli_versions *versions);
+
+#endif
