@@ -19,3 +19,4 @@ target_sources(tilewright_bench PRIVATE
   transport/leapfrog.c transport/shapes.c transport/suites.c transport/turn.c transport/weather.c)
 target_link_libraries(tilewright_bench
   PUBLIC tilewright_report tilewright_schemes PRIVATE tilewright_io OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
+add_subdirectory(loops)

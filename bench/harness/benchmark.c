@@ -59,8 +59,9 @@ static tw_status run_suite(const tw_suite *suite, const tw_settings *settings, j
     tw_board board = {.settings = settings, .peers = json_object_get(result, "peers")};
     board.cases = tw_json_add_array(record, "cases");
     board.skipped = tw_json_add_array(record, "skipped");
+    board.groups = tw_json_add_array(record, "groups");
     tw_status status = suite->run(&board);
-    tw_sum_up_groups(suite, board.cases, settings->threads, tw_json_add_array(record, "groups"));
+    tw_sum_up_groups(suite, board.cases, settings->threads, board.groups);
     tw_progress_clear();
     return status;
 }

@@ -27,6 +27,7 @@ static inline tw_text tw_format_billions(double value) { return tw_text_of("%.2f
 typedef struct tw_board {
     const tw_settings *settings;
     json_t *cases, *skipped;
+    json_t *groups;  /* summaries; those of figures with a target are added for the suite */
     json_t *peers;   /* the version of each that has run */
     double peaks[2]; /* the highest measured, on 1 thread and on all */
 } tw_board;
@@ -36,6 +37,8 @@ typedef struct tw_suite {
     double target, floor;     /* for the ratio to the fastest peer */
     const tw_figure *figures; /* besides that ratio; ends with an empty one, or is null */
     tw_status (*run)(tw_board *board);
+    /* What follows the title, for a suite whose cases are no contests; else null. */
+    void (*print)(const json_t *record, bool verbose, FILE *stream);
 } tw_suite;
 
 typedef struct tw_benchmark {

@@ -13,7 +13,7 @@ static bool is_as_good(const tw_figure *figure, double value, double goal) {
     return figure->lower_is_better ? value <= goal : value >= goal;
 }
 
-static bool is_in_group(const json_t *item, const char *group) {
+bool tw_is_in_group(const json_t *item, const char *group) {
     size_t i;
     const json_t *name;
     json_array_foreach(json_object_get(item, "groups"), i, name) {
@@ -52,7 +52,7 @@ static tally count_group(const json_t *cases, const tw_figure *figure, const cha
     size_t i;
     const json_t *item;
     json_array_foreach(cases, i, item) {
-        if (!is_in_group(item, group))
+        if (!tw_is_in_group(item, group))
             continue;
         t.faults += json_object_get(item, "fault") != NULL;
         const json_t *run = run_on(item, threads);

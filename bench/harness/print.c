@@ -147,11 +147,9 @@ static void print_plans(const json_t *item, FILE *stream) {
     }
 }
 
-void tw_print_suite(const tw_suite *suite, const json_t *record, bool every_rival, FILE *stream) {
+static void print_contests(const tw_suite *suite, const json_t *record, bool every_rival,
+                           FILE *stream) {
     const json_t *cases = json_object_get(record, "cases");
-    if (json_array_size(cases) + json_array_size(json_object_get(record, "skipped")) == 0)
-        return;
-    fprintf(stream, "%s\n\n", suite->title);
     if (json_array_size(cases) > 0)
         print_cases(suite, cases, stream);
     tw_figure figure;
@@ -160,6 +158,17 @@ void tw_print_suite(const tw_suite *suite, const json_t *record, bool every_riva
     print_notes(record, every_rival, stream);
     for (size_t i = 0; every_rival && i < json_array_size(cases); i++)
         print_plans(json_array_get(cases, i), stream);
+}
+
+void tw_print_suite(const tw_suite *suite, const json_t *record, bool every_rival, FILE *stream) {
+    const json_t *cases = json_object_get(record, "cases");
+    if (json_array_size(cases) + json_array_size(json_object_get(record, "skipped")) == 0)
+        return;
+    fprintf(stream, "%s\n\n", suite->title);
+    if (suite->print)
+        suite->print(record, every_rival, stream);
+    else
+        print_contests(suite, record, every_rival, stream);
     fflush(stream);
 }
 
@@ -168,8 +177,11 @@ void tw_print_setting(const json_t *result, FILE *stream) {
     tw_table_rowf(&table, "Machine", "%s, %s kernels, %s precision",
                   tw_text_at(result, "processor"), tw_text_at(result, "isa"),
                   tw_text_at(result, "precision"));
-    tw_table_rowf(&table, "Peers", "in %s, where scripts/install-peers puts them",
-                  tw_text_at(result, "peers_folder"));
+    if (*tw_text_at(result, "peers_folder"))
+        tw_table_rowf(&table, "Peers", "in %s, where scripts/install-peers puts them",
+                      tw_text_at(result, "peers_folder"));
+    else
+        tw_table_row(&table, "Peers", "on the PATH");
     const char *peer;
     json_t *version;
     json_object_foreach(json_object_get(result, "peers"), peer, version) {

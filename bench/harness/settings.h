@@ -18,7 +18,7 @@ typedef struct tw_settings {
     int threads;              /* results are given for 1 thread and for this many */
     bool quick;               /* fewer turns */
     bool verbose;             /* print every rival's time */
-    const char *peers_folder; /* holds each peer's worker, under the peer's name */
+    const char *peers_folder; /* holds each peer's worker, under its name; null for the PATH */
     double patience;          /* the seconds that a worker may take to answer */
 } tw_settings;
 

@@ -1,7 +1,10 @@
 /* tilewright bench */
+#include "cli/analyze/values.h"
+#include "cli/files.h"
 #include "cli/matrix.h"
 #include "cli/transport/netcdf.h"
 #include "dense/suites.h"
+#include "loops/suites.h"
 #include "matrices/generate.h"
 #include "sparse/suites.h"
 #include "stencil/suites.h"
@@ -80,13 +83,54 @@ static tw_status prepare_transport(void) {
     return status;
 }
 
+static tw_status finish_transport(const cli_job *job, tw_status status) {
+    (void)job;
+    if (wind_files)
+        cli_netcdf.wind_files_close(wind_files);
+    return status;
+}
+
+static tw_loops_bench loops;
+static const char *report_path;
+
+static tw_status take_cache(const char *what, const char *text) {
+    if (loops.cache_count == TW_SIMULATED_LEVELS)
+        return tw_fail(TW_BAD_INPUT,
+                       "%s is given more than twice, but cachegrind simulates two levels", what);
+    return cli_parse_cache(what, text, &loops.caches[loops.cache_count++]);
+}
+
+static tw_status refuse_loop_options(void) {
+    if (loops.cache_count || loops.kept_folder || report_path)
+        return tw_fail(TW_BAD_INPUT, "--cache, --keep and --report are only for bench loops");
+    return TW_OK;
+}
+
+static tw_status prepare_loops(void) {
+    if (matrix.precision != TW_DOUBLE)
+        return tw_fail(TW_BAD_INPUT, "--precision is not for bench loops: each kernel has its own");
+    settings.inputs_set_precision = true;
+    settings.peers_folder = NULL;
+    const tw_status status = refuse_sparse_options();
+    return status == TW_OK ? tw_loops_bench_open(&loops, &settings) : status;
+}
+
+static tw_status finish_loops(const cli_job *job, tw_status status) {
+    tw_loops_bench_close(&loops);
+    return status == TW_OK && report_path ? tw_save_tiles_page(job->result, report_path) : status;
+}
+
 static const struct {
     const tw_benchmark *benchmark;
     tw_status (*prepare)(void); /* deals with the operands and options that are not for all */
+    tw_status (*finish)(const cli_job *job, tw_status status); /* may be null */
 } benchmarks[] = {
-    {&tw_gemm_benchmark, refuse_sparse_options},  {&tw_lu_benchmark, refuse_sparse_options},
-    {&tw_sparse_benchmark, prepare_sparse},       {&tw_stencil_benchmark, prepare_stencil},
-    {&tw_transport_benchmark, prepare_transport},
+    {&tw_gemm_benchmark, refuse_sparse_options, NULL},
+    {&tw_lu_benchmark, refuse_sparse_options, NULL},
+    {&tw_sparse_benchmark, prepare_sparse, NULL},
+    {&tw_stencil_benchmark, prepare_stencil, NULL},
+    {&tw_transport_benchmark, prepare_transport, finish_transport},
+    {&tw_loops_benchmark, prepare_loops, finish_loops},
 };
 
 static const char *benchmark_name(int index) {
@@ -114,22 +158,23 @@ static const char *find_peers(void) {
 static tw_status run(cli_job *job) {
     int chosen;
     tw_status status = cli_parse_choice("the benchmark", job->operands[0], benchmark_name, &chosen);
+    if (status == TW_OK && benchmarks[chosen].benchmark != &tw_loops_benchmark)
+        status = refuse_loop_options();
+    if (status == TW_OK)
+        status = cli_prepare_output(&report_path, job);
     if (status != TW_OK)
         return status;
     settings.operands = job->operands + 1;
     settings.operand_count = job->operand_count - 1;
-    status = benchmarks[chosen].prepare();
-    if (status != TW_OK)
-        return status;
     settings.seed = seed;
     settings.precision = matrix.precision;
     settings.threads = tw_threads();
     settings.peers_folder = find_peers();
-    status = tw_benchmark_run(benchmarks[chosen].benchmark, &settings, job->result,
-                              job->json ? NULL : job->text);
-    if (wind_files)
-        cli_netcdf.wind_files_close(wind_files);
-    return status;
+    status = benchmarks[chosen].prepare();
+    if (status == TW_OK)
+        status = tw_benchmark_run(benchmarks[chosen].benchmark, &settings, job->result,
+                                  job->json ? NULL : job->text);
+    return benchmarks[chosen].finish ? benchmarks[chosen].finish(job, status) : status;
 }
 
 static const cli_option options[] = {
@@ -153,13 +198,19 @@ static const cli_option options[] = {
      .choice_name = choice_name},
     {"renumber", .value = "WHEN", .help = "bring entries near the diagonal", .choice = &renumber,
      .choice_name = choice_name},
+    {"cache", .value = "SIZE,WAYS,LINE", .help = "for cachegrind; once for each of two levels",
+     .take = take_cache},
+    {"keep", .value = "FOLDER", .help = "keep cachegrind's counts there, and use them again",
+     .text = &loops.kept_folder},
+    {"report", .value = "OUT.html", .help = "plot run times against the footprints of tiles",
+     .text = &report_path},
     {0},
 };
 
 const cli_command cli_bench_command = {
     .name = "bench",
     .summary = "time the library side by side with the peers found on this machine",
-    .operands = "gemm|lu|sparse|stencil|transport [INPUT]...",
+    .operands = "gemm|lu|sparse|stencil|transport|loops [INPUT]...",
     .least_operands = 1,
     .most_operands = INT_MAX,
     .details = "Checks and times the library at 1 thread and at all. A full run takes minutes.\n"
@@ -185,15 +236,23 @@ const cli_command cli_bench_command = {
                "        peers:  plain, devito, pympdata\n"
                "        inputs: to time instead of its own: gyres/300x200x32/periodic/steps20,\n"
                "                sphere/59/published, shapes/200, global/144x73x17/leapfrog,\n"
-               "                regional/101x46x26, and the files of one set of winds\n",
-    .examples = "  tilewright bench gemm --suite small,skinny\n"
-                "  tilewright bench lu 100 1000 --precision single\n"
-                "  tilewright bench sparse matrices/\n"
-                "  tilewright bench sparse --suite generated --only 'mesh*' --peers mkl --quick\n"
-                "  tilewright bench sparse --only mesh/cg+jacobi --json\n"
-                "  tilewright bench stencil --only wave --peers plain --verbose\n"
-                "  tilewright bench transport --suite leapfrog --only 'gyres/512*'\n"
-                "  tilewright bench transport u.nc v.nc\n",
+               "                regional/101x46x26, and the files of one set of winds\n"
+               "loops   checks the predictions of tilewright analyze\n"
+               "        suites: misses, growth, tiles\n"
+               "        peers:  cc, valgrind\n"
+               "        inputs: to use instead of the whole corpus: lu, heat2d/nx=2048, and C\n"
+               "                files in the corpus's form\n",
+    .examples =
+        "  tilewright bench gemm --suite small,skinny\n"
+        "  tilewright bench lu 100 1000 --precision single\n"
+        "  tilewright bench sparse matrices/\n"
+        "  tilewright bench sparse --suite generated --only 'mesh*' --peers mkl --quick\n"
+        "  tilewright bench sparse --only mesh/cg+jacobi --json\n"
+        "  tilewright bench stencil --only wave --peers plain --verbose\n"
+        "  tilewright bench transport --suite leapfrog --only 'gyres/512*'\n"
+        "  tilewright bench transport u.nc v.nc\n"
+        "  tilewright bench loops lu blur --suite misses --cache 48K,12,64 --cache 2M,16,64\n"
+        "  tilewright bench loops --suite tiles --report tiles.html\n",
     .options = options,
     .run = run,
 };

@@ -1,0 +1,20 @@
+/* What the analyser says of a kernel's function, summed over its nests. */
+#ifndef TW_BENCH_LOOPS_PREDICTION_H
+#define TW_BENCH_LOOPS_PREDICTION_H
+
+#include "loops/suites.h"
+
+typedef struct tw_prediction {
+    double analysis_seconds;
+    tw_text fault; /* why some or all of the function is missing from the figures; else empty */
+    double accesses, run_seconds;
+    tw_misses misses[TW_MAX_CACHE_LEVELS];
+    /* Wolfe's, of the last loop at each depth, and its share of the first cache. */
+    double footprint_bytes[TW_MAX_LOOP_DEPTH], cache_share[TW_MAX_LOOP_DEPTH];
+} tw_prediction;
+
+/* `options` gives all but the function, its sizes and the flags. */
+tw_prediction tw_predict(const tw_loops_bench *bench, const tw_kernel *kernel,
+                         tw_analysis_options options);
+
+#endif

@@ -1,0 +1,142 @@
+#include "loops/workshop.h"
+
+#include "io/output.h"
+#include "loops/call.h"
+#include "loops/process.h"
+#include "loops/sources.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MOST_ARGUMENTS = 16 + TW_MAX_KERNEL_SIZES };
+
+tw_path tw_workshop_path(const tw_workshop *workshop, const char *name) {
+    tw_path path;
+    snprintf(path.text, sizeof path.text, "%s/%s", workshop->folder, tw_text_of("%s", name).text);
+    return path;
+}
+
+static tw_status write_file(const char *path, const char *text) {
+    tw_output output;
+    tw_status status = tw_output_open(path, &output);
+    if (status == TW_OK)
+        status = tw_output_write(&output, text, strlen(text));
+    return tw_output_close(&output, status);
+}
+
+tw_status tw_workshop_open(const char *kept_folder, uint64_t seed, double patience,
+                           tw_workshop *workshop) {
+    *workshop = (tw_workshop){.seed = seed, .patience = patience};
+    const char *parent = getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir;
+    char fresh[PATH_MAX];
+    snprintf(fresh, sizeof fresh, "%s/tilewright-XXXXXX", parent);
+    if (!kept_folder && !mkdtemp(fresh))
+        return tw_fail(TW_IO_ERROR, "cannot make a folder in %s: %s", parent, strerror(errno));
+    const char *folder = kept_folder ? kept_folder : fresh;
+    if ((mkdir(folder, 0777) != 0 && errno != EEXIST) || !realpath(folder, workshop->folder))
+        return tw_fail(TW_IO_ERROR, "cannot make the folder %s: %s", folder, strerror(errno));
+    workshop->is_temporary = !kept_folder;
+    tw_status status = TW_OK;
+    for (const tw_source *file = tw_driver_sources; file->name && status == TW_OK; file++)
+        status = write_file(tw_workshop_path(workshop, file->name).text, file->text);
+    return status;
+}
+
+void tw_workshop_close(const tw_workshop *workshop) {
+    DIR *folder = workshop->is_temporary ? opendir(workshop->folder) : NULL;
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        unlinkat(dirfd(folder), entry->d_name, 0);
+    closedir(folder);
+    rmdir(workshop->folder);
+}
+
+tw_tool tw_find_tool(const char *program, const char *package, double patience) {
+    tw_tool tool;
+    const char *arguments[] = {program, "--version", NULL};
+    tool.found = tw_run_program(arguments, patience, &tool.version) == TW_OK;
+    if (!tool.found)
+        tool.version = tw_text_of("install the package %s (%s)", package, tw_last_error());
+    return tool;
+}
+
+tw_status tw_workshop_source(const tw_workshop *workshop, const tw_kernel *kernel, tw_path *path) {
+    if (kernel->path) {
+        snprintf(path->text, sizeof path->text, "%s", kernel->path);
+        return TW_OK;
+    }
+    *path = tw_workshop_path(workshop, tw_text_of("corpus-%s.c", kernel->function).text);
+    return write_file(path->text, kernel->text);
+}
+
+static tw_status compile_driver(tw_workshop *workshop, const tw_path *object) {
+    if (workshop->has_driver)
+        return TW_OK;
+    const tw_path source = tw_workshop_path(workshop, "driver.c");
+    const char *arguments[] = {"cc", "-O2", "-c", source.text, "-o", object->text, NULL};
+    tw_text unused;
+    const tw_status status = tw_run_program(arguments, workshop->patience, &unused);
+    workshop->has_driver = status == TW_OK;
+    return status;
+}
+
+static tw_status write_call(const tw_kernel *kernel, const tw_path *path) {
+    char *call = tw_kernel_call(kernel);
+    const tw_status status =
+        call ? write_file(path->text, call) : tw_fail_memory("a kernel's call");
+    free(call);
+    return status;
+}
+
+/* A loop that became a call of memset or memcpy would have its misses counted there. */
+static const char *const *flags_that_keep_loops(const tw_tool *compiler) {
+    static const char *const gcc[] = {"-fno-tree-loop-distribute-patterns", NULL};
+    static const char *const clang[] = {"-fno-builtin-memset", "-fno-builtin-memcpy",
+                                        "-fno-builtin-memmove", NULL};
+    return strstr(compiler->version.text, "clang") ? clang : gcc;
+}
+
+tw_status tw_workshop_build(tw_workshop *workshop, const tw_kernel *kernel,
+                            const tw_path *program) {
+    const tw_path call = tw_workshop_path(workshop, "driver-call.c");
+    const tw_path driver = tw_workshop_path(workshop, "driver.o");
+    tw_path source;
+    tw_status status = compile_driver(workshop, &driver);
+    if (status == TW_OK)
+        status = tw_workshop_source(workshop, kernel, &source);
+    if (status == TW_OK)
+        status = write_call(kernel, &call);
+    if (status != TW_OK)
+        return status;
+    const char *arguments[MOST_ARGUMENTS] = {
+        "cc",        "-O2", "-fdata-sections", "-include", source.text, call.text,
+        driver.text, "-o",  program->text,     "-lm"};
+    const char **next = arguments;
+    while (*next)
+        next++;
+    for (const char *const *flag = flags_that_keep_loops(&workshop->compiler); *flag; flag++)
+        *next++ = *flag;
+    tw_text macros[TW_MAX_KERNEL_SIZES], unused;
+    for (int i = 0, count = tw_kernel_macros(kernel, macros); i < count; i++)
+        *next++ = macros[i].text;
+    return tw_run_program(arguments, workshop->patience, &unused);
+}
+
+tw_status tw_workshop_run(const tw_workshop *workshop, const tw_path *program, tw_kernel_run *run) {
+    tw_text seed = tw_text_of("%llu", (unsigned long long)workshop->seed), line;
+    const char *arguments[] = {program->text, seed.text, "0", NULL};
+    const tw_status status = tw_run_program(arguments, workshop->patience, &line);
+    if (status != TW_OK)
+        return status;
+    char *rest;
+    run->seconds = strtod(line.text, &rest);
+    run->hash = strtoull(rest, &rest, 16);
+    return run->seconds > 0 && !*rest
+               ? TW_OK
+               : tw_fail(TW_UNAVAILABLE, "the kernel printed '%s', not its time", line.text);
+}

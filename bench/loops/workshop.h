@@ -1,0 +1,48 @@
+/* A folder in which kernels are compiled with the driver, and run. */
+#ifndef TW_BENCH_LOOPS_WORKSHOP_H
+#define TW_BENCH_LOOPS_WORKSHOP_H
+
+#include "loops/kernel.h"
+
+typedef struct tw_path {
+    char text[PATH_MAX + sizeof(tw_text) + 1];
+} tw_path;
+
+typedef struct tw_tool {
+    bool found;
+    tw_text version; /* or else why it cannot be used */
+} tw_tool;
+
+typedef struct tw_workshop {
+    char folder[PATH_MAX];
+    bool is_temporary;
+    double patience;
+    uint64_t seed;
+    tw_tool compiler, valgrind; /* the caller finds those that it wants */
+    bool has_driver;
+} tw_workshop;
+
+/* `kept_folder` is made if need be; with null, the folder is a temporary one. Close the workshop
+ * even if this fails. */
+tw_status tw_workshop_open(const char *kept_folder, uint64_t seed, double patience,
+                           tw_workshop *workshop);
+void tw_workshop_close(const tw_workshop *workshop);
+
+tw_tool tw_find_tool(const char *program, const char *package, double patience);
+
+tw_path tw_workshop_path(const tw_workshop *workshop, const char *name);
+
+/* The file that holds the kernel; one of the corpus is written out first. */
+tw_status tw_workshop_source(const tw_workshop *workshop, const tw_kernel *kernel, tw_path *path);
+
+/* Compiles the program that driver/driver.c describes, at -O2 and without OpenMP. */
+tw_status tw_workshop_build(tw_workshop *workshop, const tw_kernel *kernel, const tw_path *program);
+
+typedef struct tw_kernel_run {
+    double seconds;
+    uint64_t hash; /* of all results */
+} tw_kernel_run;
+
+tw_status tw_workshop_run(const tw_workshop *workshop, const tw_path *program, tw_kernel_run *run);
+
+#endif
