@@ -1,4 +1,4 @@
-/* PROGRAM SEED FLUSH_BYTES calls a kernel once on random data, after reading that many other bytes.
+/* PROGRAM SEED FLUSH_BYTES calls a kernel once on random data, after writing that many other bytes.
  * It prints the call's seconds, and a hash of every array and of the value returned. */
 #include "driver.h"
 
