@@ -122,6 +122,7 @@ static uint64_t fingerprint(const tw_workshop *workshop, const tw_kernel *kernel
     uint64_t hash = tw_hash_text(tw_mix(workshop->seed), kernel->text);
     hash = tw_hash_text(hash, tw_kernel_name(kernel).text);
     hash = tw_hash_text(hash, workshop->compiler.version.text);
+    hash = tw_hash_text(hash, workshop->flags);
     for (int level = 0; level < TW_SIMULATED_LEVELS; level++)
         hash = tw_hash_text(hash, tw_cache_name(&caches[level]).text);
     for (const tw_source *file = tw_driver_sources; file->name; file++)

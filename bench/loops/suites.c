@@ -18,6 +18,8 @@ static tw_status check_caches(const tw_loops_bench *bench) {
 
 tw_status tw_loops_bench_open(tw_loops_bench *bench, tw_settings *settings) {
     settings->tuning = bench;
+    if (bench->compiler_flags && strlen(bench->compiler_flags) >= sizeof(tw_text))
+        return tw_fail(TW_BAD_INPUT, "--cflags takes at most %zu bytes", sizeof(tw_text) - 1);
     tw_status status = check_caches(bench);
     if (status == TW_OK)
         status = tw_kernel_inputs_read(settings->operands, settings->operand_count, &bench->inputs);
@@ -26,6 +28,8 @@ tw_status tw_loops_bench_open(tw_loops_bench *bench, tw_settings *settings) {
     if (status == TW_OK)
         status = tw_workshop_open(bench->kept_folder, settings->seed, settings->patience,
                                   &bench->workshop);
+    if (bench->compiler_flags)
+        bench->workshop.flags = bench->compiler_flags;
     return status;
 }
 
@@ -42,7 +46,12 @@ bool tw_enter_tool(tw_board *board, const char *program) {
     tw_tool *tool = is_compiler ? &workshop->compiler : &workshop->valgrind;
     if (!*tool->version.text)
         *tool = tw_find_tool(program, is_compiler ? "gcc" : "valgrind", workshop->patience);
-    tw_json_set_text(board->peers, program, tool->version.text);
+    const bool has_flags = is_compiler && tool->found;
+    tw_json_set_text(board->peers, program,
+                     has_flags ? tw_text_of("%s, -O2%s%s", tool->version.text,
+                                            *workshop->flags ? " " : "", workshop->flags)
+                                     .text
+                               : tool->version.text);
     return tool->found;
 }
 

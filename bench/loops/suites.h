@@ -11,7 +11,7 @@
 typedef struct tw_loops_bench {
     int cache_count; /* none, or both levels */
     tw_cache caches[TW_SIMULATED_LEVELS];
-    const char *kept_folder;
+    const char *kept_folder, *compiler_flags;
 
     tw_kernel_inputs inputs;
     tw_loops_library library;

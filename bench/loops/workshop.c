@@ -12,7 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_ARGUMENTS = 16 + TW_MAX_KERNEL_SIZES };
+/* A text holds at most half as many words as bytes. */
+enum { MOST_ARGUMENTS = 16 + TW_MAX_KERNEL_SIZES + sizeof(tw_text) / 2 };
 
 tw_path tw_workshop_path(const tw_workshop *workshop, const char *name) {
     tw_path path;
@@ -30,7 +31,7 @@ static tw_status write_file(const char *path, const char *text) {
 
 tw_status tw_workshop_open(const char *kept_folder, uint64_t seed, double patience,
                            tw_workshop *workshop) {
-    *workshop = (tw_workshop){.seed = seed, .patience = patience};
+    *workshop = (tw_workshop){.flags = "", .seed = seed, .patience = patience};
     const char *parent = getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir;
     char fresh[PATH_MAX];
     snprintf(fresh, sizeof fresh, "%s/tilewright-XXXXXX", parent);
@@ -124,6 +125,10 @@ tw_status tw_workshop_build(tw_workshop *workshop, const tw_kernel *kernel,
     tw_text macros[TW_MAX_KERNEL_SIZES], unused;
     for (int i = 0, count = tw_kernel_macros(kernel, macros); i < count; i++)
         *next++ = macros[i].text;
+    tw_text flags = tw_text_of("%s", workshop->flags);
+    for (char *rest = flags.text, *flag; (flag = strsep(&rest, " "));)
+        if (*flag)
+            *next++ = flag;
     return tw_run_program(arguments, workshop->patience, &unused);
 }
 

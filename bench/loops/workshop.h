@@ -18,6 +18,7 @@ typedef struct tw_workshop {
     bool is_temporary;
     double patience;
     uint64_t seed;
+    const char *flags; /* more for the compiler, with spaces between them; the caller may set it */
     tw_tool compiler, valgrind; /* the caller finds those that it wants */
     bool has_driver;
 } tw_workshop;

@@ -101,8 +101,9 @@ static tw_status take_cache(const char *what, const char *text) {
 }
 
 static tw_status refuse_loop_options(void) {
-    if (loops.cache_count || loops.kept_folder || report_path)
-        return tw_fail(TW_BAD_INPUT, "--cache, --keep and --report are only for bench loops");
+    if (loops.cache_count || loops.compiler_flags || loops.kept_folder || report_path)
+        return tw_fail(TW_BAD_INPUT,
+                       "--cache, --cflags, --keep and --report are only for bench loops");
     return TW_OK;
 }
 
@@ -200,6 +201,8 @@ static const cli_option options[] = {
      .choice_name = choice_name},
     {"cache", .value = "SIZE,WAYS,LINE", .help = "for cachegrind; once for each of two levels",
      .take = take_cache},
+    {"cflags", .value = "FLAGS", .help = "to compile loop kernels with, after -O2",
+     .text = &loops.compiler_flags},
     {"keep", .value = "FOLDER", .help = "keep cachegrind's counts there, and use them again",
      .text = &loops.kept_folder},
     {"report", .value = "OUT.html", .help = "plot run times against the footprints of tiles",

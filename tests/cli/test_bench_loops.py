@@ -1,0 +1,114 @@
+import os
+import shutil
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+SMALL_CACHES = ("--cache", "4K,4,64", "--cache", "32K,8,64")
+COPY = """\
+// sizes: n=40000
+// call: n, ARRAY(double, n),
+// call: ARRAY(double, n)
+void copy(int n, const double *restrict from, double *restrict to) {
+    for (int i = 0; i < n; i++)
+        to[i] = from[i];
+}
+"""
+
+needs_valgrind = pytest.mark.skipif(not shutil.which("valgrind"), reason="needs valgrind")
+
+
+def run(tilewright, suite, *arguments, **options):
+    result = tilewright.json("bench", "loops", "--suite", suite, *arguments, **options)
+    return result, result["suites"][0]
+
+
+def drawn(tilewright, *arguments):
+    _, suite = run(tilewright, "misses", "--only", "drawn", "--peers", "none", *arguments)
+    return [(case["name"], case["levels"][0]["cache"]) for case in suite["cases"]]
+
+
+@needs_valgrind
+def test_predictions_agree_with_cachegrind(tilewright, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    kernels = ("gemm_dot/n=20/m=64/p=80", "jacobi/N=150", "shallow_water/nx=70/ny=50/steps=3")
+    _, suite = run(tilewright, "misses", *kernels, *SMALL_CACHES)
+    assert len(suite["cases"]) == 3
+    for case in suite["cases"]:
+        for level in case["levels"]:
+            assert level["predicted"] == pytest.approx(level["counted"], rel=0.05), case["name"]
+    whole = next(group for group in suite["groups"] if group["group"] == "all")
+    errors = sorted(abs(case["levels"][0]["error"]) for case in suite["cases"])
+    assert [whole["median"], whole["worst"]] == errors[1:]
+    assert not list(tmp_path.iterdir())
+
+
+@needs_valgrind
+def test_a_copy_loop_keeps_its_misses_and_its_counts_are_kept(tilewright):
+    Path("copy.c").write_text(COPY)
+    arguments = ("copy.c", "--quick", "--keep", "100% kept")
+    _, suite = run(tilewright, "misses", *arguments)
+    assert suite["cases"][0]["levels"][1]["counted"] == pytest.approx(2 * 40000 / 8, abs=5)
+    Path("100% kept/program").unlink()
+    text = tilewright("bench", "loops", "--suite", "misses", *arguments).stdout
+    assert "copy/n=40000" in text and "3% met" in text
+    assert not Path("100% kept/program").exists()
+
+
+def test_missing_tools_are_named_and_the_rest_is_done(tilewright):
+    result, suite = run(tilewright, "misses", "lu/n=40", env=os.environ | {"PATH": "/nowhere"})
+    assert "install the package gcc" in result["peers"]["cc"]
+    assert "install the package valgrind" in result["peers"]["valgrind"]
+    level = suite["cases"][0]["levels"][0]
+    assert (level["predicted"], level["counted"]) == (200, None)
+
+
+@needs_valgrind
+def test_a_kernel_that_fails_is_reported(tilewright):
+    Path("copy.c").write_text(COPY.replace("from[i]", "from[(int)to[i]]").replace("ARRAY", "!!"))
+    _, suite = run(tilewright, "misses", "copy.c", "--quick")
+    assert suite["cases"][0]["note"].startswith("line 6: ")
+    assert "error" in suite["skipped"][0]["reason"]
+
+
+def test_drawn_inputs_follow_the_seed_and_not_the_choice_of_kernels(tilewright):
+    alone = drawn(tilewright, "transpose")
+    assert drawn(tilewright, "fir", "transpose")[1:] == alone
+    assert drawn(tilewright, "transpose", "--seed", 2) != alone
+
+
+def test_growth_multiplies_every_size(tilewright):
+    _, suite = run(tilewright, "growth", "transpose/rows=30/cols=20")
+    accesses = [scaled["accesses"] for scaled in suite["cases"][0]["runs"]]
+    assert accesses == pytest.approx([1200, 1200e4, 1200e6])
+
+
+def test_the_papers_experiment(tilewright):
+    kernels = ("seidel_tiled/N=200/STEPS=1", "transpose_tiled/n=40")
+    _, suite = run(tilewright, "tiles", *kernels, "--quick", "--report", "tiles.html")
+    seidel, transpose = (case["tiles"] for case in suite["cases"])
+    assert [tile["footprint_bytes"] for tile in seidel[:2]] == [1024, 9216]
+    assert [tile["same_bits"] for tile in seidel] == [False, False, False, True]
+    assert [tile["same_bits"] for tile in transpose] == [True, True]
+    assert min(seidel, key=lambda tile: tile["seconds"])["measured_best"]
+    assert min(seidel, key=lambda tile: tile["predicted_seconds"])["predicted_best"]
+    assert len(ElementTree.parse("tiles.html").findall(".//{*}svg")) == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (("loops", "lux"), "'lux' is neither a C file nor a kernel"),
+        (("loops", "lu/m=3"), "as in lu/n=350"),
+        (("loops", "lu/n=0"), "does not give sizes of lu"),
+        (("loops", "absent.c"), "absent.c: No such file"),
+        (("loops", "copy.c"), "copy.c:1: sizes are"),
+        (("loops", "--cache", "32K,8,64"), "give --cache twice"),
+        (("loops", "--cache", "48K,8,64", "--cache", "1M,8,64"), "a power of two of sets"),
+        (("lu", "--keep", "here"), "only for bench loops"),
+    ],
+)
+def test_bad_input(tilewright, arguments, words):
+    Path("copy.c").write_text(COPY.replace("n=40000", "n=many"))
+    assert words in tilewright.error("bench", *arguments)
