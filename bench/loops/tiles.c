@@ -22,7 +22,7 @@ typedef struct experiment {
 static const experiment experiments[] = {
     {"seidel_tiled", "/N=500/STEPS=25", 3},
     {"jacobi_tiled", "/N=1000/PASSES=50", 3},
-    {"gemm_tiled", "/n=600", 3},
+    {"gemm_tiled", "/n=512", 3},
     {"transpose_tiled", "/n=3000", 2},
     {"transpose_tiled", "/n=2048", 2},
 };

@@ -1,4 +1,4 @@
-/* A matrix product that is tiled by hand. */
+/* The textbook's matrix product, tiled by hand. */
 // sizes: n=230 tile=40
 // sizes: n=256 tile=32
 // call: n, tile, ARRAY(double, n * n), ARRAY(double, n * n), ARRAY(double, n * n)
@@ -11,7 +11,7 @@ void gemm_tiled(int n, int tile, const double *restrict a, const double *restric
         for (int kk = 0; kk < n; kk += tile)
             for (int jj = 0; jj < n; jj += tile)
                 for (int i = ii; i < MIN(ii + tile, n); i++)
-                    for (int k = kk; k < MIN(kk + tile, n); k++)
-                        for (int j = jj; j < MIN(jj + tile, n); j++)
+                    for (int j = jj; j < MIN(jj + tile, n); j++)
+                        for (int k = kk; k < MIN(kk + tile, n); k++)
                             c[i * n + j] += a[i * n + k] * b[k * n + j];
 }
