@@ -6,7 +6,7 @@
 
 /* Uses the options' functions, parameters, flags and compile_commands. It calls tw_arena_run
  * itself, and everything in the program lives in the arena. */
-tw_status tw_read_program(tw_arena *arena, const char *path, const tw_analysis_options *options,
-                          tw_program *program);
+tw_status tw_read_program(tw_arena *arena, const char *source_path,
+                          const tw_analysis_options *options, tw_program *program);
 
 #endif

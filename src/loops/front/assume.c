@@ -1,0 +1,386 @@
+/* Values for the sizes that neither the user nor the source gives, by the part that each plays. */
+#include "loops/front/ranges.h"
+#include "loops/front/reader.h"
+
+#include <math.h>
+
+/* Where a size plays several parts, the later one here counts. */
+typedef enum role {
+    ROLE_NONE,
+    ROLE_FLAG,     /* only in conditions */
+    ROLE_OFFSET,   /* added to a subscript, or where a loop starts */
+    ROLE_EXPONENT, /* of a shift */
+    ROLE_STEP,
+    ROLE_LIMIT,   /* compared with a counter, or a divisor */
+    ROLE_STRIDE,  /* multiplies a counter in a subscript, or is a declared length */
+    ROLE_REPEATS, /* the trips of a loop that moves through no array */
+    ROLE_EXTENT,
+    ROLE_FILTER, /* the trips of a window that slides */
+    ROLE_RADIUS,
+    ROLE_TILE
+} role;
+
+enum { RISES = 1, FALLS = 2, DIVIDES = 4, SCALES = 8, LARGEST = 1 << 30 };
+
+typedef struct guesser {
+    reader *reader;
+    role *roles;
+    int rank;       /* the most dimensions of any reference */
+    int64_t extent; /* the default */
+    int used_count; /* the assumed sizes of the current draft */
+    int *used;
+    int derived_count; /* the sizes that follow from others */
+    int *derived;
+} guesser;
+
+/* How an expression depends on a size. */
+static unsigned influence(const tw_expr *e, int size, bool is_negated) {
+    if (!e || !e->a)
+        return e && e->op == TW_SIZE && e->value == size ? (is_negated ? FALLS : RISES) : 0;
+    if (e->op == TW_MULTIPLY) {
+        unsigned a =
+            influence(e->a, size, is_negated != (e->b->op == TW_NUMBER && e->b->value < 0));
+        unsigned b = influence(e->b, size, is_negated != (expr_sign(e->a) < 0));
+        return a | b | ((a && e->b->counters) || (b && e->a->counters) ? SCALES : 0);
+    }
+    unsigned a = influence(e->a, size, is_negated);
+    unsigned b = influence(e->b, size, is_negated != (e->op == TW_SUBTRACT));
+    if (e->op >= TW_DIVIDE && e->op <= TW_MODULO)
+        return a | (b ? DIVIDES : 0);
+    return (e->op == TW_SELECT ? 0 : a) | b | influence(e->c, size, is_negated);
+}
+
+static void cast(guesser *g, int size, role part) {
+    if (part > g->roles[size])
+        g->roles[size] = part;
+}
+
+/* Gives a part to each size in an expression, and lists the assumed ones. */
+static void cast_all(guesser *g, const tw_expr *e, role part) {
+    if (!e)
+        return;
+    if (e->op == TW_SIZE) {
+        int size = (int)e->value, k = 0;
+        cast(g, size, part);
+        cast_all(g, g->reader->symbols[size].exponent, ROLE_EXPONENT);
+        while (k < g->used_count && g->used[k] != size)
+            k++;
+        if (k == g->used_count && g->reader->sizes[size].origin == TW_SIZE_ASSUMED)
+            g->used[g->used_count++] = size;
+    }
+    if (e->op == TW_LESS && e->counters && part == ROLE_FLAG)
+        part = ROLE_LIMIT;
+    cast_all(g, e->a, part);
+    cast_all(g, e->b,
+             e->op >= TW_DIVIDE && e->op <= TW_MODULO && part < ROLE_LIMIT ? ROLE_LIMIT : part);
+    cast_all(g, e->c, part);
+}
+
+static void list_sizes(guesser *g, const draft *d) {
+    g->used_count = 0;
+    for (int k = 0; k < d->node_count; k++) {
+        const tw_node *node = d->nodes[k];
+        cast_all(g, node->guard, ROLE_FLAG);
+        cast_all(g, node->loop.first, ROLE_NONE);
+        cast_all(g, node->loop.last, ROLE_NONE);
+        cast_all(g, node->loop.step, ROLE_STEP);
+        cast_all(g, node->loop.chunk, ROLE_TILE);
+    }
+    for (int k = 0; k < d->access_count; k++) {
+        const address *at = &d->accesses[k].address;
+        cast_all(g, d->accesses[k].reference.guard, ROLE_FLAG);
+        cast_all(g, at->block->choice, ROLE_FLAG);
+        for (int t = 0; t < at->count; t++) {
+            cast_all(g, at->terms[t].index, ROLE_OFFSET);
+            cast_all(g, at->terms[t].extent, ROLE_STRIDE);
+            cast_all(g, at->terms[t].stride, ROLE_STRIDE);
+        }
+    }
+}
+
+static const tw_expr *counter_of(guesser *g, const tw_node *loop) {
+    return tw_expr_leaf(g->reader->arena, TW_COUNTER, loop->depth);
+}
+
+static const tw_expr *rate(guesser *g, const tw_expr *index, const tw_node *loop) {
+    const tw_expr *factor = expr_divide(g->reader->arena, index, counter_of(g, loop)).quotient;
+    return expr_times(g->reader->arena, factor, expr_sign(factor));
+}
+
+static const tw_expr *upper_bound(const tw_loop *loop) {
+    return loop->descends ? loop->first : loop->last;
+}
+
+typedef struct loop_use {
+    bool moves, moves_writes, slides;
+} loop_use;
+
+/* Whether another counter, whose trips do not come from `size`, adds to this one. */
+static bool shares_subscript(guesser *g, const access *a, const tw_expr *index, const tw_node *loop,
+                             int size) {
+    for (const tw_node *other = a->statement->parent; other; other = other->parent)
+        if (other != loop && index->counters >> other->depth & 1 &&
+            !(influence(upper_bound(&other->loop), size, false) & RISES) &&
+            tw_expr_equal(rate(g, index, other), rate(g, index, loop)))
+            return true;
+    return false;
+}
+
+static loop_use use_of_loop(guesser *g, const draft *d, const tw_node *loop, int size) {
+    loop_use use = {0};
+    for (int k = 0; k < d->node_count; k++) { /* a loop over tiles moves through its inner ones */
+        const tw_node *inner = d->nodes[k];
+        if (inner->is_loop && tw_node_is_within(inner, loop) &&
+            (inner->loop.first->counters | inner->loop.last->counters) >> loop->depth & 1)
+            use.moves = use.moves_writes = true;
+    }
+    for (int k = 0; k < d->access_count && !use.moves_writes; k++) {
+        const access *a = &d->accesses[k];
+        for (int t = 0; t < a->address.count && tw_node_is_within(a->statement, loop); t++) {
+            const tw_expr *index = a->address.terms[t].index;
+            if (!(index->counters >> loop->depth & 1) || expr_is(rate(g, index, loop), 0))
+                continue;
+            use.moves = true;
+            use.moves_writes |= a->reference.writes;
+            use.slides = use.slides || shares_subscript(g, a, index, loop, size);
+        }
+    }
+    return use;
+}
+
+static bool is_step_around(const tw_node *loop, int size) {
+    for (const tw_node *outer = loop->parent; outer; outer = outer->parent)
+        if (influence(outer->loop.step, size, false) &&
+            !(influence(upper_bound(&outer->loop), size, false) & RISES))
+            return true;
+    return false;
+}
+
+static role role_in_bounds(guesser *g, const draft *d, const tw_node *node, int size) {
+    const tw_loop *loop = &node->loop;
+    unsigned low = influence(loop->descends ? loop->last : loop->first, size, false);
+    unsigned high = influence(upper_bound(loop), size, false);
+    if (!low && !high)
+        return ROLE_NONE;
+    if (high & DIVIDES || (low & high & SCALES) || (high & RISES && is_step_around(node, size)))
+        return ROLE_TILE;
+    if (low == FALLS ? high == RISES : low == RISES && high == FALLS)
+        return ROLE_RADIUS;
+    if (!(high & RISES))
+        return ROLE_OFFSET;
+    loop_use use = use_of_loop(g, d, node, size);
+    if (!use.moves && d->loop->height > node->depth + 1 && node->depth == 0)
+        return ROLE_REPEATS;
+    return use.slides && !use.moves_writes ? ROLE_FILTER : ROLE_EXTENT;
+}
+
+static int dimensions(guesser *g, const access *a) {
+    int count = 0;
+    for (int t = 0; t < a->address.count; t++) {
+        const tw_expr *index = a->address.terms[t].index, *seen[TW_MAX_LOOP_DEPTH];
+        int distinct = 0;
+        for (const tw_node *loop = a->statement->parent; loop; loop = loop->parent) {
+            if (!(index->counters >> loop->depth & 1))
+                continue;
+            const tw_expr *own = seen[distinct] = rate(g, index, loop);
+            int k = 0;
+            while (!tw_expr_equal(seen[k], own))
+                k++;
+            bool is_short =
+                loop->loop.last->op == TW_NUMBER && loop->loop.first->op == TW_NUMBER &&
+                fabs((double)loop->loop.last->value - (double)loop->loop.first->value) < 8;
+            distinct += k == distinct && !expr_is(own, 0) && !is_short;
+        }
+        count += distinct;
+    }
+    return count;
+}
+
+static void cast_draft(guesser *g, const draft *d) {
+    list_sizes(g, d);
+    for (int u = 0; u < g->used_count; u++) {
+        int size = g->used[u];
+        for (int k = 0; k < d->node_count; k++)
+            if (d->nodes[k]->is_loop)
+                cast(g, size, role_in_bounds(g, d, d->nodes[k], size));
+        for (int k = 0; k < d->access_count && g->roles[size] < ROLE_STRIDE; k++)
+            for (int t = 0; t < d->accesses[k].address.count; t++)
+                if (influence(d->accesses[k].address.terms[t].index, size, false) & SCALES)
+                    cast(g, size, ROLE_STRIDE);
+    }
+    for (int k = 0; k < d->access_count && g->used_count; k++) {
+        int rank = dimensions(g, &d->accesses[k]);
+        g->rank = rank > g->rank ? rank : g->rank;
+    }
+}
+
+static void derive(guesser *g) {
+    reader *r = g->reader;
+    for (int k = 0; k < g->derived_count; k++) {
+        int size = g->derived[k];
+        const symbol *s = &r->symbols[size];
+        int64_t number;
+        if (!tw_expr_evaluate(s->exponent ? s->exponent : s->suggestion, r->sizes, NULL, &number))
+            continue;
+        if (s->exponent)
+            r->sizes[size].value = number >= 0 && number < 63 ? INT64_C(1) << number : 0;
+        else if (number > 0 || g->roles[size] < ROLE_EXPONENT)
+            r->sizes[size].value = number;
+    }
+}
+
+static void set(guesser *g, int size, double number) {
+    g->reader->sizes[size].value = (int64_t)fmax(0, fmin(number, LARGEST));
+    derive(g);
+}
+
+static double value_of(const guesser *g, int size) { return (double)g->reader->sizes[size].value; }
+
+static void set_defaults(guesser *g) {
+    static const int64_t defaults[] = {
+        [ROLE_FLAG] = 1,   [ROLE_EXPONENT] = 4, [ROLE_STEP] = 1, [ROLE_REPEATS] = 10,
+        [ROLE_FILTER] = 5, [ROLE_RADIUS] = 2,   [ROLE_TILE] = 32};
+    reader *r = g->reader;
+    g->extent = g->rank < 3 ? 1000 : g->rank == 3 ? 100 : 32;
+    for (int k = 0; k < r->size_count; k++) {
+        role part = g->roles[k];
+        bool is_assumed = r->sizes[k].origin == TW_SIZE_ASSUMED;
+        bool is_large = part == ROLE_NONE || part == ROLE_LIMIT || part == ROLE_EXTENT;
+        if (is_assumed)
+            r->sizes[k].value = is_large ? g->extent : defaults[part];
+        if (r->symbols[k].exponent || (is_assumed && r->symbols[k].suggestion))
+            g->derived[g->derived_count++] = k;
+    }
+    derive(g);
+}
+
+static double longest_run(const guesser *g, const tw_node *node) {
+    range_scope scope = range_scope_at(g->reader->sizes, node);
+    range first = range_of(&scope, node->loop.first), last = range_of(&scope, node->loop.last);
+    return 1 + (node->loop.descends ? first.high - last.low : last.high - first.low);
+}
+
+/* A size such as k in `for (i = k; i < n; i++)` shrinks until the loop runs. */
+static void open_loop(guesser *g, const tw_node *node) {
+    for (int u = 0; u < g->used_count; u++) {
+        int size = g->used[u];
+        for (double run; (run = longest_run(g, node)) < 2;) {
+            double before = value_of(g, size);
+            set(g, size, floor(before / 2));
+            if (longest_run(g, node) <= run) {
+                set(g, size, before);
+                break;
+            }
+        }
+    }
+}
+
+static range term_range(const guesser *g, const access *a, const tw_expr *e) {
+    range_scope scope = range_scope_at(g->reader->sizes, a->statement);
+    return range_of(&scope, e);
+}
+
+static double excess(const guesser *g, const access *a, const term *t) {
+    return term_range(g, a, t->index).high + 1 - term_range(g, a, t->extent).low;
+}
+
+/* The largest value with which a subscript stays within its declared extent. */
+static void shrink_to_fit(guesser *g, const access *a, const term *t, int size) {
+    double low = 1, high = value_of(g, size), before = excess(g, a, t);
+    set(g, size, low);
+    double least = fmax(0, excess(g, a, t));
+    if (least >= before)
+        low = high;
+    while (high - low > 1) {
+        double middle = floor((low + high) / 2);
+        set(g, size, middle);
+        *(excess(g, a, t) <= least ? &low : &high) = middle;
+    }
+    set(g, size, low);
+}
+
+/* How much a size must be for the rows that it separates not to overlap. */
+static double row_length(guesser *g, const access *a, const tw_expr *index, int size) {
+    division parts = expr_divide(g->reader->arena, index, g->reader->symbols[size].leaf);
+    if (!parts.rest->counters)
+        return parts.rest->op == TW_NUMBER ? 1 : (double)g->extent;
+    range_scope unit = {.sizes = g->reader->sizes};
+    for (int depth = 0; depth < TW_MAX_LOOP_DEPTH; depth++)
+        unit.counters[depth].high = 1;
+    range step = range_of(&unit, parts.quotient), row = term_range(g, a, parts.rest);
+    return ceil((row.high - fmin(0, row.low) + 1) / fmax(1, step.high - step.low));
+}
+
+/* Strides start at 0 and grow, those of the innermost counters first. */
+static void fit_strides(guesser *g, const draft *d, int depth) {
+    for (int u = 0; u < g->used_count; u++) {
+        int size = g->used[u];
+        double needed = 0;
+        for (int k = 0; k < d->access_count && g->roles[size] == ROLE_STRIDE && !value_of(g, size);
+             k++) {
+            const access *a = &d->accesses[k];
+            for (const term *t = a->address.terms; t < a->address.terms + a->address.count; t++) {
+                const tw_expr *leaf = g->reader->symbols[size].leaf;
+                if (influence(t->extent, size, false) == RISES)
+                    needed = fmax(
+                        needed, fmax(1, t->index->counters ? excess(g, a, t) : (double)g->extent));
+                else if (expr_divide(g->reader->arena, t->index, leaf).quotient->counters >> depth &
+                         1)
+                    needed = fmax(needed, row_length(g, a, t->index, size));
+            }
+        }
+        if (needed > 0)
+            set(g, size, needed);
+    }
+}
+
+static void fit_term(guesser *g, const access *a, const term *t) {
+    for (int u = 0; u < g->used_count; u++) {
+        int size = g->used[u];
+        if (g->roles[size] == ROLE_EXTENT && t->extent && excess(g, a, t) > 0)
+            shrink_to_fit(g, a, t, size);
+        if (g->roles[size] == ROLE_OFFSET && influence(t->index, size, false) == RISES &&
+            term_range(g, a, t->index).low < -1)
+            set(g, size, value_of(g, size) - term_range(g, a, t->index).low);
+    }
+}
+
+static void fit_draft(guesser *g, const draft *d) {
+    for (int k = 0; k < d->demand_count; k++) {
+        for (int u = 0; u < g->used_count && d->demands[k].is_power_of_two; u++) {
+            double now =
+                range_of(&(range_scope){.sizes = g->reader->sizes}, d->demands[k].number).low;
+            if (influence(d->demands[k].number, g->used[u], false) == RISES)
+                set(g, g->used[u], value_of(g, g->used[u]) + exp2(round(log2(fmax(2, now)))) - now);
+        }
+    }
+    for (int k = 0; k < d->access_count; k++)
+        for (int t = 0; t < d->accesses[k].address.count; t++)
+            fit_term(g, &d->accesses[k], &d->accesses[k].address.terms[t]);
+    for (int k = 0; k < d->node_count; k++)
+        if (d->nodes[k]->is_loop)
+            open_loop(g, d->nodes[k]);
+    for (int depth = TW_MAX_LOOP_DEPTH - 1; depth >= 0; depth--)
+        fit_strides(g, d, depth);
+}
+
+void assume_sizes(reader *r) {
+    guesser g = {r, TW_NEW(r->arena, role, r->size_count),
+                 .used = TW_NEW(r->arena, int, r->size_count),
+                 .derived = TW_NEW(r->arena, int, r->size_count)};
+    for (int k = 0; k < r->draft_count; k++)
+        if (!r->drafts[k]->refusal)
+            cast_draft(&g, r->drafts[k]);
+    set_defaults(&g);
+    for (int k = 0; k < r->draft_count; k++) {
+        if (r->drafts[k]->refusal)
+            continue;
+        list_sizes(&g, r->drafts[k]);
+        if (g.used_count)
+            fit_draft(&g, r->drafts[k]);
+    }
+    for (int k = 0; k < r->size_count; k++)
+        if (g.roles[k] == ROLE_STRIDE && r->sizes[k].origin == TW_SIZE_ASSUMED &&
+            !r->sizes[k].value)
+            set(&g, k, (double)g.extent);
+}

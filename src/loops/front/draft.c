@@ -1,0 +1,132 @@
+/* Recording what a nest does. */
+#include "loops/front/reader.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static tw_place place_of(const reader *r, const syntax *source) {
+    return (r->call ? r->call : source)->place;
+}
+
+void draft_refuse(reader *r, const syntax *cause, const char *format, ...) {
+    if (!reader_is_recording(r))
+        return;
+    char reason[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    r->nest->refusal = tw_arena_print(r->arena, "%s", reason);
+    r->nest->cause_line = place_of(r, cause ? cause : r->nest->loop).line;
+}
+
+void draft_note(reader *r, const char *note) {
+    if (!reader_is_recording(r))
+        return;
+    for (int k = 0; k < r->nest->note_count; k++)
+        if (!strcmp(r->nest->notes[k], note))
+            return;
+    *TW_APPEND(r->arena, r->nest->notes, r->nest->note_count) = note;
+}
+
+void draft_demand(reader *r, const syntax *cause, demand wanted) {
+    wanted.line = place_of(r, cause).line;
+    if (reader_is_recording(r))
+        *TW_APPEND(r->arena, r->nest->demands, r->nest->demand_count) = wanted;
+}
+
+static const tw_expr *current_guard(const reader *r) {
+    return expr_is(r->path.guard, 1) ? NULL : r->path.guard;
+}
+
+tw_node *draft_node(reader *r, const syntax *source) {
+    tw_node *node = TW_NEW(r->arena, tw_node, 1);
+    *node = (tw_node){.place = place_of(r, source),
+                      .parent = r->loop,
+                      .depth = r->depth,
+                      .guard = current_guard(r)};
+    return *TW_APPEND(r->arena, r->nest->nodes, r->nest->node_count) = node;
+}
+
+static access *add_access(reader *r, const syntax *source, const address *at, int64_t bytes) {
+    access *added = TW_APPEND(r->arena, r->nest->accesses, r->nest->access_count);
+    *added = (access){.statement = r->statement,
+                      .source = source,
+                      .address = *at,
+                      .scope_depth = at->block->scope_depth};
+    added->reference = (tw_reference){.place = place_of(r, source),
+                                      .guard = current_guard(r),
+                                      .uncertain = r->path.doubts,
+                                      .bytes = bytes};
+    r->work += 4;
+    return added;
+}
+
+static access *add_control(reader *r, const syntax *source, block *decider) {
+    access *added = add_access(r, source, decider->start, 1);
+    added->reference.text = decider->name;
+    return added;
+}
+
+opened_statement draft_open_statement(reader *r, const syntax *source) {
+    opened_statement opened = {r->path.guard, r->landings};
+    if (r->expression_depth++ || !r->nest)
+        return opened;
+    r->statement = reader_is_recording(r) ? draft_node(r, source) : NULL;
+    r->path.guard = tw_expr_number(r->arena, 1);
+    r->landings = (landings){0};
+    for (const doubt *d = r->path.doubts; d && r->statement; d = d->outer) {
+        access *read = d->decider ? add_control(r, source, d->decider) : NULL;
+        if (read)
+            read->reference.reads = read->is_control = true;
+    }
+    return opened;
+}
+
+void draft_close_statement(reader *r, opened_statement opened) {
+    if (--r->expression_depth)
+        return;
+    r->statement = NULL;
+    r->path.guard = opened.guard;
+    r->landings = opened.landings;
+}
+
+access *draft_access(reader *r, const syntax *source, const address *at, const c_type *type) {
+    if (!r->statement || !reader_is_recording(r))
+        return NULL;
+    if (at->why) {
+        draft_refuse(r, source, "the %s of %s %s", at->block ? "subscript" : "address",
+                     text_of(r, source), at->why);
+        return NULL;
+    }
+    if (at->block->is_transient && !at->count)
+        return NULL;
+    access *added = add_access(r, source, at, type->bytes ? type->bytes : 1);
+    if (added->scope_depth < r->openmp.shared_depth && openmp_is_private(r, at))
+        added->scope_depth = r->openmp.shared_depth;
+    if (r->path.doubts && at->count)
+        draft_note(r, "References under a condition on data are counted as if they always ran.");
+    return added;
+}
+
+block *draft_decider(reader *r, const syntax *condition) {
+    if (!r->statement || !reader_is_recording(r) || r->expression_depth > 1)
+        return NULL;
+    const char *name = tw_arena_print(r->arena, "the condition at line %d", condition->place.line);
+    block *decider = block_new(r, name, condition->place.end);
+    decider->start = address_start(r, decider);
+    decider->scope_depth = r->depth;
+    add_control(r, condition, decider)->reference.writes = true;
+    return decider;
+}
+
+void draft_flops(reader *r, const c_type *type, double flops) {
+    if (!r->statement || !reader_is_recording(r) || type->kind != TYPE_REAL || flops == 0)
+        return;
+    tw_statement *statement = &r->statement->statement;
+    bool is_single = type->bytes / type->lanes <= 4;
+    if (statement->flops == 0 || !is_single)
+        statement->precision = is_single ? TW_SINGLE : TW_DOUBLE;
+    statement->flops += flops;
+}

@@ -1,0 +1,156 @@
+#include "loops/front/front.h"
+
+#include "loops/front/import.h"
+#include "loops/front/reader.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+/* A tree is as deep as its longest sum, and clang's printer and the reader both recurse. Only
+ * the pages that they reach take memory. */
+enum { STACK_BYTES = 128 << 20, MOST_NAMES_LISTED = 20 };
+
+typedef struct job {
+    const char *path;
+    const tw_analysis_options *options;
+    tw_program *program;
+    parser parser;
+    bool *parameter_is_used;
+    string_list size_names;
+    tw_status status;
+    char message[1024];
+} job;
+
+static bool is_listed(const char *const *names, int count, const char *name) {
+    for (int k = 0; k < count; k++)
+        if (!strcmp(names[k], name))
+            return true;
+    return false;
+}
+
+static void list_name(tw_arena *arena, string_list *names, const char *name) {
+    if (names->count <= MOST_NAMES_LISTED && !is_listed(names->items, names->count, name))
+        *TW_APPEND(arena, names->items, names->count) = name;
+}
+
+static const char *joined(tw_arena *arena, string_list names) {
+    const char *text = names.count ? names.items[0] : "none";
+    for (int k = 1; k < names.count; k++)
+        text =
+            tw_arena_print(arena, "%s, %s", text, k < MOST_NAMES_LISTED ? names.items[k] : "...");
+    return text;
+}
+
+static void add_outcome(job *j, reader *r, draft *d) {
+    tw_program *program = j->program;
+    tw_nest nest;
+    if (d->refusal || !finish_nest(r, d, &nest)) {
+        *TW_APPEND(r->arena, program->skipped, program->skipped_count) =
+            (tw_skipped_nest){r->function->name, d->loop->place.line, d->loop->place.column,
+                              d->cause_line, d->refusal};
+        return;
+    }
+    *TW_APPEND(r->arena, program->nests, program->nest_count) = nest;
+    for (int k = 0; k < nest.size_count; k++)
+        list_name(r->arena, &j->size_names, nest.sizes[k].name);
+}
+
+static void read_function(job *j, const c_file *file, const c_function *function) {
+    tw_arena *arena = j->parser.arena;
+    reader r = {.arena = arena,
+                .file = file,
+                .function = function,
+                .options = j->options,
+                .parameter_is_used = j->parameter_is_used,
+                .no_trips = tw_expr_number(arena, 0),
+                .path.guard = tw_expr_number(arena, 1)};
+    for (int k = 0; k < function->parameter_count; k++) {
+        c_variable *parameter = function->parameters[k];
+        memory_load(&r, memory_variable(&r, parameter), parameter->type, parameter->name);
+        type_fix_lengths(&r, parameter->type);
+    }
+    execute(&r, function->body);
+    assume_sizes(&r);
+    for (int k = 0; k < r.draft_count; k++)
+        add_outcome(j, &r, r.drafts[k]);
+    for (int k = 0; k < r.variable_count; k++)
+        r.variables[k]->block = NULL;
+}
+
+static tw_status check_functions(job *j, const c_file *file) {
+    string_list defined = {0};
+    for (int k = 0; k < file->function_count; k++)
+        if (file->functions[k]->is_in_file)
+            list_name(j->parser.arena, &defined, file->functions[k]->name);
+    for (int wanted = 0; wanted < j->options->function_count; wanted++) {
+        const char *name = j->options->functions[wanted];
+        bool is_defined = false;
+        for (int k = 0; k < file->function_count; k++)
+            is_defined |= file->functions[k]->is_in_file && !strcmp(file->functions[k]->name, name);
+        if (!is_defined)
+            return tw_fail(TW_BAD_INPUT, "%s defines no function '%s'; it has: %s", j->path, name,
+                           joined(j->parser.arena, defined));
+    }
+    return TW_OK;
+}
+
+static tw_status check_parameters(job *j) {
+    for (int k = 0; k < j->options->parameter_count; k++)
+        if (!j->parameter_is_used[k])
+            return tw_fail(
+                TW_BAD_INPUT,
+                "%s has no integer variable or macro '%s'%s; the sizes of the loops are: %s",
+                j->path, j->options->parameters[k].name,
+                j->options->function_count ? " in the chosen functions" : "",
+                joined(j->parser.arena, j->size_names));
+    return TW_OK;
+}
+
+static tw_status read_program(void *context) {
+    job *j = context;
+    const tw_analysis_options *options = j->options;
+    j->parameter_is_used = TW_NEW(j->parser.arena, bool, options->parameter_count);
+    tw_status status = parser_open(&j->parser, j->path, options);
+    if (status == TW_OK)
+        status = parser_override_macros(&j->parser, options, j->parameter_is_used);
+    if (status != TW_OK)
+        return status;
+    const c_file *file = import_file(j->parser.arena, &j->parser);
+    status = check_functions(j, file);
+    j->program->source = file->source;
+    for (int k = 0; k < file->function_count && status == TW_OK; k++) {
+        const c_function *function = file->functions[k];
+        if (function->is_in_file &&
+            (!options->function_count ||
+             is_listed(options->functions, options->function_count, function->name)))
+            read_function(j, file, function);
+    }
+    return status == TW_OK ? check_parameters(j) : status;
+}
+
+static void *run_job(void *context) {
+    job *j = context;
+    j->status = tw_arena_run(j->parser.arena, read_program, j);
+    parser_close(&j->parser);
+    snprintf(j->message, sizeof j->message, "%s", tw_last_error());
+    return NULL;
+}
+
+tw_status tw_read_program(tw_arena *arena, const char *source_path,
+                          const tw_analysis_options *options, tw_program *program) {
+    tw_analysis_options chosen = options ? *options : (tw_analysis_options){0};
+    chosen.threads = chosen.threads > 0 ? chosen.threads : tw_threads();
+    job j = {.path = source_path, .options = &chosen, .program = program, .parser.arena = arena};
+    *program = (tw_program){0};
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    int failure = pthread_create(&thread, &attributes, run_job, &j);
+    pthread_attr_destroy(&attributes);
+    if (failure)
+        return tw_fail_memory("the thread that reads the source");
+    pthread_join(thread, NULL);
+    return j.status == TW_OK ? TW_OK : tw_fail(j.status, "%s", j.message);
+}

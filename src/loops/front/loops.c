@@ -1,0 +1,333 @@
+/* Any loop of C as a counter with two bounds and a step. */
+#include "loops/front/induction.h"
+
+#include <string.h>
+
+enum { NEST_WORK = 2000000, FUNCTION_WORK = 20000000 };
+
+typedef struct header {
+    const syntax *source;
+    induction all;
+    const carried *counter; /* null if the loop just counts its iterations, as a pointer's does */
+    const tw_expr *leaf;
+    tw_loop loop;
+    const tw_expr *entry; /* what must hold for the loop to run at all */
+    const char *trouble;
+} header;
+
+static bool names_variable(const syntax *e, void *variable) {
+    return e->kind == SYNTAX_VARIABLE && e->variable == variable;
+}
+
+static bool names_member(const syntax *e, void *field) {
+    return e->kind == SYNTAX_MEMBER && !strcmp(e->name, field);
+}
+
+static bool is_tested(const syntax *loop, const carried *c) {
+    const address *at = c->slot->address;
+    const syntax *condition = loop->parts[LOOP_CONDITION];
+    return *at->field ? syntax_any(condition, names_member, (void *)at->field)
+                      : at->block->variable &&
+                            syntax_any(condition, names_variable, (void *)at->block->variable);
+}
+
+static bool can_count(const carried *c) {
+    return c->rule == RULE_STEADY && c->tested.kind == VALUE_INTEGER && expr_sign(c->gain);
+}
+
+/* Of the variables in the condition, one that steps evenly; failing that, any. */
+static const carried *tested_variable(const header *h) {
+    const carried *found = NULL;
+    for (int k = 0; k < h->all.count; k++) {
+        const carried *c = &h->all.items[k];
+        if (is_tested(h->source, c) &&
+            (!found || (can_count(c) && !can_count(found)) ||
+             (can_count(c) && c->slot->address->block->order < found->slot->address->block->order &&
+              expr_sign(c->gain) >= expr_sign(found->gain))))
+            found = c;
+    }
+    return found;
+}
+
+static const char *trouble(reader *r, const char *subject, const char *name, const char *why) {
+    return tw_arena_print(r->arena, "%s %s %s", subject, name, why);
+}
+
+static void choose_counter(reader *r, header *h) {
+    const carried *c = tested_variable(h);
+    h->loop = (tw_loop){.iterator = c ? c->slot->name : "(iteration)",
+                        .first = tw_expr_number(r->arena, 0),
+                        .step = tw_expr_number(r->arena, 1)};
+    if (c && c->rule != RULE_STEADY)
+        h->trouble = trouble(r, "its counter", c->slot->name, "does not change by a fixed step");
+    if (!c || !can_count(c))
+        return;
+    /* In the body of `while (i-- > 0)` the counter has already moved. */
+    value first =
+        value_apply(r, TW_ADD, c->before, value_apply(r, TW_SUBTRACT, c->tested, c->mark));
+    if (first.kind != VALUE_INTEGER || first.number->counters & h->all.mark_bit) {
+        h->trouble = trouble(r, "the first value of", c->slot->name, value_why(first));
+    } else if (c->gain->counters) {
+        h->trouble = trouble(r, "the step of", c->slot->name, "depends on another counter");
+    } else {
+        h->counter = c;
+        h->loop.first = first.number;
+        h->loop.descends = expr_sign(c->gain) < 0;
+        h->loop.step = expr_times(r->arena, c->gain, expr_sign(c->gain));
+    }
+}
+
+static int direction(const header *h) { return h->loop.descends ? -1 : 1; }
+
+static moment moment_at(reader *r, const header *h, const tw_expr *counter) {
+    const tw_expr *distance =
+        expr_times(r->arena, expr_difference(r->arena, counter, h->loop.first), direction(h));
+    return (moment){expr_make(r->arena, TW_FLOOR_DIVIDE, distance, h->loop.step), distance,
+                    h->loop.step};
+}
+
+static moment moment_after(reader *r, const header *h, const tw_expr *iterations) {
+    return (moment){iterations, expr_product(r->arena, iterations, h->loop.step), h->loop.step};
+}
+
+static void bind_moment(reader *r, const header *h, moment when) {
+    for (int k = 0; k < h->all.count; k++) {
+        const carried *c = &h->all.items[k];
+        const c_type *type = c->slot->type;
+        value v = induction_value(r, &h->all, c, when);
+        if (c != h->counter && c->rule == RULE_STEADY && type->is_unsigned && type->bytes < 4)
+            v = value_apply(r, TW_MODULO, v, value_number(r, 1 << 8 * type->bytes));
+        path_bind(r, c->slot, v);
+    }
+}
+
+static void limit(reader *r, header *h, const tw_expr *last) {
+    tw_operator tighter = h->loop.descends ? TW_MAX : TW_MIN;
+    h->loop.last = h->loop.last ? expr_make(r->arena, tighter, h->loop.last, last) : last;
+}
+
+/* A condition that cannot end the loop holds throughout if it holds at first. */
+static void require_at_entry(reader *r, header *h, const tw_expr *condition) {
+    condition = expr_substitute(r->arena, condition, h->leaf, h->loop.first);
+    h->entry = expr_make(r->arena, TW_AND, h->entry, condition);
+}
+
+/* Solves slack >= 0, or slack != 0, for the counter. */
+static bool solve(reader *r, header *h, const tw_expr *slack, bool is_unequal) {
+    division parts = expr_divide(r->arena, slack, h->leaf);
+    int sign = expr_sign(parts.quotient);
+    if (!sign || parts.quotient->counters || parts.rest->counters & h->leaf->counters)
+        return false;
+    const tw_expr *rate = expr_times(r->arena, parts.quotient, sign), *rest = parts.rest;
+    if (is_unequal) { /* as < or >, whichever the counter runs into */
+        rest = expr_plus(r->arena, expr_times(r->arena, rest, -sign * direction(h)), -1);
+    } else if (sign == direction(h)) {
+        require_at_entry(
+            r, h,
+            expr_not(r->arena, expr_make(r->arena, TW_LESS, slack, tw_expr_number(r->arena, 0))));
+        return true;
+    }
+    draft_demand(r, h->source, (demand){rate, false, "the factor of the counter", 0});
+    limit(r, h,
+          expr_times(r->arena, expr_make(r->arena, TW_FLOOR_DIVIDE, rest, rate), direction(h)));
+    return true;
+}
+
+static bool bound_by(reader *r, header *h, const tw_expr *condition) {
+    if (!(condition->counters & h->leaf->counters)) {
+        require_at_entry(r, h, condition);
+        return true;
+    }
+    if (condition->op == TW_AND)
+        return bound_by(r, h, condition->a) && bound_by(r, h, condition->b);
+    const tw_expr *denied = condition->op == TW_NOT ? condition->a : NULL;
+    if (denied && denied->op == TW_OR)
+        return bound_by(r, h, expr_not(r->arena, denied->a)) &&
+               bound_by(r, h, expr_not(r->arena, denied->b));
+    if (denied && denied->op == TW_EQUAL)
+        return solve(r, h, expr_difference(r->arena, denied->a, denied->b), true);
+    const tw_expr *slack = expr_slack(r->arena, condition);
+    return slack && solve(r, h, slack, false);
+}
+
+/* Under what condition the iteration of the counter runs. The slots are left as its body finds
+ * them. A `do` loop tests at the end of the iteration before. */
+static value running_condition(reader *r, const header *h) {
+    moment now = moment_at(r, h, h->leaf);
+    bind_moment(r, h, now);
+    if (h->source->tests_last)
+        return induction_earlier(r, &h->all, h->all.last_test, now);
+    return run_loop_condition(r, h->source);
+}
+
+static void find_bounds(reader *r, header *h) {
+    const syntax *source = h->source, *test = source->parts[LOOP_CONDITION];
+    value condition = running_condition(r, h);
+    if (h->trouble)
+        return;
+    if (condition.kind != VALUE_INTEGER) {
+        h->trouble = trouble(r, "its condition", text_of(r, test), value_why(condition));
+        return;
+    }
+    bool is_solved = bound_by(r, h, expr_truth(r->arena, condition.number));
+    if (is_solved && !h->loop.last && h->counter && h->loop.descends &&
+        h->counter->slot->type->is_unsigned)
+        limit(r, h, tw_expr_number(r->arena, 0)); /* i < n ends when i wraps around */
+    if (!test)
+        h->trouble = "it has no condition";
+    else if (!is_solved || !h->loop.last)
+        h->trouble = trouble(r, "its condition", text_of(r, test), "is no bound on a counter");
+    else if (source->tests_last && !expr_is(h->entry, 1))
+        h->trouble = trouble(r, "its condition", text_of(r, test), "is more than a bound");
+    else if (source->tests_last)
+        h->loop.last =
+            expr_make(r->arena, h->loop.descends ? TW_MIN : TW_MAX, h->loop.last, h->loop.first);
+}
+
+static value trip_count(reader *r, const header *h) {
+    const tw_expr *trips = expr_plus(r->arena, moment_at(r, h, h->loop.last).iterations, 1);
+    trips = tw_expr_apply(r->arena, TW_MAX, r->no_trips, trips);
+    return value_pick(r, h->entry, value_integer(trips), value_number(r, 0));
+}
+
+static void record_loop(reader *r, const header *h) {
+    const tw_expr *guard = r->path.guard;
+    path_narrow(r, h->entry);
+    tw_node *node = r->loop = draft_node(r, h->source);
+    r->path.guard = guard;
+    node->is_loop = true;
+    node->loop = h->loop;
+    draft_demand(r, h->source,
+                 (demand){h->loop.step, false, trouble(r, "the step", "of", h->loop.iterator), 0});
+    openmp_share_loop(r, h->source, node);
+    r->depth++;
+    run_iteration(r, h->source);
+    r->depth--;
+    r->loop = node->parent;
+}
+
+static void bind_end(reader *r, const header *h) {
+    value trips = h->trouble || h->all.is_left_early ? value_data(NULL) : trip_count(r, h);
+    if (trips.kind == VALUE_INTEGER) {
+        bind_moment(r, h, moment_after(r, h, trips.number));
+        if (!h->source->tests_last)
+            run_loop_condition(r, h->source);
+        return;
+    }
+    for (int k = 0; k < h->all.count; k++)
+        path_bind(r, h->all.items[k].slot, value_data("depends on where a loop ends"));
+}
+
+static header run_loop(reader *r, const syntax *loop) {
+    header h = {.source = loop,
+                .all = induction_find(r, loop),
+                .entry = tw_expr_number(r->arena, 1),
+                .leaf = tw_expr_leaf(r->arena, TW_COUNTER, r->depth)};
+    path before = r->path;
+    choose_counter(r, &h);
+    find_bounds(r, &h);
+    if (h.trouble && r->depth)
+        draft_refuse(r, loop, "in the loop at line %d, %s", loop->place.line, h.trouble);
+    else if (h.trouble)
+        draft_refuse(r, loop, "%s", h.trouble);
+    if (reader_is_recording(r))
+        record_loop(r, &h);
+    path_restore(r, before);
+    bind_end(r, &h);
+    return h;
+}
+
+/* What a variable is likely to hold in a loop that is skipped: its value halfway through. */
+static const tw_expr *likely_value(reader *r, const header *h, const slot *s) {
+    for (int k = 0; k < h->all.count; k++) {
+        const carried *c = &h->all.items[k];
+        if (c->slot != s)
+            continue;
+        value trips = h->trouble ? value_data(NULL) : trip_count(r, h);
+        value half = value_apply(r, TW_FLOOR_DIVIDE, trips, value_number(r, 2));
+        if (half.kind != VALUE_INTEGER || c->rule == RULE_TRAILING)
+            return c->before.number;
+        return induction_value(r, &h->all, c, moment_after(r, h, half.number)).number;
+    }
+    return NULL;
+}
+
+static void forget(reader *r, const header *h, slot_list slots) {
+    for (int k = 0; k < slots.count; k++) {
+        slot *s = slots.items[k];
+        if (s->type->kind == TYPE_INTEGER)
+            path_bind(r, s, value_integer(sizes_new(r, s->name, likely_value(r, h, s))));
+        else
+            slot_assign(r, s, value_data(NULL));
+    }
+}
+
+/* The loops inside become nests, and what this one changes becomes their sizes. */
+static void look_inside(reader *r, const header *h) {
+    path before = r->path;
+    slot_list slots = induction_slots(r, h->source);
+    forget(r, h, slots);
+    if (h->source->height > 1)
+        run_iteration(r, h->source);
+    slots = path_changes(r, r->path.bindings, before.bindings);
+    path_restore(r, before);
+    forget(r, &(header){0}, slots);
+}
+
+static void check_rows(reader *r, const draft *d) {
+    for (int k = 0; k < d->access_count; k++) {
+        const block *b = d->accesses[k].address.block;
+        if (d->accesses[k].reference.writes && b->followed_in == d && b->rewired_in == d)
+            draft_refuse(r, d->accesses[k].source,
+                         "it sets the row pointer %s, and also follows those of %s",
+                         text_of(r, d->accesses[k].source), b->name);
+    }
+}
+
+static void try_nest(reader *r, const syntax *loop) {
+    path before = r->path;
+    landings outer = r->landings;
+    header h = {.source = loop};
+    draft *d = r->nest = TW_NEW(r->arena, draft, 1);
+    *TW_APPEND(r->arena, r->drafts, r->draft_count) = d;
+    d->loop = loop;
+    r->path = (path){before.bindings, tw_expr_number(r->arena, 1), NULL};
+    r->landings = (landings){0};
+    r->work_limit = r->work + NEST_WORK;
+    int expression_depth = r->expression_depth;
+    r->expression_depth = 0;
+    if (loop->height > TW_MAX_LOOP_DEPTH)
+        draft_refuse(r, loop, "it is more than %d loops deep", TW_MAX_LOOP_DEPTH);
+    else if (r->work > FUNCTION_WORK)
+        draft_refuse(r, loop, "the function is too large to follow this far");
+    else
+        h = run_loop(r, loop);
+    check_rows(r, d);
+    r->nest = NULL;
+    r->landings = outer;
+    r->expression_depth = expression_depth;
+    if (d->refusal) {
+        r->openmp.shared_depth = 0;
+        path_restore(r, before);
+        look_inside(r, &h);
+        return;
+    }
+    r->path = (path){r->path.bindings, before.guard, before.doubts};
+    for (int k = 0; k < h.all.count; k++) {
+        value v = slot_value(r, h.all.items[k].slot);
+        if (v.kind != VALUE_INTEGER)
+            slot_assign(r, h.all.items[k].slot, v);
+    }
+}
+
+void loops_execute(reader *r, const syntax *loop) {
+    r->in_header = true;
+    execute(r, loop->parts[LOOP_START]);
+    r->in_header = false;
+    if (!r->nest)
+        try_nest(r, loop);
+    else if (r->expression_depth)
+        draft_refuse(r, loop, "it has a loop inside an expression");
+    else
+        run_loop(r, loop);
+}

@@ -1,0 +1,294 @@
+/* What the reader knows of the contents of memory. */
+#include "loops/front/reader.h"
+
+#include <string.h>
+
+enum { MOST_ELEMENT_SLOTS = 1000, LONGEST_TABLE = 32 };
+
+static void initialize_static(reader *r, const address *at, const c_variable *variable) {
+    const c_type *type = variable->type;
+    bool is_constant = type->kind == TYPE_ARRAY ? type->is_const : variable->assignments == 1;
+    if (!variable->initializer || !is_constant || type->kind == TYPE_INTEGER)
+        return;
+    bool outer = r->sets_initial;
+    r->sets_initial = true;
+    memory_initialize(r, at, type, variable->name, variable->initializer);
+    r->sets_initial = outer;
+}
+
+const address *memory_variable(reader *r, c_variable *variable) {
+    if (variable->block)
+        return variable->block->start;
+    block *b = variable->block = block_new(r, variable->name, variable->order);
+    b->variable = variable;
+    b->start = address_start(r, b);
+    *TW_APPEND(r->arena, r->variables, r->variable_count) = variable;
+    if (variable->is_static) {
+        b->is_threads_own = false;
+        b->bytes = type_bytes(r, variable->type);
+        initialize_static(r, b->start, variable);
+    }
+    return b->start;
+}
+
+/* A member is named by its block, so that all pointers to a structure agree. */
+static const char *slot_name(reader *r, const address *at, const char *spelled) {
+    if (at->count || (!*at->field && !at->block->variable))
+        return spelled;
+    const char *link = !*at->field ? "" : at->block->variable ? "." : "->";
+    return tw_arena_print(r->arena, "%s%s%s", at->block->name, link, at->field);
+}
+
+static slot *find_slot(reader *r, const address *at, const tw_expr *position) {
+    slot *s = at->block->slots;
+    for (; s; s = s->next, r->work++)
+        if (tw_expr_equal(s->position, position) && address_same_row(s->address, at) &&
+            !strcmp(s->address->field, at->field))
+            break;
+    return s;
+}
+
+slot *memory_slot(reader *r, const address *at, const c_type *type, const char *name) {
+    if (!type_is_tracked(type) || at->why || at->block->choice || at->block->is_mark ||
+        address_counters(at))
+        return NULL;
+    const tw_expr *position = address_position(r, at);
+    slot *s = find_slot(r, at, position);
+    if (s)
+        return s->type->kind == type->kind ? s : NULL;
+    if (at->count && r->element_slot_count >= MOST_ELEMENT_SLOTS)
+        return NULL;
+    r->element_slot_count += at->count > 0;
+    r->slot_count++;
+    s = TW_NEW(r->arena, slot, 1);
+    *s = (slot){slot_name(r, at, name), type, at, position, .next = at->block->slots};
+    return at->block->slots = s;
+}
+
+static value initial_value(reader *r, const slot *s) {
+    if (s->type->kind == TYPE_INTEGER)
+        return value_integer(sizes_initial(r, s));
+    const address *target = address_follow(r, s->address, s->name);
+    return value_pointer(s->type->length ? address_decay(r, target, s->type) : target);
+}
+
+value slot_value(reader *r, slot *s) {
+    if (!s->current && !s->initial) {
+        value *initial = TW_NEW(r->arena, value, 1);
+        *initial = initial_value(r, s);
+        s->initial = initial;
+    }
+    return s->current ? *s->current : *s->initial;
+}
+
+static bool is_table(const address *at) {
+    const tw_expr *extent = at->count == 1 && !at->row_count ? at->terms[0].extent : NULL;
+    return extent && extent->op == TW_NUMBER && extent->value > 0 && extent->value <= LONGEST_TABLE;
+}
+
+/* Outside a nest, rows are only ever rows, wherever the code has pointed them. */
+static value own_pointer(reader *r, const slot *s, value v) {
+    if (s->address->count && !is_table(s->address))
+        return initial_value(r, s);
+    if (value_is_known(v) && !v.address->block->choice)
+        return v;
+    if (s->address->count)
+        return initial_value(r, s);
+    return value_pointer(address_start(r, block_new(r, s->name, s->address->block->order)));
+}
+
+void slot_assign(reader *r, slot *s, value v) {
+    bool is_integer = s->type->kind == TYPE_INTEGER;
+    if (v.kind != (is_integer ? VALUE_INTEGER : VALUE_POINTER))
+        v = value_data(value_why(v));
+    if (is_integer)
+        v = sizes_assigned(r, s, v);
+    else if (!r->nest && !s->address->block->is_transient)
+        v = own_pointer(r, s, v);
+    if (!r->sets_initial) {
+        path_bind(r, s, v);
+        return;
+    }
+    value *initial = TW_NEW(r->arena, value, 1);
+    *initial = v;
+    s->initial = value_is_known(v) ? initial : NULL;
+}
+
+static const address *in_member(reader *r, const address *at, int member) {
+    address *own = TW_NEW(r->arena, address, 1);
+    *own = *at;
+    own->block = at->block->members[member];
+    return own;
+}
+
+static value load_from_choice(reader *r, const address *at, const c_type *type, const char *name) {
+    int count = at->block->member_count;
+    value *loaded = TW_NEW(r->arena, value, count);
+    bool are_sizes = true;
+    for (int k = 0; k < count; k++) {
+        loaded[k] = memory_load(r, in_member(r, at, k), type, name);
+        are_sizes &= loaded[k].kind == VALUE_INTEGER && loaded[k].number->op == TW_SIZE;
+    }
+    if (!are_sizes || at->count)
+        return value_choose(r, at->block->choice, count, loaded);
+    draft_note(r, "Structures that take turns are taken to hold the same sizes.");
+    const tw_expr *first = loaded[0].number;
+    for (int k = 1; k < count; k++) /* one that the user gave, and the same from every pointer */
+        if (sizes_precedes(r, loaded[k].number, first))
+            first = loaded[k].number;
+    return value_integer(first);
+}
+
+/* A short array whose elements the source has set, such as the offsets of neighbours. */
+static bool load_from_table(reader *r, const address *at, value *result) {
+    if (!is_table(at))
+        return false;
+    int count = (int)at->terms[0].extent->value;
+    value entries[LONGEST_TABLE];
+    for (int k = 0; k < count; k++) {
+        address entry = *at;
+        entry.terms[0].index = tw_expr_number(r->arena, k);
+        slot *s = find_slot(r, &entry, address_position(r, &entry));
+        if (!s || !(s->current ||
+                    (s->initial && at->block->variable && at->block->variable->type->is_const)))
+            return false;
+        entries[k] = slot_value(r, s);
+        bool is_new_size = entries[k].kind == VALUE_INTEGER && entries[k].number->op == TW_SIZE &&
+                           r->sizes[entries[k].number->value].name == s->name;
+        if (is_new_size || (entries[k].kind == VALUE_POINTER && entries[k].address->row_count))
+            return false;
+    }
+    *result = value_choose(r, at->terms[0].index, count, entries);
+    return value_is_known(*result);
+}
+
+value memory_load(reader *r, const address *at, const c_type *type, const char *name) {
+    if (type->kind == TYPE_RECORD)
+        return (value){.kind = VALUE_RECORD, .address = at};
+    if (!type_is_tracked(type) || at->why)
+        return value_data(at->why);
+    if (at->block->choice)
+        return load_from_choice(r, at, type, name);
+    slot *s = memory_slot(r, at, type, name);
+    if (s)
+        return slot_value(r, s);
+    value entry;
+    if (load_from_table(r, at, &entry))
+        return entry;
+    if (type->kind == TYPE_INTEGER)
+        return value_data("is read from an array");
+    if (reader_is_recording(r))
+        at->block->followed_in = r->nest;
+    return value_pointer(address_follow(r, at, name));
+}
+
+static bool may_overlap(const slot *s, const address *at, const slot *written) {
+    if (s == written || strcmp(s->address->field, at->field) != 0)
+        return false;
+    return !written || s->position->op != TW_NUMBER || written->position->op != TW_NUMBER ||
+           s->position->value == written->position->value;
+}
+
+/* `at` is null for a write anywhere. */
+static void clobber(reader *r, block *b, const address *at, const slot *written) {
+    if (!b)
+        return;
+    for (int k = 0; k < b->member_count; k++)
+        clobber(r, b->members[k], at, NULL);
+    clobber(r, b->stands_for, at, NULL);
+    for (slot *s = b->slots; s; s = s->next, r->work++) {
+        bool is_vague_already = r->nest ? s->current && !value_is_known(*s->current)
+                                        : !s->current || s->type->kind == TYPE_POINTER;
+        if (!is_vague_already && (!at || may_overlap(s, at, written)))
+            slot_assign(r, s, value_data("is read from an array"));
+    }
+}
+
+void memory_clobber(reader *r, block *b) { clobber(r, b, NULL, NULL); }
+
+static const char *member_name(reader *r, const char *record, const char *field) {
+    return tw_arena_print(r->arena, "%s.%s", record, field);
+}
+
+static void store_record(reader *r, const address *at, const c_type *type, const char *name,
+                         value v) {
+    for (int k = 0; k < type->field_count; k++) {
+        const c_field *field = &type->fields[k];
+        const address *to = address_member(r, at, field->name, field->offset);
+        const char *own = member_name(r, name, field->name);
+        value part = value_data(NULL);
+        if (v.kind == VALUE_RECORD)
+            part = memory_load(r, address_member(r, v.address, field->name, field->offset),
+                               field->type, own);
+        memory_store(r, to, field->type, own, part);
+    }
+}
+
+void memory_store(reader *r, const address *at, const c_type *type, const char *name, value v) {
+    if (type->kind == TYPE_RECORD) {
+        store_record(r, at, type, name, v);
+        return;
+    }
+    if (type->kind == TYPE_REAL)
+        return;
+    if (type->kind == TYPE_POINTER && at->block && at->count && reader_is_recording(r))
+        at->block->rewired_in = r->nest;
+    slot *s = memory_slot(r, at, type, name);
+    if (!r->sets_initial)
+        clobber(r, at->block, at, s);
+    if (s)
+        slot_assign(r, s, v);
+}
+
+static void initialize_elements(reader *r, const address *at, const c_type *type, const char *name,
+                                const syntax *list) {
+    const address *first = address_decay(r, at, type);
+    const tw_expr *stride = type_bytes(r, type->element);
+    for (int k = 0; k < list->count; k++)
+        memory_initialize(r, address_step(r, first, value_number(r, k), stride), type->element,
+                          tw_arena_print(r->arena, "%s[%d]", name, k), list->parts[k]);
+}
+
+static void initialize_fields(reader *r, const address *at, const c_type *type, const char *name,
+                              const syntax *list) {
+    for (int k = 0, f = 0; k < list->count; k++, f++) {
+        const char *designator = list->parts[k]->designator;
+        if (designator)
+            for (f = 0; f < type->field_count && strcmp(type->fields[f].name, designator) != 0;)
+                f++;
+        if (f >= type->field_count) {
+            evaluate(r, list->parts[k]);
+            continue;
+        }
+        const c_field *field = &type->fields[f];
+        memory_initialize(r, address_member(r, at, field->name, field->offset), field->type,
+                          member_name(r, name, field->name), list->parts[k]);
+    }
+}
+
+/* With braces left out, items and elements no longer pair off. */
+static bool pairs_off(const c_type *type, const syntax *list) {
+    for (int k = 0; k < list->count; k++) {
+        const c_type *own = type->kind == TYPE_ARRAY ? type->element
+                            : k < type->field_count  ? type->fields[k].type
+                                                     : type;
+        bool needs_braces = own->kind == TYPE_ARRAY || own->kind == TYPE_RECORD;
+        const syntax *item = list->parts[k];
+        if (item->kind == SYNTAX_OPAQUE ||
+            (needs_braces && !item->designator && item->kind != SYNTAX_LIST &&
+             item->type->kind != own->kind))
+            return false;
+    }
+    return true;
+}
+
+void memory_initialize(reader *r, const address *at, const c_type *type, const char *name,
+                       const syntax *initializer) {
+    bool is_list = initializer->kind == SYNTAX_LIST && pairs_off(type, initializer);
+    if (is_list && type->kind == TYPE_ARRAY)
+        initialize_elements(r, at, type, name, initializer);
+    else if (is_list && type->kind == TYPE_RECORD)
+        initialize_fields(r, at, type, name, initializer);
+    else
+        memory_store(r, at, type, name, evaluate(r, initializer));
+}

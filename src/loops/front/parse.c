@@ -1,0 +1,297 @@
+#include "loops/front/parse.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { MOST_ERRORS_SHOWN = 3, LARGEST_FILE = 1 << 30 };
+
+#define FALLBACK_FOLDER "/tilewright/include"
+
+/* clang's omp.h comes with its OpenMP library, which a user of gcc need not have. */
+static const char fallback_omp_h[] =
+    "#pragma once\n"
+    "typedef struct { void *opaque; } omp_lock_t, omp_nest_lock_t;\n"
+    "typedef enum omp_sched_t { omp_sched_static = 1, omp_sched_dynamic, omp_sched_guided,\n"
+    "                           omp_sched_auto } omp_sched_t;\n"
+    "typedef enum omp_proc_bind_t { omp_proc_bind_false, omp_proc_bind_true,\n"
+    "    omp_proc_bind_master, omp_proc_bind_close, omp_proc_bind_spread } omp_proc_bind_t;\n"
+    "int omp_get_thread_num(void), omp_get_num_threads(void), omp_get_max_threads(void);\n"
+    "int omp_get_num_procs(void), omp_in_parallel(void);\n"
+    "void omp_set_num_threads(int), omp_set_dynamic(int);\n"
+    "double omp_get_wtime(void), omp_get_wtick(void);\n";
+
+/* Without warnings, newer versions also accept what gcc does, such as undeclared functions. */
+static const char *const fixed_flags[] = {
+    "-xc",           "-Wno-everything",      "-Wsource-uses-openmp", "-idirafter",
+    FALLBACK_FOLDER, "-fbracket-depth=1024", "-fno-spell-checking"};
+
+const char *parser_keep(parser *p, CXString string) {
+    p->string = string;
+    p->holds_string = true;
+    const char *text = clang_getCString(string);
+    const char *copy = tw_arena_print(p->arena, "%s", text ? text : "");
+    p->holds_string = false;
+    clang_disposeString(string);
+    return copy;
+}
+
+const char *parser_print(parser *p, CXCursor declaration) {
+    CXPrintingPolicy policy = clang_getCursorPrintingPolicy(declaration);
+    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_AnonymousTagLocations, false);
+    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_Indentation, 0);
+    CXString text = clang_getCursorPrettyPrinted(declaration, policy);
+    clang_PrintingPolicy_dispose(policy);
+    return parser_keep(p, text);
+}
+
+bool parser_is_own_function(CXTranslationUnit unit, CXCursor cursor) {
+    if (cursor.kind != CXCursor_FunctionDecl || !clang_isCursorDefinition(cursor))
+        return false;
+    CXFile file;
+    unsigned offset;
+    clang_getExpansionLocation(clang_getCursorLocation(cursor), &file, NULL, NULL, &offset);
+    return file && clang_Location_isFromMainFile(clang_getLocationForOffset(unit, file, offset));
+}
+
+typedef struct search {
+    enum CXCursorKind kind;
+    const char *name;
+    int skipped; /* how many matches to pass over */
+    CXCursor found;
+} search;
+
+static enum CXChildVisitResult test_definition(CXCursor cursor, CXCursor parent,
+                                               CXClientData data) {
+    (void)parent;
+    search *s = data;
+    if (cursor.kind != s->kind ||
+        (s->kind == CXCursor_FunctionDecl && !clang_isCursorDefinition(cursor)))
+        return CXChildVisit_Continue;
+    CXString name = clang_getCursorSpelling(cursor);
+    bool is_match = !strcmp(clang_getCString(name), s->name);
+    clang_disposeString(name);
+    if (!is_match || s->skipped--)
+        return CXChildVisit_Continue;
+    s->found = cursor;
+    return CXChildVisit_Break;
+}
+
+static CXCursor find_definition(CXTranslationUnit unit, enum CXCursorKind kind, const char *name,
+                                int skipped) {
+    search s = {kind, name, skipped, clang_getNullCursor()};
+    clang_visitChildren(clang_getTranslationUnitCursor(unit), test_definition, &s);
+    return s.found;
+}
+
+const char *parser_print_with_openmp(parser *p, const char *function) {
+    if (!p->openmp_unit)
+        return NULL;
+    return parser_print(p, find_definition(p->openmp_unit, CXCursor_FunctionDecl, function, 0));
+}
+
+static const char *other_language(const char *path) {
+    static const struct {
+        const char *name, *endings;
+    } languages[] = {{"C++", ".cc .cpp .cxx .c++ .C .hpp .hh .hxx "},
+                     {"Fortran", ".f .for .f77 .f90 .f95 .f03 .f08 .F .F77 .F90 .F95 "},
+                     {"CUDA", ".cu .cuh "}};
+    const char *ending = strrchr(path, '.');
+    for (size_t k = 0; ending && k < sizeof languages / sizeof *languages; k++)
+        for (const char *e = languages[k].endings; (e = strstr(e, ending)); e++)
+            if (e[strlen(ending)] == ' ')
+                return languages[k].name;
+    return NULL;
+}
+
+static tw_status read_source(parser *p) {
+    struct stat about;
+    if (stat(p->path, &about))
+        return tw_fail(TW_IO_ERROR, "%s: %s", p->path, strerror(errno));
+    if (!S_ISREG(about.st_mode))
+        return tw_fail(TW_IO_ERROR, "%s is %s, not a C file", p->path,
+                       S_ISDIR(about.st_mode) ? "a folder" : "a pipe or a device");
+    if (other_language(p->path))
+        return tw_fail(TW_BAD_INPUT, "%s is %s by its name, and only C can be analysed", p->path,
+                       other_language(p->path));
+    if (about.st_size > LARGEST_FILE)
+        return tw_fail(TW_BAD_INPUT, "%s is too large for a C file", p->path);
+    char *text = TW_NEW(p->arena, char, about.st_size + 1);
+    FILE *file = fopen(p->path, "rb");
+    if (!file)
+        return tw_fail(TW_IO_ERROR, "%s: %s", p->path, strerror(errno));
+    size_t length = fread(text, 1, about.st_size, file);
+    fclose(file);
+    if (length != (size_t)about.st_size)
+        return tw_fail(TW_IO_ERROR, "%s cannot be read to its end", p->path);
+    if (strlen(text) != length)
+        return tw_fail(TW_BAD_INPUT, "%s has zero bytes: it is binary or UTF-16, not C source",
+                       p->path);
+    p->source = text;
+    return TW_OK;
+}
+
+static CXTranslationUnit parse(parser *p, unsigned options) {
+    CXTranslationUnit unit = NULL;
+    clang_parseTranslationUnit2(p->index, p->path, p->flags.items, p->flags.count, p->edited,
+                                p->edited_count, options, &unit);
+    return unit;
+}
+
+static bool lists_macros(const tw_analysis_options *options) { return options->parameter_count; }
+
+/* Gives clang's first errors, one a line, or an empty string. */
+static const char *read_diagnostics(parser *p, bool *uses_openmp) {
+    const char *errors = "";
+    int error_count = 0;
+    for (unsigned k = 0; k < clang_getNumDiagnostics(p->unit); k++) {
+        CXDiagnostic diagnostic = clang_getDiagnostic(p->unit, k);
+        enum CXDiagnosticSeverity severity = clang_getDiagnosticSeverity(diagnostic);
+        CXString formatted = clang_formatDiagnostic(diagnostic, CXDiagnostic_DisplaySourceLocation |
+                                                                    CXDiagnostic_DisplayColumn);
+        clang_disposeDiagnostic(diagnostic);
+        const char *text = parser_keep(p, formatted);
+        *uses_openmp |= severity == CXDiagnostic_Warning && strstr(text, "pragma omp");
+        if (severity < CXDiagnostic_Error || error_count++ >= MOST_ERRORS_SHOWN)
+            continue;
+        errors = tw_arena_print(p->arena, "%s%s%s%s", errors, *errors ? "\n" : "", text,
+                                strstr(text, "file not found")
+                                    ? "; name its folder with -I among the compiler's flags"
+                                    : "");
+    }
+    return errors;
+}
+
+static void close_units(parser *p) {
+    clang_disposeTranslationUnit(p->unit);
+    clang_disposeTranslationUnit(p->openmp_unit);
+    p->unit = p->openmp_unit = NULL;
+}
+
+static bool has_flag(const parser *p, const char *prefix) {
+    for (int k = 0; k < p->flags.count; k++)
+        if (!strncmp(p->flags.items[k], prefix, strlen(prefix)))
+            return true;
+    return false;
+}
+
+/* _OPENMP stays as the user's flags have it, so that both parses see the same code. */
+static void parse_with_openmp(parser *p) {
+    int count = p->flags.count;
+    bool is_defined = has_flag(p, "-D_OPENMP") || has_flag(p, "_OPENMP");
+    flags_add(p, "-fopenmp");
+    flags_add(p, "-ferror-limit=0");
+    if (!is_defined)
+        flags_add(p, "-U_OPENMP");
+    p->openmp_unit = parse(p, CXTranslationUnit_None);
+    p->flags.count = count;
+}
+
+/* Takes out the last of the flags that this version of clang may not know. */
+static bool drop_doubtful_flag(parser *p) {
+    for (int k = p->flags.count - 1; k >= 0; k--) {
+        if (!strncmp(p->flags.items[k], "-m", 2) || !strncmp(p->flags.items[k], "-std=", 5)) {
+            bool is_c23 = strstr(p->flags.items[k], "23") && p->flags.items[k][1] == 's';
+            p->flags.items[k] = is_c23 ? "-std=gnu2x" : "-pipe";
+            return true;
+        }
+    }
+    return false;
+}
+
+static tw_status parse_and_check(parser *p, const tw_analysis_options *options) {
+    const char *errors;
+    bool uses_openmp = false;
+    do {
+        close_units(p);
+        p->unit =
+            parse(p, lists_macros(options) ? CXTranslationUnit_DetailedPreprocessingRecord : 0);
+        errors = p->unit ? read_diagnostics(p, &uses_openmp) : "error: clang failed to parse it";
+    } while (!strncmp(errors, "error:", 6) && drop_doubtful_flag(p)); /* it has no place */
+    if (!strncmp(errors, "error:", 6))
+        return tw_fail(TW_BAD_INPUT, "%s: %s", p->path, errors);
+    if (*errors)
+        return tw_fail(TW_BAD_INPUT, "%s", errors);
+    p->main_file = clang_getFile(p->unit, p->path);
+    if (uses_openmp)
+        parse_with_openmp(p);
+    return TW_OK;
+}
+
+static void edit_file(parser *p, const char *path, const char *text, size_t length) {
+    *TW_APPEND(p->arena, p->edited, p->edited_count) = (struct CXUnsavedFile){path, text, length};
+}
+
+tw_status parser_open(parser *p, const char *path, const tw_analysis_options *options) {
+    p->path = path;
+    tw_status status = read_source(p);
+    if (status == TW_OK)
+        status = flags_gather(p, options);
+    if (status != TW_OK)
+        return status;
+    if (*path == '-')
+        p->path = tw_arena_print(p->arena, "./%s", path);
+    for (size_t k = 0; k < sizeof fixed_flags / sizeof *fixed_flags; k++)
+        flags_add(p, fixed_flags[k]);
+    edit_file(p, FALLBACK_FOLDER "/omp.h", fallback_omp_h, strlen(fallback_omp_h));
+    p->index = clang_createIndex(false, false);
+    return parse_and_check(p, options);
+}
+
+static char *editable_text(parser *p, CXFile file) {
+    const char *path = parser_keep(p, clang_getFileName(file));
+    for (int k = 0; k < p->edited_count; k++)
+        if (!strcmp(p->edited[k].Filename, path))
+            return (char *)p->edited[k].Contents;
+    size_t length;
+    const char *text = clang_getFileContents(p->unit, file, &length);
+    char *copy = memcpy(TW_NEW(p->arena, char, length + 1), text, length);
+    edit_file(p, path, copy, length);
+    return copy;
+}
+
+/* Spaces take the definition's place, so that all else stays where it is. */
+static void erase_definition(parser *p, CXCursor macro) {
+    CXSourceRange range = clang_getCursorExtent(macro);
+    CXFile file;
+    unsigned begin, end;
+    clang_getFileLocation(clang_getRangeStart(range), &file, NULL, NULL, &begin);
+    clang_getFileLocation(clang_getRangeEnd(range), NULL, NULL, NULL, &end);
+    if (!file)
+        return;
+    char *text = editable_text(p, file);
+    while (begin > 0 && text[begin] != '#')
+        begin--;
+    for (unsigned k = begin; k < end; k++)
+        if (text[k] != '\n' && text[k] != '\r')
+            text[k] = ' ';
+}
+
+tw_status parser_override_macros(parser *p, const tw_analysis_options *options, bool *is_macro) {
+    bool any = false;
+    for (int k = 0; k < options->parameter_count; k++) {
+        const tw_parameter *given = &options->parameters[k];
+        for (int seen = 0;; seen++) {
+            CXCursor macro = find_definition(p->unit, CXCursor_MacroDefinition, given->name, seen);
+            if (clang_Cursor_isNull(macro) || clang_Cursor_isMacroFunctionLike(macro) ||
+                clang_Location_isInSystemHeader(clang_getCursorLocation(macro)))
+                break;
+            erase_definition(p, macro);
+            any = is_macro[k] = true;
+        }
+        if (is_macro[k])
+            flags_add(p, tw_arena_print(p->arena, "-D%s=%" PRId64, given->name, given->value));
+    }
+    return any ? parse_and_check(p, options) : TW_OK;
+}
+
+void parser_close(parser *p) {
+    if (p->holds_string)
+        clang_disposeString(p->string);
+    clang_CompileCommands_dispose(p->commands);
+    clang_CompilationDatabase_dispose(p->database);
+    close_units(p);
+    clang_disposeIndex(p->index);
+}

@@ -1,0 +1,180 @@
+/* The symbols that stand for sizes, and the values that the user or the source gives them. */
+#include "loops/front/reader.h"
+
+#include <string.h>
+
+enum { LONGEST_CHAIN = 200 };
+
+static bool same_but_for_spaces(const char *a, const char *b) {
+    for (;; a++, b++) {
+        a += strspn(a, " ");
+        b += strspn(b, " ");
+        if (*a != *b || !*a)
+            return *a == *b;
+    }
+}
+
+/* The last that has the name, so that a later one overrides. */
+static const tw_parameter *find_parameter(reader *r, const char *name) {
+    const tw_parameter *found = NULL;
+    for (int k = 0; k < r->options->parameter_count; k++) {
+        if (same_but_for_spaces(r->options->parameters[k].name, name)) {
+            r->parameter_is_used[k] = true;
+            found = &r->options->parameters[k];
+        }
+    }
+    return found;
+}
+
+static const tw_expr *add_size(reader *r, tw_size size, const tw_expr *suggestion) {
+    r->symbols = tw_arena_grow(r->arena, r->symbols, r->size_count, sizeof *r->symbols);
+    symbol *added = &r->symbols[r->size_count];
+    *added = (symbol){tw_expr_leaf(r->arena, TW_SIZE, r->size_count), suggestion, NULL};
+    *TW_APPEND(r->arena, r->sizes, r->size_count) = size;
+    return added->leaf;
+}
+
+static const tw_expr *find_size(const reader *r, const char *name) {
+    for (int k = 0; k < r->size_count; k++)
+        if (!strcmp(r->sizes[k].name, name))
+            return r->symbols[k].leaf;
+    return NULL;
+}
+
+static const tw_expr *given_or_new(reader *r, tw_size size, const tw_expr *suggestion) {
+    const tw_parameter *given = find_parameter(r, size.name);
+    if (!given)
+        return add_size(r, size, suggestion);
+    const tw_expr *known = find_size(r, size.name);
+    return known ? known : add_size(r, (tw_size){size.name, given->value, TW_SIZE_GIVEN}, NULL);
+}
+
+const tw_expr *sizes_new(reader *r, const char *name, const tw_expr *suggestion) {
+    return given_or_new(r, (tw_size){name, 0, TW_SIZE_ASSUMED}, suggestion);
+}
+
+static const tw_expr *from_source(reader *r, const char *name, int64_t number) {
+    return given_or_new(r, (tw_size){name, number, TW_SIZE_FROM_SOURCE}, NULL);
+}
+
+const tw_expr *sizes_named(reader *r, const char *name) {
+    const tw_expr *known = find_size(r, name);
+    return known ? known : sizes_new(r, name, NULL);
+}
+
+const tw_expr *sizes_power_of_two(reader *r, const tw_expr *exponent, const char *name) {
+    for (int k = 0; k < r->size_count; k++)
+        if (tw_expr_equal(r->symbols[k].exponent, exponent))
+            return r->symbols[k].leaf;
+    const tw_expr *power = add_size(r, (tw_size){name, 1, TW_SIZE_FROM_SOURCE}, NULL);
+    r->symbols[power->value].exponent = exponent;
+    return power;
+}
+
+const tw_expr *sizes_thread_count(reader *r, const char *name) {
+    const tw_expr *known = find_size(r, name);
+    return known ? known : from_source(r, name, r->options->threads);
+}
+
+static bool variable_constant(reader *r, const c_variable *variable, int *steps, int64_t *number);
+
+static bool constant_of(reader *r, const syntax *e, int *steps, int64_t *number) {
+    e = syntax_without_casts(e);
+    *number = e->number;
+    if (e->kind == SYNTAX_NUMBER || ++*steps > LONGEST_CHAIN || e->type->kind != TYPE_INTEGER)
+        return e->kind == SYNTAX_NUMBER;
+    if (e->kind == SYNTAX_VARIABLE)
+        return variable_constant(r, e->variable, steps, number);
+    int64_t a = 0, b;
+    bool negates = e->kind == SYNTAX_UNARY && e->op == OP_SUBTRACT;
+    if (!(negates || (e->kind == SYNTAX_BINARY && constant_of(r, e->parts[0], steps, &a))) ||
+        !constant_of(r, e->parts[e->count - 1], steps, &b))
+        return false;
+    value result = evaluate_operator(r, e, e->op, value_number(r, a), value_number(r, b));
+    return result.kind == VALUE_INTEGER && result.number->op == TW_NUMBER &&
+           tw_expr_evaluate(result.number, NULL, NULL, number);
+}
+
+static bool argument_constant(reader *r, const c_variable *parameter, int *steps, int64_t *number) {
+    const c_function *function = parameter->owner;
+    for (int k = 0; k < function->call_count; k++) {
+        const syntax *call = function->calls[k];
+        int64_t passed;
+        if (parameter->position >= call->count ||
+            !constant_of(r, call->parts[parameter->position], steps, &passed) ||
+            (k && passed != *number))
+            return false;
+        *number = passed;
+    }
+    return function->call_count;
+}
+
+static bool variable_constant(reader *r, const c_variable *variable, int *steps, int64_t *number) {
+    const tw_parameter *given = variable->is_static ? find_parameter(r, variable->name) : NULL;
+    if (given) {
+        *number = given->value;
+        return true;
+    }
+    if (variable->owner)
+        return !variable->assignments && argument_constant(r, variable, steps, number);
+    return variable->assignments == 1 && constant_of(r, variable->assigned, steps, number);
+}
+
+static const c_variable *whole_variable(const slot *s) {
+    const c_variable *variable = s->address->block->variable;
+    return variable && variable->type->kind == TYPE_INTEGER ? variable : NULL;
+}
+
+const tw_expr *sizes_initial(reader *r, const slot *s) {
+    const c_variable *variable = whole_variable(s);
+    int64_t number = 0;
+    if (!variable)
+        return sizes_new(r, s->name, NULL);
+    if (variable->owner ? argument_constant(r, variable, &(int){0}, &number)
+                        : variable->is_static && variable_constant(r, variable, &(int){0}, &number))
+        return from_source(r, s->name, number);
+    bool has_default =
+        variable->initializer && constant_of(r, variable->initializer, &(int){0}, &number);
+    return sizes_new(r, s->name, has_default ? tw_expr_number(r->arena, number) : NULL);
+}
+
+bool sizes_adopt(reader *r, const char *name, const tw_expr *number) {
+    const tw_parameter *given = find_parameter(r, name);
+    bool has_constant =
+        (number->op == TW_ADD || number->op == TW_SUBTRACT) && number->b->op == TW_NUMBER;
+    const tw_expr *leaf = has_constant ? number->a : number;
+    if (!given || leaf->op != TW_SIZE || leaf->counters || r->symbols[leaf->value].exponent ||
+        r->sizes[leaf->value].origin == TW_SIZE_GIVEN)
+        return false;
+    tw_size *size = &r->sizes[leaf->value];
+    const tw_expr *solved =
+        expr_difference(r->arena, expr_plus(r->arena, leaf, given->value), number);
+    *size = (tw_size){has_constant ? size->name : name, solved->value, TW_SIZE_GIVEN};
+    return true;
+}
+
+value sizes_assigned(reader *r, const slot *s, value v) {
+    const c_variable *variable = whole_variable(s);
+    bool is_set_once = variable && variable->assignments == 1 && !variable->owner;
+    bool is_fixed = v.kind == VALUE_INTEGER && !v.number->counters;
+    if (s->address->block->is_transient || (r->nest && !(is_set_once && is_fixed)))
+        return v;
+    if (v.kind != VALUE_INTEGER)
+        return value_integer(sizes_new(r, s->name, NULL));
+    if (find_parameter(r, s->name)) {
+        const tw_expr *own = find_size(r, s->name);
+        bool is_update = own && expr_mentions(v.number, own); /* as in n = n - 1 */
+        return is_update || sizes_adopt(r, s->name, v.number)
+                   ? v
+                   : value_integer(sizes_new(r, s->name, NULL));
+    }
+    if (r->nest || v.number->op != TW_NUMBER)
+        return v;
+    bool is_size = is_set_once || (!variable && !s->address->count && v.number->value > 1);
+    return is_size ? value_integer(from_source(r, s->name, v.number->value)) : v;
+}
+
+bool sizes_precedes(const reader *r, const tw_expr *a, const tw_expr *b) {
+    tw_size_origin first = r->sizes[a->value].origin, second = r->sizes[b->value].origin;
+    return first != second ? first < second : a->value < b->value;
+}

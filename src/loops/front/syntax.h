@@ -1,0 +1,180 @@
+/* A C file as plain data, with its macros expanded and its types and names resolved. */
+#ifndef TW_LOOPS_FRONT_SYNTAX_H
+#define TW_LOOPS_FRONT_SYNTAX_H
+
+#include "loops/model/model.h"
+
+typedef struct syntax syntax;
+
+typedef enum type_kind {
+    TYPE_OTHER,
+    TYPE_INTEGER,
+    TYPE_REAL, /* also complex numbers and vectors */
+    TYPE_POINTER,
+    TYPE_ARRAY,
+    TYPE_RECORD
+} type_kind;
+
+typedef struct c_field {
+    const char *name;
+    int64_t offset;
+    const struct c_type *type;
+} c_field;
+
+typedef struct c_type {
+    type_kind kind;
+    int64_t bytes; /* 0 if it is no constant */
+    bool is_unsigned, is_boolean, is_const, is_complex;
+    int lanes;                    /* the numbers in a real type */
+    const struct c_type *element; /* of an array, or of a pointer that is no field */
+    syntax *length;               /* of an array, or of a parameter written as one; may be null */
+    int field_count;
+    c_field *fields;
+} c_type;
+
+typedef struct c_variable {
+    const char *name;
+    const c_type *type;
+    unsigned order;           /* of its declaration */
+    bool is_static;           /* it outlives a call */
+    struct c_function *owner; /* of a parameter */
+    int position;             /* among the parameters */
+    syntax *initializer;      /* of a static variable */
+    int assignments;          /* an initializer is one, and taking its address is several */
+    const syntax *assigned;   /* the value of the last of them, if that is a plain one */
+    struct block *block;      /* the reader's */
+} c_variable;
+
+typedef struct c_function {
+    const char *name;
+    bool is_in_file, is_declared_pure;
+    bool has_unread_pragmas; /* clang rejects its OpenMP */
+    int parameter_count, call_count;
+    c_variable **parameters;
+    syntax *body; /* null if it is defined elsewhere */
+    const syntax **calls;
+    /* For the reader, when it inlines the function: */
+    bool is_running;
+    c_variable *result;
+} c_function;
+
+/* Each comment names the parts. Those in brackets may be null. */
+typedef enum syntax_kind {
+    SYNTAX_NUMBER,
+    SYNTAX_CONSTANT, /* any other literal */
+    SYNTAX_VARIABLE,
+    SYNTAX_INDEX,       /* pointer, index */
+    SYNTAX_MEMBER,      /* record; `number` is the offset */
+    SYNTAX_DEREFERENCE, /* pointer */
+    SYNTAX_ADDRESS,     /* operand */
+    SYNTAX_UNARY,       /* operand */
+    SYNTAX_BINARY,      /* left, right */
+    SYNTAX_ASSIGN,      /* target, value; also ++ and -- */
+    SYNTAX_SELECT,      /* condition, then, else */
+    SYNTAX_CAST,        /* operand */
+    SYNTAX_CALL,        /* arguments; `function` is null for a call through a pointer */
+    SYNTAX_LIST,        /* initializers */
+    SYNTAX_BLOCK_VALUE, /* block: ({ ... }) */
+    SYNTAX_OPAQUE,      /* whatever could be made out */
+    SYNTAX_BLOCK,       /* statements; from here on, nothing has a value */
+    SYNTAX_DECLARE,     /* [initializer] */
+    SYNTAX_IF,          /* condition, then, [else] */
+    SYNTAX_LOOP,        /* see below */
+    SYNTAX_ONCE,        /* body: do { ... } while (0) */
+    SYNTAX_SWITCH,      /* value, body */
+    SYNTAX_CASE,        /* statement, [value], [last value] */
+    SYNTAX_LABEL,       /* statement */
+    SYNTAX_BREAK,
+    SYNTAX_CONTINUE,
+    SYNTAX_RETURN, /* [value] */
+    SYNTAX_GOTO
+} syntax_kind;
+
+enum { LOOP_START, LOOP_CONDITION, LOOP_BODY, LOOP_NEXT, LOOP_PARTS };
+
+typedef enum c_operator {
+    OP_NONE,
+    OP_ADD,
+    OP_SUBTRACT,
+    OP_MULTIPLY,
+    OP_DIVIDE,
+    OP_REMAINDER,
+    OP_SHIFT_LEFT,
+    OP_SHIFT_RIGHT,
+    OP_BIT_AND,
+    OP_BIT_OR,
+    OP_BIT_XOR,
+    OP_LESS,
+    OP_GREATER,
+    OP_AT_MOST,
+    OP_AT_LEAST,
+    OP_EQUAL,
+    OP_UNEQUAL,
+    OP_AND,
+    OP_OR,
+    OP_COMMA,
+    OP_NOT,
+    OP_COMPLEMENT,
+    OP_EXTREME /* no operator of C: a minimum or maximum */
+} c_operator;
+
+typedef struct span {
+    const char *begin, *end;
+} span;
+
+struct syntax {
+    syntax_kind kind;
+    c_operator op;
+    const c_type *type;
+    tw_place place;
+    span printed; /* as clang prints it */
+    span pragmas; /* the lines before a statement */
+    int count;
+    syntax **parts;
+    int64_t number;
+    const char *name;       /* of a member */
+    const char *designator; /* of an initializer: the x of `.x = 1` */
+    c_variable *variable;
+    c_function *function;
+    bool is_postfix, is_explicit, tests_last;
+    bool is_converted; /* so it is read, not written */
+    int height;        /* of the loops in it, itself included */
+    /* The reader's: the length that an array got when it was declared, and what a loop changes. */
+    const tw_expr *declared_length;
+    struct changes *changes;
+};
+
+typedef struct c_file {
+    const char *source;
+    int function_count, static_count;
+    c_function **functions;
+    c_variable **statics;
+} c_file;
+
+/* Records who assigns each variable and who calls each function. */
+void syntax_survey(tw_arena *arena, const c_file *file);
+
+bool syntax_equal(const syntax *a, const syntax *b);
+
+/* Whether `test` holds for any node of a tree, which may be null. */
+bool syntax_any(const syntax *tree, bool (*test)(const syntax *, void *), void *context);
+
+/* The variable that this very node declares, assigns or takes the address of, or null. */
+c_variable *syntax_changed_variable(const syntax *node);
+
+const syntax *syntax_without_casts(const syntax *e);
+
+/* On one line, as the source spells it, or as clang does where a macro hides it. */
+const char *syntax_text(tw_arena *arena, const c_file *file, const syntax *e);
+
+static inline const c_type *type_innermost(const c_type *type) {
+    while (type->kind == TYPE_ARRAY)
+        type = type->element;
+    return type;
+}
+
+static inline bool type_is_tracked(const c_type *type) {
+    return type->kind == TYPE_INTEGER || type->kind == TYPE_POINTER;
+}
+
+#endif
