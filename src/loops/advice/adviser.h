@@ -1,0 +1,43 @@
+/* Advice: changes to a nest, each tried out on the miss model. */
+#ifndef TW_LOOPS_ADVISER_H
+#define TW_LOOPS_ADVISER_H
+
+#include "loops/study.h"
+
+typedef struct tw_adviser {
+    tw_study *study;
+    tw_dependences *dependences;
+    int64_t last_work;
+    int advice_count;
+    tw_advice *advice;
+} tw_adviser;
+
+/* Fills in the report's advice. */
+tw_status tw_advise(tw_study *study);
+
+typedef struct tw_change {
+    tw_order order;
+    tw_padding padding;
+    double seconds; /* once tried; infinite if it could not be */
+} tw_change;
+
+/* A rough trial, to choose among changes. */
+void tw_try_change(tw_adviser *adviser, tw_change *change);
+
+/* A closer trial. Null unless it beats `rival_seconds` by enough to be worth a user's time; else
+ * advice with its gain and misses filled in. */
+tw_advice *tw_recommend(tw_adviser *adviser, tw_change *change, double rival_seconds);
+
+void tw_advise_on_loops(tw_adviser *adviser);
+void tw_advise_on_padding(tw_adviser *adviser);
+void tw_advise_on_sharing(tw_adviser *adviser);
+
+/* "a", "a, b", ...; `list` may be null. */
+static inline const char *tw_add_to_list(tw_arena *arena, const char *list, const char *item) {
+    return list ? tw_arena_print(arena, "%s, %s", list, item) : item;
+}
+
+/* The least gain that is worth telling of. */
+#define TW_WORTHWHILE 1.1
+
+#endif

@@ -1,0 +1,156 @@
+#include "loops/misses/layout.h"
+
+#include <math.h>
+
+#define MOST_BYTES 0x1p58
+
+typedef struct use {
+    const tw_reference *reference;
+    tw_bounds indices[TW_MAX_RANK];
+    tw_placement *placement;
+} use;
+
+/* The references to one variable that run at all. */
+typedef struct array {
+    tw_splitter *splitter;
+    use *uses;
+    int use_count;
+} array;
+
+static int64_t size_value(tw_splitter *splitter, const tw_expr *e) {
+    int64_t value = 0;
+    if (!tw_expr_evaluate(e, splitter->nest->sizes, NULL, &value))
+        splitter->refusal = "the size of an array overflows or divides by zero";
+    return value;
+}
+
+static int64_t checked_bytes(tw_splitter *splitter, double bytes) {
+    if (fabs(bytes) < MOST_BYTES)
+        return (int64_t)bytes;
+    splitter->refusal = "its arrays pass 2^58 bytes";
+    return 0;
+}
+
+static void add_use(array *a, const tw_node *node, const tw_reference *reference,
+                    tw_placement *placement) {
+    use found = {.reference = reference, .placement = placement};
+    for (int d = 0; d < reference->rank; d++) {
+        const tw_subscript *subscript = &reference->subscripts[d];
+        found.indices[d] = tw_bounds_at(a->splitter, node, reference->guard, subscript->index);
+        if (found.indices[d].low > found.indices[d].high)
+            return;
+        if (subscript->spacing == TW_STRIDED)
+            placement->strides[d] = size_value(a->splitter, subscript->stride);
+    }
+    *TW_APPEND(a->splitter->arena, a->uses, a->use_count) = found;
+}
+
+/* The bytes that the subscripts from `from` inwards reach. */
+static tw_bounds reach(const array *a, int from) {
+    double low = MOST_BYTES, high = 0;
+    for (const use *u = a->uses; u < a->uses + a->use_count; u++) {
+        double first = u->reference->offset, end = first + u->reference->bytes;
+        for (int d = from; d < u->reference->rank; d++) {
+            double stride = u->placement->strides[d];
+            first += fmin(stride * u->indices[d].low, stride * u->indices[d].high);
+            end += fmax(stride * u->indices[d].low, stride * u->indices[d].high);
+        }
+        low = fmin(low, first);
+        high = fmax(high, end);
+    }
+    return (tw_bounds){checked_bytes(a->splitter, low), checked_bytes(a->splitter, high)};
+}
+
+/* Loops that leave out a rim at a row's start are taken to leave out the same at its end. */
+static int64_t length_of_rows(const array *a, int d) {
+    const use *first = a->uses;
+    int64_t rim = TW_FAR, length = 0;
+    if (d + 1 == first->reference->rank)
+        return reach(a, d + 1).high;
+    for (const use *u = first; u < first + a->use_count; u++)
+        rim = tw_min(rim, u->indices[d + 1].low);
+    for (const use *u = first; u < first + a->use_count; u++) {
+        double items = (double)u->indices[d + 1].high + 1 + (rim > 0 && rim <= 8 ? rim : 0);
+        length = tw_max(length, checked_bytes(a->splitter, items * u->placement->strides[d + 1]));
+    }
+    return tw_max(length, reach(a, d + 1).high);
+}
+
+static void space_pointed_rows(const array *a) {
+    const tw_reference *first = a->uses->reference;
+    for (int d = first->rank - 1; d >= 0; d--) {
+        if (first->subscripts[d].spacing == TW_STRIDED)
+            continue;
+        int64_t stride = length_of_rows(a, d);
+        if (first->subscripts[d].spacing == TW_BUFFERS)
+            stride = tw_round_up(stride, TW_PAGE_BYTES) + TW_PAGE_BYTES;
+        for (int u = 0; u < a->use_count; u++)
+            a->uses[u].placement->strides[d] = stride;
+    }
+}
+
+static void pad(tw_splitter *splitter, const use *u, int64_t bytes) {
+    int64_t *strides = u->placement->strides;
+    int rank = u->reference->rank;
+    int64_t inner = rank ? strides[rank - 1] : 0;
+    for (int d = rank - 2; d >= 0 && inner > 0; d--) {
+        int64_t items = tw_divide_up(strides[d], inner);
+        bool buffers = u->reference->subscripts[d].spacing == TW_BUFFERS;
+        if (!buffers && strides[d] % TW_ROUND_STRIDE == 0)
+            items += tw_divide_up(bytes, strides[d + 1]);
+        inner = strides[d];
+        strides[d] = checked_bytes(splitter, (double)items * strides[d + 1]);
+        if (buffers)
+            strides[d] = tw_round_up(strides[d], TW_PAGE_BYTES);
+        if (strides[d] <= 0)
+            return;
+    }
+}
+
+static void shift_buffers(const use *u, int64_t bytes) {
+    for (int d = 0; d < u->reference->rank; d++)
+        if (u->reference->subscripts[d].spacing == TW_BUFFERS)
+            u->placement->strides[d] += bytes;
+}
+
+/* Gives the end of the array. An allocator keeps a header before each block, which costs a page. */
+static int64_t place(const array *a, const tw_variable *variable, int64_t free, int64_t shift) {
+    tw_bounds bytes = reach(a, 0);
+    int64_t start = tw_round_up(free - tw_min(bytes.low, 0), TW_PAGE_BYTES) + shift;
+    for (int u = 0; u < a->use_count; u++)
+        a->uses[u].placement->start = start + a->uses[u].reference->offset;
+    int64_t size = variable->bytes ? tw_max(bytes.high, size_value(a->splitter, variable->bytes))
+                                   : bytes.high + TW_PAGE_BYTES;
+    return checked_bytes(a->splitter, (double)start + size);
+}
+
+const tw_placement *tw_lay_out(tw_splitter *splitter, tw_padding padding) {
+    const tw_nest *nest = splitter->nest;
+    tw_placement *placements = TW_NEW(splitter->arena, tw_placement, nest->reference_count);
+    array *arrays = TW_NEW(splitter->arena, array, nest->variable_count);
+    for (int s = 0; s < nest->statement_count; s++) {
+        const tw_statement *statement = &nest->statements[s]->statement;
+        for (int r = 0; r < statement->reference_count; r++) {
+            const tw_reference *reference = &statement->references[r];
+            arrays[reference->variable].splitter = splitter;
+            if (!nest->variables[reference->variable].is_scalar)
+                add_use(&arrays[reference->variable], nest->statements[s], reference,
+                        &placements[reference->number]);
+        }
+    }
+    int64_t free = TW_PAGE_BYTES, shift = 0;
+    for (int v = 0; v < nest->variable_count && !splitter->refusal; v++) {
+        const array *a = &arrays[v];
+        if (a->use_count == 0)
+            continue;
+        space_pointed_rows(a);
+        for (int u = 0; u < a->use_count; u++) {
+            if (padding.variables && padding.variables[v])
+                pad(splitter, &a->uses[u], padding.row_bytes);
+            shift_buffers(&a->uses[u], padding.shift_bytes);
+        }
+        free = place(a, &nest->variables[v], free, shift % TW_PAGE_BYTES);
+        shift += padding.shift_bytes;
+    }
+    return placements;
+}

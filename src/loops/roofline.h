@@ -1,0 +1,19 @@
+/* What a nest asks of each of a core's resources, and how long that takes. */
+#ifndef TW_LOOPS_ROOFLINE_H
+#define TW_LOOPS_ROOFLINE_H
+
+#include "loops/study.h"
+
+/* Those of a typical core with these vectors, wherever `measured` (which may be null) has none. */
+tw_ceilings tw_ceilings_for_loops(const tw_ceilings *measured, int vector_bytes);
+
+tw_roofline tw_place_on_roofline(const tw_study *study, const tw_order *order,
+                                 const tw_misses *misses);
+
+/* The time that it takes to serve these misses. */
+double tw_miss_seconds(const tw_analysis *analysis, int level, double misses);
+
+/* How many bytes a reference moves on with each iteration of a loop around it. */
+double tw_stride_in(const tw_study *study, const tw_reference *reference, const tw_node *loop);
+
+#endif

@@ -1,0 +1,94 @@
+#include "loops/study.h"
+
+#include "loops/parallel.h"
+#include "loops/roofline.h"
+#include "loops/wolfe.h"
+
+static const double PRECISION = 0.002;
+
+static void describe_loops(tw_study *study) {
+    const tw_nest *nest = study->splitter.nest;
+    const tw_analysis *analysis = study->analysis;
+    tw_apply_wolfe(study->splitter.arena, nest, analysis->caches[0].line_bytes, study->loops,
+                   study->references);
+    for (int k = 0; k < nest->loop_count; k++) {
+        const tw_node *node = nest->loops[k];
+        tw_loop_report *loop = &study->loops[k];
+        loop->iterator = node->loop.iterator;
+        loop->line = node->place.line;
+        loop->depth = node->depth;
+        loop->parallel = node->loop.parallel_loops > 0;
+        for (int level = 0; level < analysis->cache_levels; level++)
+            loop->cache_share[level] = loop->footprint_bytes / analysis->caches[level].bytes;
+    }
+}
+
+static void describe_references(tw_study *study, int s, const tw_prediction *prediction) {
+    const tw_nest *nest = study->splitter.nest;
+    const tw_node *node = nest->statements[s];
+    study->runs[s] = tw_count_at(&study->splitter, node, NULL);
+    for (int r = 0; r < node->statement.reference_count; r++) {
+        const tw_reference *reference = &node->statement.references[r];
+        if (nest->variables[reference->variable].is_scalar)
+            continue;
+        tw_reference_report *report = &study->references[reference->number];
+        report->text = reference->text;
+        report->array = nest->variables[reference->variable].name;
+        report->line = reference->place.line;
+        report->column = reference->place.column;
+        report->reads = reference->reads;
+        report->writes = reference->writes;
+        report->accesses = (reference->reads + reference->writes) *
+                           (reference->guard ? tw_count_at(&study->splitter, node, reference->guard)
+                                             : study->runs[s]);
+        study->report->accesses += report->accesses;
+        memcpy(report->misses, prediction->by_reference[reference->number], sizeof report->misses);
+        for (const tw_node *loop = node->parent; loop; loop = loop->parent)
+            for (int level = 0; level < TW_MAX_CACHE_LEVELS; level++)
+                study->loops[loop->loop.number].misses[level] += report->misses[level].total;
+    }
+}
+
+static void list_array_references(const tw_study *study) {
+    const tw_nest *nest = study->splitter.nest;
+    tw_reference_report *listed =
+        TW_NEW(study->splitter.arena, tw_reference_report, nest->reference_count);
+    for (int r = 0; r < nest->reference_count; r++)
+        if (study->references[r].text)
+            listed[study->report->reference_count++] = study->references[r];
+    study->report->references = listed;
+}
+
+void tw_study_nest(tw_study *study) {
+    tw_arena *arena = study->splitter.arena;
+    const tw_nest *nest = study->splitter.nest;
+    study->placements = tw_lay_out(&study->splitter, (tw_padding){0});
+    tw_trial trial = tw_plain_trial(study, 1, PRECISION);
+    trial.detailed = true;
+    tw_prediction prediction = tw_predict_misses(&study->splitter, &trial);
+    if (study->splitter.refusal)
+        return;
+    study->runs = TW_NEW(arena, double, nest->statement_count);
+    study->loops = TW_NEW(arena, tw_loop_report, nest->loop_count);
+    study->references = TW_NEW(arena, tw_reference_report, nest->reference_count);
+    tw_nest_report *report = study->report;
+    *report = (tw_nest_report){.function = nest->function,
+                               .line = nest->root->place.line,
+                               .column = nest->root->place.column,
+                               .last_line = nest->root->place.last_line,
+                               .loop_count = nest->loop_count,
+                               .size_count = nest->size_count,
+                               .note_count = nest->note_count,
+                               .loops = study->loops,
+                               .sizes = nest->sizes,
+                               .notes = nest->notes};
+    memcpy(report->misses, prediction.misses, sizeof report->misses);
+    memcpy(report->sampling_error, prediction.errors, sizeof report->sampling_error);
+    memcpy(report->curve, prediction.curve, sizeof report->curve);
+    describe_loops(study);
+    for (int s = 0; s < nest->statement_count; s++)
+        describe_references(study, s, &prediction);
+    report->roofline = tw_place_on_roofline(study, &trial.order, prediction.misses);
+    tw_study_threads(study);
+    list_array_references(study);
+}
