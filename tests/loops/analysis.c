@@ -1,0 +1,191 @@
+/* tw_analyze on loops whose misses can be worked out by hand. */
+#include "testing.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static const tw_analysis_options USUAL = {
+    .cache_levels = 2, .caches = {{32768, 64, 8}, {524288, 64, 8}}, .threads = 4};
+
+static tw_analysis *analysis;
+
+/* The first nest of `source`, with its size n. It lives until the next call. */
+static const tw_nest_report *analyze_with(tw_analysis_options options, const char *source,
+                                          int64_t n) {
+    char path[] = "nestXXXXXX.c";
+    FILE *file = fdopen(mkstemps(path, 2), "w");
+    assert_non_null(file);
+    fputs(source, file);
+    fclose(file);
+    options.parameters = &(tw_parameter){"n", n};
+    options.parameter_count = 1;
+    tw_analysis_free(analysis);
+    tw_status status = tw_analyze(path, &options, &analysis);
+    unlink(path);
+    assert_ok(status);
+    return analysis->nest_count ? analysis->nests : NULL;
+}
+
+static const tw_nest_report *advised(const char *source, int64_t n) {
+    return analyze_with(USUAL, source, n);
+}
+
+static const tw_nest_report *analyzed(const char *source, int64_t n) {
+    tw_analysis_options options = USUAL;
+    options.without_advice = true;
+    return analyze_with(options, source, n);
+}
+
+#define assert_near(value, expected, share)                                                        \
+    do {                                                                                           \
+        if (!(fabs((value) - (expected)) <= (share) * (expected)))                                 \
+            fail_msg("%s is %g, not %g", #value, (double)(value), (double)(expected));             \
+    } while (0)
+
+static const tw_advice *advice_of_kind(const tw_nest_report *nest, tw_advice_kind kind) {
+    for (int k = 0; k < nest->advice_count; k++)
+        if (nest->advice[k].kind == kind)
+            return &nest->advice[k];
+    return NULL;
+}
+
+#define PRODUCT(loops)                                                                             \
+    "void f(long n, double a[n][n], double b[n][n], double c[n][n]) {\n" loops                     \
+    "    c[i][j] += a[i][k] * b[k][j];\n}\n"
+#define LOOP(counter) "for (long " #counter " = 0; " #counter " < n; " #counter "++)\n"
+
+TEST(a_product_of_any_size_has_its_textbook_misses) {
+    for (double n = 100040; n < 1e8; n = 101 * n) {
+        const tw_nest_report *nest = analyzed(PRODUCT(LOOP(i) LOOP(j) LOOP(k)), (int64_t)n);
+        assert_near(nest->misses[1].total, 1.125 * n * n * n, 0.01);
+        assert_near(nest->misses[1].compulsory, 3 * n * n / 8, 0.01);
+        assert_near(nest->roofline.flops, 2 * n * n * n, 1e-12);
+        assert_near(nest->accesses, 4 * n * n * n, 1e-12);
+        assert_string_equal(nest->roofline.limit, "memory bandwidth");
+    }
+}
+
+TEST(arrays_past_the_limit_are_skipped) {
+    assert_null(analyzed(PRODUCT(LOOP(i) LOOP(j) LOOP(k)), 1000000000));
+    assert_non_null(strstr(analysis->skipped[0].reason, "2^58"));
+}
+
+static const char COLUMNS[] =
+    "void f(long n, double a[n][n]) {\n" LOOP(j) LOOP(i) "a[i][j] = 0;\n}\n";
+
+TEST(columns_conflict_at_a_power_of_two) {
+    const tw_nest_report *nest = advised(COLUMNS, 264);
+    assert_near(nest->misses[0].total, 264 * 264 / 8, 0.001);
+    assert_null(advice_of_kind(nest, TW_ADVICE_PADDING));
+
+    nest = advised(COLUMNS, 256);
+    assert_near(nest->misses[0].compulsory, 256 * 256 / 8, 0.001);
+    assert_near(nest->misses[0].conflict, 256 * 256 * 7 / 8, 0.01);
+    const tw_advice *padding = advice_of_kind(nest, TW_ADVICE_PADDING);
+    assert_non_null(padding);
+    assert_int_equal(padding->padding_bytes, 64);
+    assert_near(padding->misses[0], 256 * 256 / 8, 0.01);
+    assert_string_equal(nest->advice[0].text, "order the loops i, j");
+}
+
+TEST(the_curve_falls_where_the_data_fit) {
+    const tw_nest_report *nest = analyzed(
+        "void f(long n, double *x) { for (int t = 0; t < 10; t++)" LOOP(i) "x[i] *= 2; }", 110000);
+    for (const tw_curve_point *p = nest->curve; p < nest->curve + TW_CURVE_POINTS; p++)
+        assert_near(p->misses, (p->cache_bytes < 880000 ? 10 : 1) * 110000 / 8, 0.01);
+    assert_true(nest->misses[1].conflict == 0);
+}
+
+TEST(a_fully_associative_cache_is_full_at_its_size) {
+    static const char source[] =
+        "void f(long n, double *x) { for (int t = 0; t < 10; t++)" LOOP(i) "x[i] *= 2; }";
+    tw_analysis_options options = {.cache_levels = 1, .caches = {{1 << 23, 64, 1 << 17}}};
+    assert_near(analyze_with(options, source, 1040000)->misses[0].total, 130000, 0.001);
+    assert_near(analyze_with(options, source, 1060000)->misses[0].capacity, 9 * 132500, 0.01);
+}
+
+TEST(advice_predicts_what_the_rewritten_loops_do) {
+    const tw_nest_report *nest = advised(PRODUCT(LOOP(i) LOOP(j) LOOP(k)), 1000);
+    tw_advice order = *advice_of_kind(nest, TW_ADVICE_ORDER), tiles = nest->advice[0];
+    assert_string_equal(order.text, "order the loops i, k, j");
+    assert_true(tiles.kind == TW_ADVICE_TILES && tiles.gain > order.gain);
+    assert_near(analyzed(PRODUCT(LOOP(i) LOOP(k) LOOP(j)), 1000)->misses[1].total, order.misses[1],
+                0.03);
+
+    char outer[512] = "", inner[512] = "", source[2048];
+    for (int k = 0; k < 3; k++) {
+        char name = "ijk"[tiles.loops[k]];
+        int size = tiles.tile_sizes[k] ? (int)tiles.tile_sizes[k] : 1000;
+        snprintf(outer + strlen(outer), 128, "for (long %1$c0 = 0; %1$c0 < n; %1$c0 += %2$d)\n",
+                 name, size);
+        snprintf(inner + strlen(inner), 128,
+                 "for (long %1$c = %1$c0; %1$c < n && %1$c < %1$c0 + %2$d; %1$c++)\n", name, size);
+    }
+    snprintf(source, sizeof source, PRODUCT("%s%s"), outer, inner);
+    nest = analyzed(source, 1000);
+    assert_near(nest->misses[0].total, tiles.misses[0], 0.1);
+    assert_near(nest->misses[1].total, tiles.misses[1], 0.1);
+}
+
+TEST(no_advice_breaks_a_dependence) {
+    const tw_nest_report *nest =
+        advised("void f(long n, double a[n][n]) {\n"
+                "for (long j = 1; j < n; j++) for (long i = 0; i < n - 1; i++)\n"
+                "    a[i][j] += a[i + 1][j - 1];\n}\n",
+                9000);
+    assert_int_equal(nest->advice_count, 0);
+}
+
+#define PARALLEL(clauses, loops)                                                                   \
+    "void f(long n, double *x, double *y) {\n#pragma omp parallel for " clauses "\n" loops "}\n"
+
+TEST(each_private_cache_fetches_what_threads_share) {
+    const tw_nest_report *nest = analyzed(PARALLEL("", LOOP(i) LOOP(j) "y[i] += x[j];"), 16000);
+    assert_near(nest->misses[0].total, 16000 * 2000, 0.01);
+    assert_near(nest->parallel.misses[1], 2 * 2000, 0.01);
+    assert_true(nest->parallel.threads == 4 && !nest->parallel.shared[0] &&
+                nest->parallel.shared[1]);
+    nest = analyzed(PARALLEL("", LOOP(i) LOOP(j) "y[i] += x[j];"), 1600);
+    assert_near(nest->misses[0].total, 2 * 200, 0.01);
+    assert_near(nest->parallel.misses[0], 4 * 200 + 200, 0.02);
+    assert_true(nest->parallel.false_sharing == 0);
+}
+
+TEST(short_chunks_share_lines_falsely) {
+    const tw_nest_report *nest =
+        advised(PARALLEL("schedule(static, 1)", LOOP(i) "y[i] = x[i];"), 80000);
+    assert_near(nest->parallel.false_sharing, 70000, 0.02);
+    assert_true(nest->parallel.true_sharing == 0);
+    assert_int_equal(nest->advice[0].kind, TW_ADVICE_SHARING);
+    nest = advised(PARALLEL("schedule(static, 8)", LOOP(i) "y[i] = x[i];"), 80000);
+    assert_true(nest->parallel.false_sharing == 0 && nest->advice_count == 0);
+}
+
+TEST(impossible_caches_are_refused) {
+    tw_analysis *none;
+    tw_analysis_options options = {.cache_levels = 1, .caches = {{32768, 48, 8}}};
+    assert_fails(tw_analyze("x.c", &options, &none), TW_BAD_INPUT, "power of two");
+    options.caches[0] = (tw_cache){32768, 64, 7};
+    assert_fails(tw_analyze("x.c", &options, &none), TW_BAD_INPUT, "no whole number of sets");
+    options.caches[0] = (tw_cache){32768, 64, 0};
+    assert_fails(tw_analyze("x.c", &options, &none), TW_BAD_INPUT, "0 ways");
+    assert_null(none);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_product_of_any_size_has_its_textbook_misses),
+        cmocka_unit_test(arrays_past_the_limit_are_skipped),
+        cmocka_unit_test(columns_conflict_at_a_power_of_two),
+        cmocka_unit_test(the_curve_falls_where_the_data_fit),
+        cmocka_unit_test(a_fully_associative_cache_is_full_at_its_size),
+        cmocka_unit_test(advice_predicts_what_the_rewritten_loops_do),
+        cmocka_unit_test(no_advice_breaks_a_dependence),
+        cmocka_unit_test(each_private_cache_fetches_what_threads_share),
+        cmocka_unit_test(short_chunks_share_lines_falsely),
+        cmocka_unit_test(impossible_caches_are_refused)};
+    int failures = RUN_TESTS(tests);
+    tw_analysis_free(analysis);
+    return failures;
+}
