@@ -61,7 +61,7 @@ static double advise_on_rows(tw_adviser *adviser) {
     round_arrays all = find_round_arrays(study);
     if (!all.names)
         return seconds;
-    tw_change change = {.padding = {all.variables, study->analysis->caches[0].line_bytes}};
+    tw_change change = {.padding = {all.variables, study->analysis->caches[0].line_bytes, 0}};
     tw_try_change(adviser, &change);
     tw_advice *advice = tw_recommend(adviser, &change, seconds);
     if (!advice)

@@ -165,7 +165,8 @@ static bool widen_for_tiles(tw_adviser *adviser, tw_change *base) {
 }
 
 static tw_change best_tiles(tw_adviser *adviser, tw_change base) {
-    tw_change best = {.seconds = INFINITY};
+    tw_change best = base;
+    best.seconds = INFINITY;
     if (widen_for_tiles(adviser, &base))
         try_shapes(adviser, base, &best);
     for (int innermost = 0; innermost < 2 && isfinite(best.seconds); innermost++) {

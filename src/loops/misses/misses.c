@@ -104,7 +104,8 @@ static void draw_curve(predictor *p, int64_t allowance) {
 tw_prediction tw_predict_misses(tw_splitter *splitter, const tw_trial *trial) {
     tw_trace trace =
         tw_trace_nest(splitter, trial->placements, &trial->order, trial->caches[0].line_bytes);
-    predictor p = {.hierarchy = {&trace, trial->levels, trial->caches}};
+    predictor p = {
+        .hierarchy = {.trace = &trace, .levels = trial->levels, .caches = trial->caches}};
     p.prediction.by_reference = tw_arena_take(splitter->arena, splitter->nest->reference_count,
                                               sizeof *p.prediction.by_reference);
     if (splitter->refusal)
