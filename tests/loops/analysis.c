@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 static const tw_analysis_options USUAL = {
-    .cache_levels = 2, .caches = {{32768, 64, 8}, {524288, 64, 8}}, .threads = 4};
+    .cache_levels = 2, .caches = {{32768, 64, 8, 0}, {524288, 64, 8, 0}}, .threads = 4};
 
 static tw_analysis *analysis;
 
@@ -100,7 +100,7 @@ TEST(the_curve_falls_where_the_data_fit) {
 TEST(a_fully_associative_cache_is_full_at_its_size) {
     static const char source[] =
         "void f(long n, double *x) { for (int t = 0; t < 10; t++)" LOOP(i) "x[i] *= 2; }";
-    tw_analysis_options options = {.cache_levels = 1, .caches = {{1 << 23, 64, 1 << 17}}};
+    tw_analysis_options options = {.cache_levels = 1, .caches = {{1 << 23, 64, 1 << 17, 0}}};
     assert_near(analyze_with(options, source, 1040000)->misses[0].total, 130000, 0.001);
     assert_near(analyze_with(options, source, 1060000)->misses[0].capacity, 9 * 132500, 0.01);
 }
@@ -164,11 +164,11 @@ TEST(short_chunks_share_lines_falsely) {
 
 TEST(impossible_caches_are_refused) {
     tw_analysis *none;
-    tw_analysis_options options = {.cache_levels = 1, .caches = {{32768, 48, 8}}};
+    tw_analysis_options options = {.cache_levels = 1, .caches = {{32768, 48, 8, 0}}};
     assert_fails(tw_analyze("x.c", &options, &none), TW_BAD_INPUT, "power of two");
-    options.caches[0] = (tw_cache){32768, 64, 7};
+    options.caches[0] = (tw_cache){32768, 64, 7, 0};
     assert_fails(tw_analyze("x.c", &options, &none), TW_BAD_INPUT, "no whole number of sets");
-    options.caches[0] = (tw_cache){32768, 64, 0};
+    options.caches[0] = (tw_cache){32768, 64, 0, 0};
     assert_fails(tw_analyze("x.c", &options, &none), TW_BAD_INPUT, "0 ways");
     assert_null(none);
 }
