@@ -187,11 +187,13 @@ static const char *with_conditions(tw_arena *arena, const char *text, tw_verdict
     return text;
 }
 
-static void describe(tw_adviser *adviser, const tw_change *change, tw_advice *advice) {
+/* An order is told from the outermost loop, and tiles from the first loop that they concern. */
+static void describe(tw_adviser *adviser, const tw_change *change, tw_advice_kind kind,
+                     tw_advice *advice) {
     tw_arena *arena = adviser->study->splitter.arena;
     tw_band band = change->order.band;
     const char *order = NULL, *tiles = NULL;
-    for (int k = band.from; k <= band.innermost->depth; k++) {
+    for (int k = kind == TW_ADVICE_TILES ? band.from : 0; k <= band.innermost->depth; k++) {
         int depth = change->order.reordering.order[k];
         const tw_loop *loop = &tw_node_ancestor(band.innermost, depth)->loop;
         int64_t size = change->order.reordering.tile[depth];
@@ -202,7 +204,7 @@ static void describe(tw_adviser *adviser, const tw_change *change, tw_advice *ad
             tiles = tw_add_to_list(arena, tiles,
                                    tw_arena_print(arena, "%s by %" PRId64, loop->iterator, size));
     }
-    advice->kind = tiles ? TW_ADVICE_TILES : TW_ADVICE_ORDER;
+    advice->kind = kind;
     advice->line = band.innermost->place.line;
     const char *text =
         tiles ? tw_arena_print(arena, "tile %s, with the loops %s inside a tile", tiles, order)
@@ -214,12 +216,12 @@ static void advise_on_band(tw_adviser *adviser, const tw_node *innermost) {
     tw_change ordered = best_order(adviser, innermost);
     tw_advice *advice = tw_recommend(adviser, &ordered, adviser->study->report->roofline.seconds);
     if (advice)
-        describe(adviser, &ordered, advice);
+        describe(adviser, &ordered, TW_ADVICE_ORDER, advice);
     else
         ordered = unchanged(adviser, innermost);
     tw_change tiled = best_tiles(adviser, ordered);
     if ((advice = tw_recommend(adviser, &tiled, ordered.seconds)))
-        describe(adviser, &tiled, advice);
+        describe(adviser, &tiled, TW_ADVICE_TILES, advice);
 }
 
 /* Whether a loop holds none but such short ones as a filter's taps or a cell's components. */

@@ -31,6 +31,11 @@ static int64_t checked_bytes(tw_splitter *splitter, double bytes) {
     return 0;
 }
 
+/* What glibc's aligned_alloc takes: a header, and for a block that it maps apart a page as well. */
+static int64_t allocated_bytes(int64_t bytes) {
+    return tw_round_up(bytes + 16, TW_PAGE_BYTES) + (bytes >= 128 << 10 ? TW_PAGE_BYTES : 0);
+}
+
 static void add_use(array *a, const tw_node *node, const tw_reference *reference,
                     tw_placement *placement) {
     use found = {.reference = reference, .placement = placement};
@@ -83,7 +88,7 @@ static void space_pointed_rows(const array *a) {
             continue;
         int64_t stride = length_of_rows(a, d);
         if (first->subscripts[d].spacing == TW_BUFFERS)
-            stride = tw_round_up(stride, TW_PAGE_BYTES) + TW_PAGE_BYTES;
+            stride = allocated_bytes(stride);
         for (int u = 0; u < a->use_count; u++)
             a->uses[u].placement->strides[d] = stride;
     }
@@ -113,14 +118,14 @@ static void shift_buffers(const use *u, int64_t bytes) {
             u->placement->strides[d] += bytes;
 }
 
-/* Gives the end of the array. An allocator keeps a header before each block, which costs a page. */
+/* Gives the end of the array. */
 static int64_t place(const array *a, const tw_variable *variable, int64_t free, int64_t shift) {
     tw_bounds bytes = reach(a, 0);
     int64_t start = tw_round_up(free - tw_min(bytes.low, 0), TW_PAGE_BYTES) + shift;
     for (int u = 0; u < a->use_count; u++)
         a->uses[u].placement->start = start + a->uses[u].reference->offset;
     int64_t size = variable->bytes ? tw_max(bytes.high, size_value(a->splitter, variable->bytes))
-                                   : bytes.high + TW_PAGE_BYTES;
+                                   : allocated_bytes(bytes.high);
     return checked_bytes(a->splitter, (double)start + size);
 }
 
