@@ -7,9 +7,9 @@
 
 #include <stdlib.h>
 
-/* Work for the misses of one function's nests: about a quarter of a second. It is counted in steps,
- * not timed, so that the figures are the same on any machine. */
-#define ALLOWANCE INT64_C(20000000)
+/* Work for the misses of one function's nests: at most about a quarter of a second. It is counted
+ * in steps, not timed, so that the figures are the same on any machine. */
+#define ALLOWANCE INT64_C(22000000)
 
 typedef struct job {
     tw_arena arena;

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static const double SHARE_OF_WORK = 0.12, PRECISION = 0.01;
+static const double SHARE_OF_WORK = 0.07, PRECISION = 0.01;
 
 static bool has_parallel_loop(const tw_nest *nest) {
     for (int k = 0; k < nest->loop_count; k++)

@@ -6,35 +6,35 @@
 #include <stdlib.h>
 
 /* Shares of the study's allowance of work, and standard errors. */
-static const double ALL_ROUGH_TRIALS = 0.6, ROUGH_TRIAL = 0.025, CLOSE_TRIAL = 0.08;
+static const double ALL_ROUGH_TRIALS = 0.35, ROUGH_TRIAL = 0.02, CLOSE_TRIAL = 0.06;
 static const double ROUGH = 0.04, CLOSE = 0.01;
 
-/* A change may be past a limit that the nest itself is within, so it has a splitter of its own. */
-static tw_prediction predict(const tw_study *study, tw_change *change, double share,
-                             double precision) {
-    tw_splitter splitter = study->splitter;
-    tw_trial trial = tw_plain_trial(study, share, precision);
+/* The study is a copy, as a change may be past a limit that the nest itself is within. */
+static tw_prediction predict(tw_study study, tw_change *change, double share, double precision) {
+    if (change->expands)
+        tw_expand_temporaries(&study, change->order.band);
+    if (change->expands || change->padding.variables || change->padding.shift_bytes)
+        study.placements = tw_lay_out(&study.splitter, change->padding);
+    tw_trial trial = tw_plain_trial(&study, share, precision);
     trial.order = change->order;
-    if (change->padding.variables || change->padding.shift_bytes)
-        trial.placements = tw_lay_out(&splitter, change->padding);
-    tw_prediction prediction = tw_predict_misses(&splitter, &trial);
-    change->seconds = splitter.refusal
+    tw_prediction prediction = tw_predict_misses(&study.splitter, &trial);
+    change->seconds = study.splitter.refusal
                           ? INFINITY
-                          : tw_place_on_roofline(study, &change->order, prediction.misses).seconds;
+                          : tw_place_on_roofline(&study, &change->order, prediction.misses).seconds;
     return prediction;
 }
 
 void tw_try_change(tw_adviser *adviser, tw_change *change) {
     change->seconds = INFINITY;
     if (*adviser->study->splitter.work < adviser->last_work)
-        predict(adviser->study, change, ROUGH_TRIAL, ROUGH);
+        predict(*adviser->study, change, ROUGH_TRIAL, ROUGH);
 }
 
 tw_advice *tw_recommend(tw_adviser *adviser, tw_change *change, double rival_seconds) {
     const tw_study *study = adviser->study;
     if (change->seconds * TW_WORTHWHILE > rival_seconds)
         return NULL;
-    tw_prediction prediction = predict(study, change, CLOSE_TRIAL, CLOSE);
+    tw_prediction prediction = predict(*study, change, CLOSE_TRIAL, CLOSE);
     if (change->seconds * TW_WORTHWHILE > rival_seconds)
         return NULL;
     tw_advice *advice = TW_APPEND(study->splitter.arena, adviser->advice, adviser->advice_count);

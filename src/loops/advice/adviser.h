@@ -18,6 +18,7 @@ tw_status tw_advise(tw_study *study);
 typedef struct tw_change {
     tw_order order;
     tw_padding padding;
+    bool expands;   /* the order needs temporaries to become arrays */
     double seconds; /* once tried; infinite if it could not be */
 } tw_change;
 
@@ -27,6 +28,9 @@ void tw_try_change(tw_adviser *adviser, tw_change *change);
 /* A closer trial. Null unless it beats `rival_seconds` by enough to be worth a user's time; else
  * advice with its gain and misses filled in. */
 tw_advice *tw_recommend(tw_adviser *adviser, tw_change *change, double rival_seconds);
+
+/* Gives a copy of a study a nest of its own, in which those temporaries are arrays. */
+void tw_expand_temporaries(tw_study *study, tw_band band);
 
 void tw_advise_on_loops(tw_adviser *adviser);
 void tw_advise_on_padding(tw_adviser *adviser);

@@ -23,6 +23,24 @@ static tw_verdict verdict_on(tw_adviser *adviser, const tw_change *change) {
     return tw_judge_reordering(adviser->dependences, change->order.band, &change->order.reordering);
 }
 
+static bool is_legal(tw_adviser *adviser, tw_change *change) {
+    tw_verdict verdict = verdict_on(adviser, change);
+    change->expands = verdict.expanded != NULL;
+    return verdict.legal;
+}
+
+/* Loops over tiles stay where they are, and so does all that is around them. */
+static int first_movable(const tw_node *innermost) {
+    int first = tw_max(0, innermost->depth + 1 - LONGEST_BAND);
+    for (const tw_node *loop = innermost; loop->depth > first; loop = loop->parent)
+        for (const tw_node *outer = loop->parent; outer && outer->depth >= first;
+             outer = outer->parent)
+            if (loop->loop.first->counters >> outer->depth & 1 &&
+                (outer->loop.step->op != TW_NUMBER || outer->loop.step->value > 1))
+                first = outer->depth + 1;
+    return first;
+}
+
 static tw_change unchanged(const tw_adviser *adviser, const tw_node *innermost) {
     tw_change change = {.order.band = {innermost, innermost->depth},
                         .seconds = adviser->study->report->roofline.seconds};
@@ -57,6 +75,7 @@ static void move_to_end(tw_order *order, int depth) {
     loops[last] = depth;
 }
 
+/* Of equal orders, the one that moves fewer loops comes first. */
 static int by_lines(const void *first, const void *second) {
     const candidate *a = first, *b = second;
     return a->lines != b->lines ? (a->lines > b->lines) - (a->lines < b->lines)
@@ -65,7 +84,7 @@ static int by_lines(const void *first, const void *second) {
 
 /* Each choice of the two innermost loops, unless its innermost is worse than today's. */
 static int list_orders(const tw_adviser *adviser, const tw_node *innermost, candidate *orders) {
-    int last = innermost->depth, first = tw_max(0, last + 1 - LONGEST_BAND), count = 0;
+    int last = innermost->depth, first = first_movable(innermost), count = 0;
     double lines[TW_MAX_LOOP_DEPTH];
     for (int depth = first; depth <= last; depth++)
         lines[depth] = lines_a_step(adviser->study, innermost, depth);
@@ -80,7 +99,7 @@ static int list_orders(const tw_adviser *adviser, const tw_node *innermost, cand
             for (*from = 0; *from < last && change.order.reordering.order[*from] == *from;)
                 ++*from;
             if (*from < last)
-                orders[count++] = (candidate){change, lines[inner] + lines[next] / 16};
+                orders[count++] = (candidate){change, lines[inner]};
         }
     qsort(orders, count, sizeof *orders, by_lines);
     return count;
@@ -100,7 +119,7 @@ static tw_change best_order(tw_adviser *adviser, const tw_node *innermost) {
     int count = list_orders(adviser, innermost, orders);
     tw_change best = unchanged(adviser, innermost);
     for (int k = 0, tried = 0; k < count && tried < MOST_ORDERS; k++)
-        if (verdict_on(adviser, &orders[k].change).legal) {
+        if (is_legal(adviser, &orders[k].change)) {
             try_instead(adviser, orders[k].change, &best);
             tried++;
         }
@@ -127,7 +146,7 @@ static void try_shapes(tw_adviser *adviser, tw_change base, tw_change *best) {
         for (int size = FIRST_TILES; size <= OTHER_TILES; size *= OTHER_TILES / FIRST_TILES) {
             tw_change change = base;
             if (set_tiles(adviser, &change.order, shapes[k][0], shapes[k][1], size) &&
-                verdict_on(adviser, &change).legal)
+                is_legal(adviser, &change))
                 try_instead(adviser, change, best);
         }
 }
@@ -152,11 +171,11 @@ static bool try_scaled(tw_adviser *adviser, tw_change *best, bool innermost, dou
 static bool widen_for_tiles(tw_adviser *adviser, tw_change *base) {
     int last = base->order.band.innermost->depth;
     int end = tw_min(base->order.band.from, last - 1);
-    for (int from = tw_max(0, last + 1 - LONGEST_BAND); from <= end; from++) {
+    for (int from = first_movable(base->order.band.innermost); from <= end; from++) {
         tw_change change = *base;
         change.order.band.from = from;
         if (set_tiles(adviser, &change.order, from + 1, last, SMALLEST_TILE) &&
-            verdict_on(adviser, &change).legal) {
+            is_legal(adviser, &change)) {
             base->order.band.from = from;
             return true;
         }
@@ -171,7 +190,8 @@ static tw_change best_tiles(tw_adviser *adviser, tw_change base) {
         try_shapes(adviser, base, &best);
     for (int innermost = 0; innermost < 2 && isfinite(best.seconds); innermost++) {
         double factor = try_scaled(adviser, &best, innermost, 2) ? 2 : 0.5;
-        while (try_scaled(adviser, &best, innermost, factor))
+        while (try_scaled(adviser, &best, innermost, factor) ||
+               try_scaled(adviser, &best, innermost, factor * factor))
             continue;
     }
     return best;

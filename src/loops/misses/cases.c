@@ -85,11 +85,7 @@ static tw_constraint *constraint_on(tw_case *c, int count) {
         if (same)
             return &c->constraints[k];
     }
-    tw_constraint *added = &c->constraints[c->polytope.constraint_count++];
-    *added = (tw_constraint){.range = {-TW_FAR, TW_FAR}, .term_count = count, .terms = terms};
-    for (int t = 0; t < count; t++)
-        added->unknowns |= tw_bit(terms[t].unknown);
-    return added;
+    return tw_polytope_add(&c->polytope, (tw_constraint){{-TW_FAR, TW_FAR}, 0, count, terms});
 }
 
 /* Requires 0 <= value <= high. */

@@ -5,8 +5,6 @@
 #include "loops/misses/polytope.h"
 #include "loops/model/model.h"
 
-enum { TW_MAX_CONSTRAINTS = 64 };
-
 typedef struct tw_linear {
     int64_t constant;
     int64_t factors[TW_MAX_UNKNOWNS];

@@ -124,6 +124,7 @@ static void gather_span(gathering *g, const tw_box *box, tw_bounds span) {
 /* In the box, times equal `after` up to the index if `on_after`, and so for `before`. */
 static void follow(gathering *g, const tw_box *box, int index, bool on_after, bool on_before) {
     const tw_stream *stream = g->stream;
+    ++*g->trace->work;
     int64_t low = on_after ? g->after->at[index] : -TW_FAR;
     int64_t high = on_before ? g->before->at[index] : TW_FAR;
     if (index == g->trace->slot_index) {
@@ -144,12 +145,18 @@ static void follow(gathering *g, const tw_box *box, int index, bool on_after, bo
         follow(g, part, index + 1, false, true);
 }
 
-/* Most streams of a long nest lie in other loops, which their fixed parts show at once. */
-static bool lies_elsewhere(const gathering *g, int shared) {
-    for (int k = 0; k < shared; k++)
-        if (g->stream->ticks[k].unknown < 0 && g->stream->ticks[k].constant != g->after->at[k])
-            return true;
-    return false;
+/* The part of the stream that has the start which the two times share. */
+static bool enter_stream(const gathering *g, int shared, tw_box *box) {
+    const tw_stream *stream = g->stream;
+    ++*g->trace->work;
+    tw_box_copy(&stream->polytope, box, &stream->box);
+    for (int k = 0; k < shared; k++) {
+        int unknown = stream->ticks[k].unknown;
+        int64_t value = g->after->at[k] - stream->ticks[k].constant;
+        if (unknown < 0 ? value != 0 : !tw_box_confine(box, unknown, value, value))
+            return false;
+    }
+    return tw_box_narrow(&stream->polytope, box);
 }
 
 int tw_gather_crowd(const tw_trace *trace, tw_set set, const tw_time *after, const tw_time *before,
@@ -168,8 +175,9 @@ int tw_gather_crowd(const tw_trace *trace, tw_set set, const tw_time *after, con
     int shared = tw_min(tw_times_part_at(trace, after, before), trace->slot_index);
     for (int s = 0; s < trace->stream_count && !is_done(&g); s++) {
         g.stream = trace->streams[s];
-        if (!lies_elsewhere(&g, shared))
-            follow(&g, &g.stream->box, 0, true, true);
+        tw_box box;
+        if (enter_stream(&g, shared, &box))
+            follow(&g, &box, shared, true, true);
     }
     return is_done(&g) ? enough : crowd->size;
 }

@@ -60,7 +60,7 @@ static void add_misses(tw_misses *sum, tw_misses more) {
 }
 
 static void attribute_misses(predictor *p, const tw_trial *trial) {
-    int64_t allowance = trial->allowance / 6 / trial->levels;
+    int64_t allowance = trial->allowance / 10 / trial->levels;
     for (const tw_tally *t = p->survey.tallies; t < p->survey.tallies + p->survey.tally_count; t++)
         for (int level = 0; level < trial->levels; level++) {
             double total = t->counts[MISS + level], repeated = t->counts[REPEATED_MISS + level];
@@ -121,6 +121,6 @@ tw_prediction tw_predict_misses(tw_splitter *splitter, const tw_trial *trial) {
     memcpy(p.prediction.errors, p.survey.errors, sizeof p.survey.errors);
     attribute_misses(&p, trial);
     if (trial->detailed)
-        draw_curve(&p, trial->allowance / 6);
+        draw_curve(&p, trial->allowance / 12);
     return p.prediction;
 }

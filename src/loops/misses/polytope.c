@@ -6,7 +6,7 @@
 /* Constraints that contradict each other in a ring shrink a box by one value a round. */
 enum { MOST_ROUNDS = 16, MOST_TRIALS = 2000 };
 
-static inline tw_bounds sum_range(const tw_term *terms, int count, const tw_box *box) {
+static inline tw_bounds sum_bounds(const tw_term *terms, int count, const tw_box *box) {
     tw_bounds sum = {0, 0};
     for (int k = 0; k < count; k++) {
         tw_bounds range = box->of[terms[k].unknown];
@@ -18,16 +18,27 @@ static inline tw_bounds sum_range(const tw_term *terms, int count, const tw_box 
 }
 
 tw_bounds tw_sum_bounds(const tw_term *terms, int count, const tw_box *box) {
-    return sum_range(terms, count, box);
+    return sum_bounds(terms, count, box);
+}
+
+tw_constraint *tw_polytope_add(tw_polytope *polytope, tw_constraint constraint) {
+    for (int t = 0; t < constraint.term_count; t++) {
+        constraint.unknowns |= tw_bit(constraint.terms[t].unknown);
+        polytope->concerns[constraint.terms[t].unknown] |= tw_bit(polytope->constraint_count);
+    }
+    polytope->constraints[polytope->constraint_count] = constraint;
+    return &polytope->constraints[polytope->constraint_count++];
 }
 
 static inline int64_t steps_within(int64_t room, int64_t step) {
     return room < step ? 0 : step == 1 ? room : room / step;
 }
 
-/* A term can rise above its least value by no more than the whole sum can, and so for falling. */
-static inline bool apply(const tw_constraint *constraint, tw_box *box) {
-    tw_bounds sum = sum_range(constraint->terms, constraint->term_count, box);
+/* A term can rise above its least value by no more than the whole sum can, and so for falling.
+ * Adds to `pending` the constraints that may then say more: this one too, if it had to round. */
+static inline bool apply(const tw_polytope *polytope, int c, tw_box *box, uint64_t *pending) {
+    const tw_constraint *constraint = &polytope->constraints[c];
+    tw_bounds sum = sum_bounds(constraint->terms, constraint->term_count, box);
     int64_t rise = constraint->range.high - sum.low, fall = sum.high - constraint->range.low;
     if (rise < 0 || fall < 0)
         return false;
@@ -43,23 +54,26 @@ static inline bool apply(const tw_constraint *constraint, tw_box *box) {
                              span > up ? range->low + steps_within(up, step) : range->high};
         if (range->low > range->high)
             return false;
-        box->changed |= tw_bit(term.unknown);
+        *pending |= polytope->concerns[term.unknown] & ~(step == 1 ? tw_bit(c) : 0);
     }
     return true;
 }
 
 bool tw_box_narrow(const tw_polytope *polytope, tw_box *box) {
+    uint64_t pending = 0;
+    for (; box->changed; box->changed &= box->changed - 1)
+        pending |= polytope->concerns[__builtin_ctzll(box->changed)];
     int steps = 1;
     bool possible = true;
-    for (int round = 0; possible && box->changed && round < MOST_ROUNDS; round++) {
-        uint64_t changed = box->changed;
-        box->changed = 0;
-        for (int c = 0; possible && c < polytope->constraint_count; c++)
-            if (polytope->constraints[c].unknowns & (changed | box->changed)) {
-                possible = apply(&polytope->constraints[c], box);
-                steps++;
-            }
-    }
+    for (int round = 0; possible && pending && round < MOST_ROUNDS; round++)
+        for (uint64_t due = pending; possible && due; steps++) {
+            int c = __builtin_ctzll(due);
+            pending &= ~tw_bit(c);
+            possible = apply(polytope, c, box, &pending);
+            due = pending & (~UINT64_C(1) << c);
+        }
+    for (; pending; pending &= pending - 1)
+        box->changed |= polytope->constraints[__builtin_ctzll(pending)].unknowns;
     *polytope->work += steps;
     return possible;
 }
@@ -119,7 +133,7 @@ uint64_t tw_box_tangles(const tw_polytope *polytope, int count, const tw_box *bo
     *tiles = 0;
     for (int c = 0; c < count; c++) {
         const tw_constraint *constraint = &polytope->constraints[c];
-        tw_bounds sum = sum_range(constraint->terms, constraint->term_count, box);
+        tw_bounds sum = sum_bounds(constraint->terms, constraint->term_count, box);
         if (sum.low >= constraint->range.low && sum.high <= constraint->range.high)
             continue;
         uint64_t tile = box->changed ? 0 : tile_number(constraint) & ~(wanted | *tiles);

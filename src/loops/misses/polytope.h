@@ -11,7 +11,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { TW_MAX_UNKNOWNS = 48 };
+enum { TW_MAX_UNKNOWNS = 48, TW_MAX_CONSTRAINTS = 64 };
 
 /* No sum in a constraint reaches this, so that sums of a few of them cannot overflow. */
 #define TW_FAR (INT64_C(1) << 60)
@@ -35,7 +35,8 @@ typedef struct tw_constraint {
 
 typedef struct tw_polytope {
     int unknown_count, constraint_count;
-    const tw_constraint *constraints;
+    tw_constraint *constraints;
+    uint64_t concerns[TW_MAX_UNKNOWNS]; /* a bit for each constraint that has this unknown */
     int64_t *work; /* counts steps: a clock that runs the same on every machine */
 } tw_polytope;
 
@@ -61,6 +62,9 @@ static inline bool tw_box_confine(tw_box *box, int unknown, int64_t low, int64_t
     }
     return range->low <= range->high;
 }
+
+/* There has to be room for it. Its `unknowns` are filled in. */
+tw_constraint *tw_polytope_add(tw_polytope *polytope, tw_constraint constraint);
 
 tw_bounds tw_sum_bounds(const tw_term *terms, int count, const tw_box *box);
 

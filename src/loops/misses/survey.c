@@ -138,6 +138,14 @@ static double doubt(const surveyor *s, const progress *p) {
     return worst;
 }
 
+/* Most of the allowance is kept for totals that are still far from certain. */
+static bool is_good_enough(const surveyor *s) {
+    bool enough = s->last_work - *s->trace->work < 0.65 * s->question->allowance;
+    for (int e = 0; e < s->question->steering; e++)
+        enough = enough && s->survey.errors[e] <= 5 * s->question->precision;
+    return enough;
+}
+
 /* False once the totals are certain enough. */
 static bool draw_where_needed(surveyor *s) {
     double doubts = 0, greatest = 0;
@@ -167,7 +175,7 @@ static void finish_if_small(surveyor *s) {
     double work = 0;
     for (const progress *p = s->progress; p < s->progress + s->survey.tally_count; p++)
         work += p->exact ? 0 : population(p) * p->work / p->draws;
-    for (int t = 0; t < s->survey.tally_count && work < s->question->allowance / 2.0; t++)
+    for (int t = 0; t < s->survey.tally_count && work < s->question->allowance / 3.0; t++)
         if (!s->progress[t].exact)
             draw_all(s, t);
 }
@@ -178,13 +186,13 @@ tw_survey tw_take_survey(tw_arena *arena, const tw_trace *trace, const tw_questi
     for (int k = 0; k < trace->stream_count; k++)
         list_strata(&s, trace->streams[k]);
     s.progress = TW_NEW(arena, progress, s.survey.tally_count);
-    for (int draw = 0; draw < FIRST_DRAWS && *trace->work - started <= question->allowance / 3;
+    for (int draw = 0; draw < FIRST_DRAWS && *trace->work - started <= question->allowance / 4;
          draw++)
         for (int t = 0; t < s.survey.tally_count; t++)
             draw_more(&s, t, 1);
     finish_if_small(&s);
     do
         add_up(&s);
-    while (!is_spent(&s) && draw_where_needed(&s));
+    while (!is_spent(&s) && !is_good_enough(&s) && draw_where_needed(&s));
     return s.survey;
 }

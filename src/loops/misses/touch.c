@@ -84,6 +84,7 @@ static void follow(search *s, const tw_box *box, int index) {
         search_iteration(s, box);
         return;
     }
+    ++*s->trace->work;
     int64_t now = s->from->at[index];
     tw_box slice;
     const tw_box *part = tw_slice_time(stream, &slice, box, index, now, now);
@@ -104,6 +105,6 @@ bool tw_nearest_touch(const tw_trace *trace, tw_bounds bytes, const tw_time *fro
         s.stream = trace->streams[k];
         follow(&s, &s.stream->box, 0);
     }
-    *trace->work += 1 + trace->stream_count / 4;
+    *trace->work += 1 + trace->stream_count / 2;
     return s.found;
 }

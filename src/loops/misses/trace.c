@@ -72,15 +72,16 @@ static tw_linear address_of(tw_case *c, const tracer *t) {
 }
 
 /* The box alone keeps a constraint on one unknown, and one that all of it meets. */
-static int drop_idle_constraints(tw_case *c) {
-    int count = 0, last = c->polytope.constraint_count - 1;
+static void drop_idle_constraints(tw_case *c) {
+    int last = c->polytope.constraint_count - 1;
+    c->polytope.constraint_count = 0;
+    memset(c->polytope.concerns, 0, sizeof c->polytope.concerns);
     for (int k = 0; k <= last; k++) {
         tw_constraint constraint = c->constraints[k];
         tw_bounds sum = tw_sum_bounds(constraint.terms, constraint.term_count, &c->box);
         if (k == last || sum.low < constraint.range.low || sum.high > constraint.range.high)
-            c->constraints[count++] = constraint;
+            tw_polytope_add(&c->polytope, constraint);
     }
-    return count;
 }
 
 static bool same_constraint(const tw_constraint *a, const tw_constraint *b) {
@@ -103,10 +104,6 @@ static bool same_stream(const tw_stream *a, const tw_stream *b) {
     return same;
 }
 
-static void *duplicate(tw_arena *arena, const void *items, int count, size_t size) {
-    return memcpy(tw_arena_take(arena, count, size), items, count * size);
-}
-
 static void order_unknowns(tw_stream *stream) {
     uint64_t listed = 0;
     int count = 0;
@@ -123,13 +120,13 @@ static tw_stream *keep_stream(tracer *t, const tw_stream *found) {
     for (int s = 0; s < t->trace.stream_count; s++)
         if (same_stream(t->trace.streams[s], found))
             return t->trace.streams[s];
-    tw_stream *stream = duplicate(t->arena, found, 1, sizeof *found);
+    tw_stream *stream = TW_COPY(t->arena, found, 1);
     int count = found->polytope.constraint_count;
-    tw_constraint *kept = duplicate(t->arena, found->polytope.constraints, count, sizeof *kept);
+    tw_constraint *kept = TW_COPY(t->arena, found->polytope.constraints, count);
     for (int k = 0; k < count; k++)
-        kept[k].terms = duplicate(t->arena, kept[k].terms, kept[k].term_count, sizeof(tw_term));
+        kept[k].terms = TW_COPY(t->arena, kept[k].terms, kept[k].term_count);
     stream->polytope.constraints = kept;
-    stream->digits = duplicate(t->arena, found->digits, found->digit_count, sizeof(tw_term));
+    stream->digits = TW_COPY(t->arena, found->digits, found->digit_count);
     for (int d = 0; d < stream->digit_count; d++)
         stream->digit_unknowns |= tw_bit(stream->digits[d].unknown);
     order_unknowns(stream);
@@ -153,8 +150,8 @@ static void trace_case(tw_case *c, void *context) {
     found.address = tw_case_define(c, &address);
     if (c->empty)
         return;
+    drop_idle_constraints(c);
     found.polytope = c->polytope;
-    found.polytope.constraint_count = drop_idle_constraints(c);
     tw_box_copy(&c->polytope, &found.box, &c->box);
     tw_stream *stream = keep_stream(t, &found);
     *TW_APPEND(t->arena, stream->members, stream->member_count) =

@@ -42,6 +42,11 @@ void *tw_arena_take(tw_arena *arena, size_t count, size_t size) {
     return last->memory + last->used - units;
 }
 
+void *tw_arena_copy(tw_arena *arena, const void *items, size_t count, size_t size) {
+    void *copy = tw_arena_take(arena, count, size);
+    return count ? memcpy(copy, items, count * size) : copy;
+}
+
 /* The capacity is not stored: it is the next power of two. */
 void *tw_arena_grow(tw_arena *arena, void *items, int count, size_t size) {
     if (count & (count - 1)) {

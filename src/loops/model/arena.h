@@ -20,6 +20,11 @@ tw_status tw_arena_run(tw_arena *arena, tw_status (*work)(void *), void *context
 __attribute__((returns_nonnull)) void *tw_arena_take(tw_arena *arena, size_t count, size_t size);
 #define TW_NEW(arena, type, count) ((type *)tw_arena_take(arena, count, sizeof(type)))
 
+__attribute__((returns_nonnull)) void *tw_arena_copy(tw_arena *arena, const void *items,
+                                                     size_t count, size_t size);
+#define TW_COPY(arena, items, count)                                                               \
+    tw_arena_copy(arena, items, count, sizeof(__typeof__(*(items))))
+
 /* Makes room for one more item in an array of `count` that only this function has allocated. */
 __attribute__((returns_nonnull)) void *tw_arena_grow(tw_arena *arena, void *items, int count,
                                                      size_t size);
