@@ -44,3 +44,9 @@ tw_add_example_program(schemes schemes/main.c tilewright_schemes)
 foreach(model heat2d heat3d wave fdtd transport)
   tw_add_example_test(${model} "which is within" example_schemes ${model})
 endforeach()
+
+if(TARGET tilewright_loops)
+  tw_add_example_program(misses misses.c tilewright_loops)
+  tw_add_example_test(misses "^Line 9: 2\\.[0-9]*e\\+08 misses, most at b.k..j.\n .* as fast: "
+    example_misses ${CMAKE_CURRENT_SOURCE_DIR}/loops.c)
+endif()

@@ -119,7 +119,11 @@ void tw_chart_dot(FILE *page, const tw_chart *chart, const tw_dot *dot) {
     if (dot->detail)
         tw_html_element(page, "title", dot->detail);
     fputs("</circle>\n", page);
-    if (dot->name)
-        tw_svg_label(page, (tw_point){at.x, at.y + (dot->name_below ? 3 : -4)},
-                     dot->name_below ? TW_BELOW : TW_ABOVE, dot->name);
+    if (dot->name && dot->name_beside) {
+        bool is_near_key = at.x > 0.8 * tw_chart_size.x;
+        tw_svg_label(page, (tw_point){at.x + (is_near_key ? -3 : 3), at.y},
+                     is_near_key ? TW_LEFT : TW_RIGHT, dot->name);
+    } else if (dot->name) {
+        tw_svg_label(page, (tw_point){at.x, at.y - 4}, TW_ABOVE, dot->name);
+    }
 }

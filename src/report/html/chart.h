@@ -49,13 +49,13 @@ void tw_chart_line(FILE *page, const tw_chart *chart, const tw_series *series);
 /* A vertical line with its name at the top, such as a cache's size. Nothing outside the frame. */
 void tw_chart_threshold(FILE *page, const tw_chart *chart, double x, const char *name);
 
-/* A dot in the colour of a series' style. `name` stands above or below it, and `detail` shows under
- * the pointer; either may be null. */
+/* A dot in the colour of a series' style. `name` stands above or beside it, and `detail` shows
+ * under the pointer; either may be null. */
 typedef struct tw_dot {
     double x, y;
     int style;
     const char *name, *detail;
-    bool name_below;
+    bool name_beside;
 } tw_dot;
 
 void tw_chart_dot(FILE *page, const tw_chart *chart, const tw_dot *dot);

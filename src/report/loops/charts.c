@@ -8,7 +8,9 @@
 
 #include <math.h>
 
-enum { STYLES = 6, NEST_STYLE = 3, SINGLE_STYLE = 2, WIDEST_KEY = 15, MOST_LABELS = 12 };
+enum { STYLES = 6, WIDEST_KEY = 15, MOST_LABELS = 12 };
+
+static const int precision_styles[] = {[TW_DOUBLE] = 0, [TW_SINGLE] = 2};
 
 static void begin_figure(FILE *page, const tw_chart *chart, const char *description) {
     fputs("<figure><div class=\"chart\">", page);
@@ -184,7 +186,7 @@ static void draw_roof(FILE *page, const tw_chart *chart, const tw_ceilings *ceil
     double start = fmax(chart->x.from, chart->y.from / slope);
     tw_chart_line(page, chart,
                   &(tw_series){.name = precision == TW_SINGLE ? "single" : "double",
-                               .style = precision == TW_SINGLE ? SINGLE_STYLE : 0,
+                               .style = precision_styles[precision],
                                .row = row,
                                .count = 3,
                                .x = (double[]){start, peak / slope, chart->x.to},
@@ -201,10 +203,10 @@ typedef struct labels {
 } labels;
 
 static bool claim_room(labels *l, tw_point at, const char *name) {
-    const double letter_width = 7.5, line_height = 24;
+    const double letter_width = 7.5, line_height = 14;
     double width = letter_width * tw_printable_width(name);
     for (int i = 0; i < l->count; i++)
-        if (fabs(l->taken[i].at.x - at.x) < (l->taken[i].width + width) / 2 &&
+        if (fabs(l->taken[i].at.x - at.x) < fmax(l->taken[i].width, width) + 2 * letter_width &&
             fabs(l->taken[i].at.y - at.y) < line_height)
             return false;
     if (l->count == MOST_LABELS)
@@ -216,19 +218,20 @@ static bool claim_room(labels *l, tw_point at, const char *name) {
 
 static void draw_nests(FILE *page, const tw_chart *chart, const tw_study *study,
                        const tw_version *version, labels *l) {
-    int style = study->compares ? style_of(study, version) : NEST_STYLE;
+    int version_style = style_of(study, version);
     for (int i = 0; i < version->nest_count; i++) {
         const tw_nest_report *nest = version->ranking[i];
         const tw_roofline *roofline = &nest->roofline;
         if (!is_on_roofline(roofline))
             continue;
+        int style = study->compares ? version_style : precision_styles[roofline->precision];
         tw_text name = study->compares ? tw_shortened(version->name.text, 2 * WIDEST_KEY)
                                        : tw_text_of("line %d", nest->line);
         tw_text detail =
             tw_text_of("%s, in %s: %s, limited by %s", name.text, nest->function,
                        tw_text_rate(roofline->flops_per_second, "FLOP").text, roofline->limit);
         tw_dot dot = {roofline->intensity, roofline->flops_per_second / 1e9, style < 0 ? 0 : style,
-                      .detail = detail.text, .name_below = true};
+                      .detail = detail.text, .name_beside = true};
         if (claim_room(l, tw_chart_place(chart, dot.x, dot.y), name.text))
             dot.name = name.text;
         fprintf(page, "<a href=\"#%s\">", tw_nest_anchor(study, version, nest).text);

@@ -14,6 +14,7 @@ enum { TABLE_ROWS = 12, OPEN_NESTS = 3 };
 static const char style[] =
     "body{max-width:960px}\n"
     "a{color:#2f7fc1}\n"
+    "svg a{color:inherit}\n"
     "code,.listing{font:13px/1.55 ui-monospace,Menlo,Consolas,'DejaVu Sans Mono',monospace}\n"
     "summary{cursor:pointer}\n"
     ".advice,.skipped,.assumed{padding:.3em .8em;border-left:4px solid}\n"
@@ -21,20 +22,23 @@ static const char style[] =
     ".skipped{border-color:var(--dim);background:var(--faint)}\n"
     ".assumed{border-color:#e69f00;background:#e69f0028}\n"
     ".assumed::first-letter{text-transform:uppercase}\n"
+    ".assumed code{display:inline-block;margin-right:.4em}\n"
     ".note{font-size:13px;color:var(--dim)}\n"
     ".chart{overflow-x:auto}\n"
     ".chart svg{display:block;width:100%;min-width:680px;max-width:880px;height:auto}\n"
     ".part{border:1px solid var(--rule);border-radius:6px;padding:.5em 14px;margin:.7em 0}\n"
     ".part>summary{font-weight:600}\n"
     ".part details>summary{color:var(--dim)}\n"
-    ".listing{overflow-x:auto;border:1px solid var(--rule);border-radius:6px;margin:.6em 0}\n"
-    ".listing>div{min-width:max-content}\n"
-    ".listing p{font-family:system-ui,sans-serif;margin:2px 0;contain:inline-size}\n"
+    ".listing{overflow-x:auto;container-type:inline-size;"
+    "border:1px solid var(--rule);border-radius:6px;margin:.6em 0}\n"
+    ".listing>div{min-width:760px}\n"
+    ".listing p{font-family:system-ui,sans-serif;margin:2px 0;position:sticky;left:0;"
+    "width:100cqw;box-sizing:border-box}\n"
     ".listing summary{padding-left:1em;color:var(--dim);background:var(--faint)}\n"
-    ".row{display:flex;white-space:pre;background:rgb(230 100 0/calc(.34*var(--heat,0)))}\n"
+    ".row{display:flex;white-space:pre-wrap;background:rgb(230 100 0/calc(.34*var(--heat,0)))}\n"
     ".row:target{outline:2px solid #2f7fc1;outline-offset:-2px;scroll-margin:30vh}\n"
-    ".row span{flex:none;width:7ch;text-align:right}\n"
-    ".row .number{width:6ch;padding-right:1ch;color:var(--dim);user-select:none;"
+    ".row span{flex:none;min-width:7ch;text-align:right}\n"
+    ".row .number{min-width:6ch;padding-right:1ch;color:var(--dim);user-select:none;"
     "border-right:1px solid var(--rule)}\n"
     ".row code{padding:0 1.5ch}\n"
     ".heading{color:var(--dim);border-bottom:1px solid var(--rule)}\n";
@@ -51,6 +55,17 @@ tw_reader tw_page_reader(FILE *page, const char *class_name) {
 
 static void write_plainly(const tw_reader *reader, const char *paragraph) {
     tw_html_text(reader->stream, paragraph);
+}
+
+/* A browser would break an option at its hyphens. */
+static void write_with_options(const tw_reader *reader, const char *paragraph) {
+    fputs("<p class=\"assumed\">", reader->stream);
+    for (const char *at = paragraph, *end; *at; at = end + (*end != '\0')) {
+        end = strstr(at, " --") ? strstr(at, " --") : at + strlen(at);
+        tw_html_element(reader->stream, at == paragraph ? "span" : "code",
+                        tw_text_of("%.*s", (int)(end - at), at).text);
+    }
+    fputs("</p>\n", reader->stream);
 }
 
 tw_text tw_nest_anchor(const tw_study *study, const tw_version *version,
@@ -172,7 +187,7 @@ static tw_status write_comparison(FILE *page, const tw_study *study) {
     tw_draw_version_curves(page, study);
     tw_html_element(page, "h2", "Footprints");
     tw_tell(&body, "%s", tw_footprints_caption);
-    tw_html_table(page, tw_table_of_footprints(study), false);
+    tw_html_table(page, tw_table_of_footprints(study, INT_MAX), false);
     tw_draw_roofline(page, study);
     tw_html_element(page, "h2", "Each version");
     tw_status status = TW_OK;
@@ -199,8 +214,8 @@ static tw_text title_of(const tw_study *study) {
 static tw_status write_page(const void *content, FILE *page) {
     const tw_study *study = content;
     tw_html_begin_styled(page, title_of(study).text, style);
-    tw_reader assumed = tw_page_reader(page, "assumed"), body = tw_page_reader(page, "");
-    tw_tell_assumed_sizes(&assumed, study);
+    tw_reader body = tw_page_reader(page, "");
+    tw_tell_assumed_sizes(&(tw_reader){write_with_options, page, NULL}, study);
     tw_status status = study->compares ? write_comparison(page, study)
                                        : write_version(page, study, &study->versions[0]);
     tw_html_element(page, "h2", "Model");

@@ -98,8 +98,8 @@ tw_table tw_table_of_arrays(const tw_analysis *analysis, const tw_nest_report *n
                             int most_rows) {
     tw_table table = {.align = "lr%rrrr"};
     tw_costs costs = tw_costs_of_arrays(analysis, nest);
-    /* With one reference to each array, the table of references has said it all. */
-    int count = costs.count < nest->reference_count ? costs.count : 0;
+    /* With one array, or one reference to each, the other tables have said it all. */
+    int count = costs.count > 1 && costs.count < nest->reference_count ? costs.count : 0;
     int shown = rows_shown(count, most_rows);
     if (count) {
         tw_table_row(&table, "array", "references", "cost");
@@ -225,24 +225,27 @@ static const tw_loop_report *costliest_child(const tw_analysis *analysis,
     return found;
 }
 
-/* From the inside out, so that the loops of a tile line up whatever lies around them. */
-static void add_footprints(tw_table *table, const tw_analysis *analysis, const tw_nest_report *nest,
-                           const tw_loop_report *loop) {
+/* From the inside out, so that the loops of a tile line up whatever lies around them. Returns
+ * how many loops it has passed. */
+static int add_footprints(tw_table *table, const tw_analysis *analysis, const tw_nest_report *nest,
+                          const tw_loop_report *loop, int most_loops) {
     const tw_loop_report *child = costliest_child(analysis, nest, loop);
-    if (child)
-        add_footprints(table, analysis, nest, child);
-    add(table, tw_text_of("%s %s", tw_shortened(loop->iterator, WIDEST_ITERATOR).text,
-                          tw_figure_bytes(loop->footprint_bytes).text));
+    int inside = child ? add_footprints(table, analysis, nest, child, most_loops) : 0;
+    if (inside < most_loops)
+        add(table, tw_text_of("%s %s", tw_shortened(loop->iterator, WIDEST_ITERATOR).text,
+                              tw_figure_bytes(loop->footprint_bytes).text));
+    return inside + 1;
 }
 
-tw_table tw_table_of_footprints(const tw_study *study) {
+tw_table tw_table_of_footprints(const tw_study *study, int most_loops) {
     tw_table table = {0};
     for (int i = 0; i < study->version_count; i++) {
         const tw_version *version = &study->versions[i];
         if (!version->nest_count)
             continue;
         tw_table_row(&table, tw_shortened(version->name.text, WIDEST_NAME).text);
-        add_footprints(&table, version->analysis, version->ranking[0], version->ranking[0]->loops);
+        add_footprints(&table, version->analysis, version->ranking[0], version->ranking[0]->loops,
+                       most_loops);
     }
     return table;
 }

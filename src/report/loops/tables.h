@@ -17,6 +17,6 @@ tw_table tw_table_of_reuse(const tw_nest_report *nest);
 
 /* Of a comparison, with a row for each version. */
 tw_table tw_table_of_versions(const tw_study *study);
-tw_table tw_table_of_footprints(const tw_study *study);
+tw_table tw_table_of_footprints(const tw_study *study, int most_loops);
 
 #endif

@@ -13,7 +13,8 @@
 
 enum { WIDTH = 100, INDENT = 2, HANGING_INDENT = 4 };
 /* What a report shows unless it is verbose. */
-enum { REFERENCE_ROWS = 4, ARRAY_ROWS = 3, LOOP_ROWS = 8, ADVICE_LINES = 3, BRIEF_NESTS = 12 };
+enum { REFERENCE_ROWS = 4, ARRAY_ROWS = 3, LOOP_ROWS = 8, FOOTPRINT_COLUMNS = 5 };
+enum { ADVICE_LINES = 3, BRIEF_NESTS = 12 };
 
 typedef struct printer {
     const tw_study *study;
@@ -61,9 +62,11 @@ static int print_lead(const lead *l) {
 
 /* A number stays with its unit, an option with its value, and an operator with both sides. */
 static bool may_break(const char *piece, const char *space) {
-    return space > piece && !isdigit((unsigned char)space[-1]) && !strchr("=>", space[-1]) &&
-           strncmp(space, " = ", 3) != 0 && strncmp(space, " -> ", 4) != 0 &&
-           strncmp(piece, "--param ", space - piece + 1) != 0;
+    if (space == piece || strncmp(space, " --", 3) == 0)
+        return space > piece;
+    bool after_option = strncmp(piece, "--param ", space - piece + 1) == 0;
+    bool at_operator = strchr("=>", space[-1]) || space[1] == '=' || strncmp(space, " -> ", 4) == 0;
+    return !isdigit((unsigned char)space[-1]) && !after_option && !at_operator;
 }
 
 /* Like strsep, at the next space where a line may break. */
@@ -117,11 +120,8 @@ static void print_advice(const printer *p, const tw_analysis *analysis, const tw
                        &nest->advice[i]);
 }
 
-static void print_nest(const printer *p, const tw_version *version, const tw_nest_report *nest) {
-    const tw_analysis *analysis = version->analysis;
-    tw_tell_summary(AT(p, analysis->path, nest->line, nest->column, plain), version, nest);
-    tw_tell_sizes(INDENTED(p, INDENT), nest);
-    tw_tell_work(INDENTED(p, INDENT), nest);
+static void print_tables(const printer *p, const tw_analysis *analysis,
+                         const tw_nest_report *nest) {
     print_table(p, tw_table_of_levels(analysis, nest));
     tw_tell_sharing(INDENTED(p, INDENT), nest);
     print_table(p, tw_table_of_references(analysis, nest, at_most(p, REFERENCE_ROWS)));
@@ -129,6 +129,15 @@ static void print_nest(const printer *p, const tw_version *version, const tw_nes
     print_table(p, tw_table_of_loops(analysis, nest, at_most(p, LOOP_ROWS)));
     if (p->study->verbose)
         print_table(p, tw_table_of_reuse(nest));
+}
+
+static void print_nest(const printer *p, const tw_version *version, const tw_nest_report *nest) {
+    const tw_analysis *analysis = version->analysis;
+    tw_tell_summary(AT(p, analysis->path, nest->line, nest->column, plain), version, nest);
+    tw_tell_sizes(INDENTED(p, INDENT), nest);
+    tw_tell_work(INDENTED(p, INDENT), nest);
+    if (nest->accesses > 0)
+        print_tables(p, analysis, nest);
     fputc('\n', p->stream);
     long before = ftell(p->stream);
     print_advice(p, analysis, nest, at_most(p, ADVICE_LINES));
@@ -200,7 +209,8 @@ static void print_comparison(const printer *p) {
         tw_tell(INDENTED(p, 0), "Version %s:", study->versions[i].name.text);
         print_nests(p, &study->versions[i]);
     }
-    tw_table versions = tw_table_of_versions(study), footprints = tw_table_of_footprints(study);
+    tw_table versions = tw_table_of_versions(study);
+    tw_table footprints = tw_table_of_footprints(study, at_most(p, FOOTPRINT_COLUMNS));
     tw_table_print(&versions, p->stream);
     tw_tell_caveats(INDENTED(p, 0), study);
     if (footprints.rows)

@@ -90,20 +90,16 @@ void tw_tell_sharing(const tw_reader *reader, const tw_nest_report *nest) {
     const tw_parallel_report *parallel = &nest->parallel;
     if (parallel->threads < 2)
         return;
-    if (parallel->true_sharing + parallel->false_sharing < 0.5) {
-        tw_tell(reader, "No written line passes between the %d threads.", parallel->threads);
-        return;
-    }
     draft d = {0};
-    append(&d, "Written lines pass between the %d threads %s times by false sharing",
-           parallel->threads, tw_figure_count(parallel->false_sharing).text);
+    append(&d, "Lines passed between threads: %s by true sharing, %s by false sharing",
+           tw_figure_count(parallel->true_sharing).text,
+           tw_figure_count(parallel->false_sharing).text);
     const tw_reference_report *worst = NULL;
     for (int i = 0; i < nest->reference_count; i++)
         if (nest->references[i].false_sharing > (worst ? worst->false_sharing : 0))
             worst = &nest->references[i];
     if (worst)
         append(&d, " (most at %s, line %d)", worst->text, worst->line);
-    append(&d, ", and %s times by true sharing.", tw_figure_count(parallel->true_sharing).text);
     hand_over(&d, reader);
 }
 
@@ -123,8 +119,9 @@ void tw_tell_advice(const tw_reader *reader, const tw_analysis *analysis,
                     const tw_nest_report *nest, const tw_advice *advice) {
     draft d = {0};
     append(&d, "%s as fast: %s", tw_figure_ratio(advice->gain).text, advice->text);
-    int changed = 0;
-    for (int level = 0; level < analysis->cache_levels; level++) {
+    /* An end to false sharing saves transfers between threads, which are not among the misses. */
+    int levels = advice->kind == TW_ADVICE_SHARING ? 0 : analysis->cache_levels, changed = 0;
+    for (int level = 0; level < levels; level++) {
         double before = nest->misses[level].total, after = advice->misses[level];
         if (fabs(after - before) <= 0.1 * before)
             continue;
@@ -137,9 +134,12 @@ void tw_tell_advice(const tw_reader *reader, const tw_analysis *analysis,
 }
 
 void tw_tell_skipped(const tw_reader *reader, const tw_skipped_nest *skipped) {
-    bool elsewhere = skipped->cause_line > 0 && skipped->cause_line != skipped->line;
-    tw_tell(reader, "in %s: %s%s", skipped->function, skipped->reason,
-            elsewhere ? tw_text_of(" (line %d)", skipped->cause_line).text : "");
+    tw_text cause = tw_text_of("line %d", skipped->cause_line);
+    if (skipped->cause_line <= 0 || skipped->cause_line == skipped->line ||
+        strstr(skipped->reason, cause.text))
+        tw_tell(reader, "in %s: %s", skipped->function, skipped->reason);
+    else
+        tw_tell(reader, "in %s: %s (%s)", skipped->function, skipped->reason, cause.text);
 }
 
 /* By name, with the value in the slowest nest that assumes it. */
@@ -159,8 +159,8 @@ void tw_tell_assumed_sizes(const tw_reader *reader, const tw_study *study) {
     draft d = {0};
     if (json_object_size(sizes))
         append(&d, "%s",
-               json_object_size(sizes) > 1 ? "sizes were assumed; put the real ones in"
-                                           : "a size was assumed; put the real one in");
+               json_object_size(sizes) > 1 ? "sizes were assumed; give the real values for"
+                                           : "a size was assumed; give the real value for");
     const char *name;
     json_object_foreach(sizes, name, value) {
         const char *quote = strpbrk(name, " >*[($") ? "'" : "";
@@ -194,13 +194,16 @@ void tw_tell_caveats(const tw_reader *reader, const tw_study *study) {
 static void tell_caches(const tw_reader *reader, const tw_study *study) {
     const tw_analysis *analysis = study->versions[0].analysis;
     draft d = {0};
+    const char *before = "Caches:";
     for (int level = 0; level < analysis->cache_levels; level++) {
         const tw_cache *cache = &analysis->caches[level];
-        append(&d, "%s L%d %s", level ? "," : "Caches:", level + 1,
-               tw_figure_cache(cache->bytes).text);
+        append(&d, "%s L%d %s", before, level + 1, tw_figure_cache(cache->bytes).text);
         if (cache->ways)
             append(&d, " %d-way", cache->ways);
-        if (level + 1 == analysis->cache_levels || cache[1].line_bytes != cache->line_bytes)
+        bool ends_group =
+            level + 1 == analysis->cache_levels || cache[1].line_bytes != cache->line_bytes;
+        before = ends_group ? ";" : ",";
+        if (ends_group)
             append(&d, ", with %d-byte lines", cache->line_bytes);
     }
     append(&d, "%s", study->caches_given ? "" : " (this machine's)");
