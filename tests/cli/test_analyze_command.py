@@ -129,6 +129,14 @@ def test_functions_and_values_are_compared(analyze):
     assert page.links <= page.ids
 
 
+def test_values_of_a_macro_name_the_versions(analyze):
+    loop = "void %s(double *a) { for (int i = 0; i < %s; i++) a[i] = 0; }\n"
+    Path("a.c").write_text("#define N 8\n" + loop % ("f", "N") + loop % ("g", "8"))
+    versions = json.loads(analyze("a.c --compare --param N=80,160 --json"))["versions"]
+    misses = {version["name"]: version["misses"][0] for version in versions}
+    assert misses == {"f N=80": 10, "f N=160": 20, "g": 1}
+
+
 def test_files_are_compared_though_only_one_has_a_size(analyze, tilewright):
     loop = "void f(int n, int s, double *a, int *p) { for (int i = 0; i < n; i++) %s = 0; }\n"
     Path("plain.c").write_text(loop.replace("int s, ", "") % "a[i]")

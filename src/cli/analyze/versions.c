@@ -1,10 +1,13 @@
 #include "cli/analyze/versions.h"
 
 #include "base/status.h"
+#include "report/loops/figures.h"
 #include "report/progress.h"
 
 #include <inttypes.h>
 #include <string.h>
+
+enum { WIDEST_FILE = 120 };
 
 /* Which of the request's functions and parameters something goes by. */
 typedef struct selection {
@@ -32,10 +35,9 @@ bool cli_request_compares(const cli_request *request) {
 }
 
 /* The last parameter changes fastest. */
-static int64_t value_in(const trial *t, int parameter) {
-    const cli_parameter *parameters = t->request->parameters;
-    int choice = t->choice;
-    for (int i = t->request->parameter_count - 1; i > parameter; i--)
+static int64_t value_in(const cli_request *request, int choice, int parameter) {
+    const cli_parameter *parameters = request->parameters;
+    for (int i = request->parameter_count - 1; i > parameter; i--)
         choice /= parameters[i].count;
     return parameters[parameter].values[choice % parameters[parameter].count];
 }
@@ -53,7 +55,7 @@ static tw_status analyze(const tw_loops_library *library, const trial *t,
     for (int i = 0; i < request->parameter_count; i++)
         if (t->names.parameters[i])
             parameters[options.parameter_count++] =
-                (tw_parameter){request->parameters[i].name.text, value_in(t, i)};
+                (tw_parameter){request->parameters[i].name.text, value_in(request, t->choice, i)};
     return library->analyze(t->file, &options, analysis);
 }
 
@@ -114,53 +116,26 @@ static void share_out_names(const tw_loops_library *library, const cli_request *
     }
 }
 
-static void add_word(tw_text *name, const char *word) {
-    *name = tw_text_of("%s%s%s", name->text, *name->text ? " " : "", word);
-}
-
-/* What sets it apart from the others: its file, its function, and the sizes that it depends on. */
-static tw_text name_of(const trial *t, const tw_version *version) {
-    const cli_request *request = t->request;
-    tw_text name = {""};
-    if (request->file_count > 1)
-        add_word(&name, t->file);
-    if (version->function)
-        add_word(&name, version->function);
-    for (int i = 0; i < request->parameter_count; i++) {
-        const char *size = request->parameters[i].name.text;
-        if (request->parameters[i].count > 1 && tw_version_size(version, size))
-            add_word(&name, tw_text_of("%s=%" PRId64, size, value_in(t, i)).text);
-    }
-    return *name.text ? name : tw_text_of("%s", t->file);
-}
-
 static tw_status refuse_too_many(void) {
     return tw_fail(TW_BAD_INPUT, "at most %d versions can be compared", TW_MAX_VERSIONS);
 }
 
-static bool is_known(const cli_versions *versions, const tw_version *version) {
-    for (const tw_version *other = versions->items; other < versions->items + versions->count;
-         other++)
-        if (strcmp(other->name.text, version->name.text) == 0 &&
-            strcmp(other->analysis->path, version->analysis->path) == 0 &&
-            other->seconds == version->seconds)
-            return true;
-    return false;
+static bool is_same_code(const tw_version *a, const tw_version *b) {
+    return strcmp(a->analysis->path, b->analysis->path) == 0 &&
+           (!a->function || (b->function && strcmp(a->function, b->function) == 0));
 }
 
-/* A version that does not depend on a size is listed once, however many values the size takes. */
 static tw_status add_version(cli_versions *versions, const trial *t, const tw_analysis *analysis,
                              const char *function) {
     tw_version version = {.analysis = analysis, .function = function};
-    tw_status status = tw_version_sum_up(&version);
-    version.name = name_of(t, &version);
-    bool is_new = status == TW_OK && !is_known(versions, &version);
-    if (is_new && versions->count < TW_MAX_VERSIONS) {
-        versions->items[versions->count++] = version;
-        return TW_OK;
-    }
-    tw_version_free(&version);
-    return is_new ? refuse_too_many() : status;
+    for (int i = 0; i < versions->count; i++)
+        if (versions->choices[i] == t->choice && is_same_code(&versions->items[i], &version))
+            return TW_OK;
+    if (versions->count == TW_MAX_VERSIONS)
+        return refuse_too_many();
+    versions->choices[versions->count] = t->choice;
+    versions->items[versions->count] = version;
+    return tw_version_sum_up(&versions->items[versions->count++]);
 }
 
 /* Those that were named, in that order, or else those with loops. */
@@ -190,6 +165,69 @@ static tw_status run_trial(cli_versions *versions, const trial *t) {
                                    : add_version(versions, t, analysis, NULL);
 }
 
+static bool differs_only_in(const cli_request *request, int choice, int other, int parameter) {
+    for (int i = 0; i < request->parameter_count; i++)
+        if (i != parameter && value_in(request, choice, i) != value_in(request, other, i))
+            return false;
+    return true;
+}
+
+/* A macro is not among a nest's sizes, and shows only in its effect on the figures. */
+static bool depends_on(const cli_request *request, const cli_versions *versions, int index,
+                       int parameter) {
+    const tw_version *version = &versions->items[index];
+    for (int i = 0; i < versions->count; i++)
+        if (is_same_code(version, &versions->items[i]) &&
+            differs_only_in(request, versions->choices[index], versions->choices[i], parameter) &&
+            !tw_versions_agree(version, &versions->items[i]))
+            return true;
+    return tw_version_size(version, request->parameters[parameter].name.text);
+}
+
+static void add_word(tw_text *name, const char *word) {
+    *name = tw_text_of("%s%s%s", name->text, *name->text ? " " : "", word);
+}
+
+/* What sets it apart from the others: its file, its function, and the sizes that it depends on. */
+static tw_text name_of(const cli_request *request, const cli_versions *versions, int index) {
+    const tw_version *version = &versions->items[index];
+    tw_text name = {""}, file = tw_shortened(version->analysis->path, WIDEST_FILE);
+    if (request->file_count > 1)
+        add_word(&name, file.text);
+    if (version->function)
+        add_word(&name, version->function);
+    for (int i = 0; i < request->parameter_count; i++)
+        if (request->parameters[i].count > 1 && depends_on(request, versions, index, i))
+            add_word(&name, tw_text_of("%s=%" PRId64, request->parameters[i].name.text,
+                                       value_in(request, versions->choices[index], i))
+                                .text);
+    return *name.text ? name : file;
+}
+
+static bool is_among(const tw_version *version, const tw_version *others, int count) {
+    for (int i = 0; i < count; i++)
+        if (strcmp(others[i].name.text, version->name.text) == 0 &&
+            is_same_code(&others[i], version) && tw_versions_agree(&others[i], version))
+            return true;
+    return false;
+}
+
+/* A version that does not depend on a size is listed once, however many values the size takes. */
+static void name_and_merge(const cli_request *request, cli_versions *versions) {
+    for (int i = 0; i < versions->count; i++)
+        versions->items[i].name = name_of(request, versions, i);
+    int kept = 0;
+    for (int i = 0; i < versions->count; i++) {
+        if (is_among(&versions->items[i], versions->items, kept)) {
+            tw_version_free(&versions->items[i]);
+            continue;
+        }
+        versions->choices[kept] = versions->choices[i];
+        versions->items[kept++] = versions->items[i];
+    }
+    versions->count = kept;
+}
+
 tw_status cli_analyze_versions(const cli_request *request, cli_versions *versions) {
     int choices = choice_count(request);
     if (request->file_count > TW_MAX_VERSIONS / choices)
@@ -207,6 +245,8 @@ tw_status cli_analyze_versions(const cli_request *request, cli_versions *version
         status = run_trial(versions, &t);
     }
     tw_progress_clear();
+    if (status == TW_OK)
+        name_and_merge(request, versions);
     return status;
 }
 

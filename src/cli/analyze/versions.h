@@ -25,6 +25,7 @@ typedef struct cli_versions {
     tw_analysis *analyses[TW_MAX_VERSIONS];
     int analysis_count;
     tw_version items[TW_MAX_VERSIONS];
+    int choices[TW_MAX_VERSIONS]; /* which combination of the parameters' values each has */
     int count;
 } cli_versions;
 

@@ -256,9 +256,9 @@ void tw_draw_roofline(FILE *page, const tw_study *study) {
     labels l = {0};
     for (int i = 0; i < study->version_count; i++)
         draw_nests(page, &chart, study, &study->versions[i], &l);
-    end_figure(page,
-               tw_text_of("Memory sets the slope of the roof, and the multiply-add peak its top. A "
-                          "nest below the roof waits for a cache, or for its loads and stores.%s",
-                          r.leaves_some_out ? " Nests without arithmetic are left out." : "")
-                   .text);
+    end_figure(page, tw_text_of("Memory sets the roof's slope, and the multiply-add peak its top. "
+                                "A dot is the most that a nest's limit allows: below the roof, "
+                                "that limit is a cache, or loads and stores.%s",
+                                r.leaves_some_out ? " Nests without arithmetic are left out." : "")
+                         .text);
 }

@@ -52,6 +52,22 @@ const tw_size *tw_version_size(const tw_version *version, const char *name) {
     return found;
 }
 
+static bool nests_agree(const tw_nest_report *a, const tw_nest_report *b) {
+    bool agree = a->roofline.seconds == b->roofline.seconds && a->loop_count == b->loop_count;
+    for (int level = 0; level < TW_MAX_CACHE_LEVELS; level++)
+        agree &= a->misses[level].total == b->misses[level].total;
+    for (int i = 0; i < a->loop_count && agree; i++)
+        agree = a->loops[i].trips == b->loops[i].trips;
+    return agree;
+}
+
+bool tw_versions_agree(const tw_version *a, const tw_version *b) {
+    bool agree = a->nest_count == b->nest_count && a->skipped_count == b->skipped_count;
+    for (int i = 0; i < a->nest_count && agree; i++)
+        agree = nests_agree(a->ranking[i], b->ranking[i]);
+    return agree;
+}
+
 const tw_version *tw_study_best(const tw_study *study) {
     const tw_version *best = NULL;
     int rivals = 0;

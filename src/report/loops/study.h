@@ -40,6 +40,9 @@ bool tw_version_has(const tw_version *version, const char *function);
 /* The size of that name in one of the version's nests, or null. */
 const tw_size *tw_version_size(const tw_version *version, const char *name);
 
+/* Whether two versions have the same times, misses and trip counts. */
+bool tw_versions_agree(const tw_version *a, const tw_version *b);
+
 /* The fastest version, or null if fewer than two can be compared. One with a loop that is not
  * modelled looks faster than it is, and so takes no part. */
 const tw_version *tw_study_best(const tw_study *study);
