@@ -76,6 +76,10 @@ static void cast_all(guesser *g, const tw_expr *e, role part) {
     cast_all(g, e->c, part);
 }
 
+static const tw_expr *upper_bound(const tw_loop *loop) {
+    return loop->descends ? loop->first : loop->last;
+}
+
 static void list_sizes(guesser *g, const draft *d) {
     g->used_count = 0;
     for (int k = 0; k < d->node_count; k++) {
@@ -83,6 +87,10 @@ static void list_sizes(guesser *g, const draft *d) {
         cast_all(g, node->guard, ROLE_FLAG);
         cast_all(g, node->loop.first, ROLE_NONE);
         cast_all(g, node->loop.last, ROLE_NONE);
+        for (int size = 0; node->is_loop && size < g->reader->size_count; size++)
+            if (g->reader->symbols[size].exponent &&
+                influence(upper_bound(&node->loop), size, false) == RISES)
+                cast(g, size, ROLE_EXTENT);
         cast_all(g, node->loop.step, ROLE_STEP);
         cast_all(g, node->loop.chunk, ROLE_TILE);
     }
@@ -105,10 +113,6 @@ static const tw_expr *counter_of(guesser *g, const tw_node *loop) {
 static const tw_expr *rate(guesser *g, const tw_expr *index, const tw_node *loop) {
     const tw_expr *factor = expr_divide(g->reader->arena, index, counter_of(g, loop)).quotient;
     return expr_times(g->reader->arena, factor, expr_sign(factor));
-}
-
-static const tw_expr *upper_bound(const tw_loop *loop) {
-    return loop->descends ? loop->first : loop->last;
 }
 
 typedef struct loop_use {
@@ -248,7 +252,12 @@ static void set_defaults(guesser *g) {
         bool is_large = part == ROLE_NONE || part == ROLE_LIMIT || part == ROLE_EXTENT;
         if (is_assumed)
             r->sizes[k].value = is_large ? g->extent : defaults[part];
-        if (r->symbols[k].exponent || (is_assumed && r->symbols[k].suggestion))
+        const tw_expr *exponent = r->symbols[k].exponent;
+        for (int e = 0; exponent && part == ROLE_EXTENT && e < k; e++)
+            if (g->roles[e] == ROLE_EXPONENT && r->sizes[e].origin == TW_SIZE_ASSUMED &&
+                influence(exponent, e, false) == RISES)
+                r->sizes[e].value = llround(log2((double)g->extent));
+        if (exponent || (is_assumed && r->symbols[k].suggestion))
             g->derived[g->derived_count++] = k;
     }
     derive(g);

@@ -133,19 +133,34 @@ static void count_intrinsic(reader *r, const syntax *call, const char *name) {
     draft_flops(r, call->type, flops * (fnmatch("*_s[sd]", name, 0) ? call->type->lanes : 1));
 }
 
+/* The few functions that bounds and subscripts are made with. */
+static value whole_result(reader *r, const syntax *call, const value *arguments) {
+    const char *name = call->function->body ? "" : call_name(call);
+    if (call->count == 1 && is_listed(" abs labs llabs fabs ", name))
+        return value_apply(r, TW_MAX, arguments[0],
+                           value_apply(r, TW_SUBTRACT, value_number(r, 0), arguments[0]));
+    if (call->count == 1 && is_listed(" floor ceil ", name))
+        return value_rounded(r, arguments[0], TW_FLOOR_DIVIDE, *name == 'f' ? 1 : -1);
+    if (call->count == 2 && is_listed(" fmin fmax ", name))
+        return value_apply(r, name[2] == 'i' ? TW_MIN : TW_MAX, arguments[0], arguments[1]);
+    if (call->count == 2 && is_listed(" pow ", name) &&
+        value_equal(arguments[0], value_number(r, 2)) && arguments[1].kind == VALUE_INTEGER &&
+        call->parts[1]->kind == SYNTAX_CAST && expr_sign(arguments[1].number) > 0)
+        return power_of_two(r, call, arguments[1].number);
+    return value_data(NULL);
+}
+
 static value call_pure(reader *r, const syntax *call, const value *arguments) {
     const char *name = call_name(call);
-    bool is_abs = !strcmp(name, "abs") || !strcmp(name, "labs") || !strcmp(name, "llabs");
-    if (is_abs && call->count == 1 && !call->function->body) {
-        value negated = value_apply(r, TW_SUBTRACT, value_number(r, 0), arguments[0]);
-        return value_apply(r, TW_MAX, arguments[0], negated);
-    }
     if (is_intrinsic(name))
         count_intrinsic(r, call, name);
     else if (!is_listed(without_flops, name) && strncmp(name, "ia32_", 5) != 0)
         draft_flops(r, call->type, is_listed(" fma ", name) ? 2 : 1);
     if (call->function->body)
         draft_note(r, tw_arena_print(r->arena, "A call of %s counts as one operation.", name));
+    value whole = whole_result(r, call, arguments);
+    if (whole.kind == VALUE_INTEGER)
+        return whole;
     return size_if_invariant(r, call,
                              value_data(tw_arena_print(r->arena, "comes from a call of %s", name)));
 }
@@ -197,10 +212,10 @@ static bool is_constant_target(const syntax *call, int argument) {
 static value call_unknown(reader *r, const syntax *call, const value *arguments) {
     for (int k = 0; k < call->count; k++)
         if (arguments[k].kind == VALUE_POINTER && !is_constant_target(call, k))
-            memory_clobber(r, arguments[k].address->block);
+            memory_expose(r, arguments[k].address->block);
     for (int k = 0; call->function && call->function->body && k < r->variable_count; k++)
         if (r->variables[k]->is_static && r->variables[k]->assignments > 1)
-            memory_clobber(r, r->variables[k]->block);
+            memory_expose(r, r->variables[k]->block);
     return value_data(tw_arena_print(r->arena, "comes from a call of %s",
                                      call->function ? call->function->name : "a function"));
 }

@@ -71,7 +71,7 @@ static access *add_control(reader *r, const syntax *source, block *decider) {
 
 opened_statement draft_open_statement(reader *r, const syntax *source) {
     opened_statement opened = {r->path.guard, r->landings};
-    if (r->expression_depth++ || !r->nest)
+    if (r->expression_depth++)
         return opened;
     r->statement = reader_is_recording(r) ? draft_node(r, source) : NULL;
     r->path.guard = tw_expr_number(r->arena, 1);

@@ -124,14 +124,13 @@ static value pointer_operator(reader *r, const syntax *e, c_operator op, value a
 
 static bool is_power_of_two(int64_t n) { return n > 0 && !(n & (n - 1)); }
 
-static value power_of_two(reader *r, const syntax *e, const tw_expr *exponent) {
+value power_of_two(reader *r, const syntax *e, const tw_expr *exponent) {
     if (exponent->op == TW_NUMBER && exponent->value >= 0 && exponent->value < 63)
         return value_number(r, INT64_C(1) << exponent->value);
     if (exponent->counters || exponent->op == TW_NUMBER)
         return value_data("has a shift by a counter");
-    const char *by = text_of(r, e->parts[1]);
-    return value_integer(
-        sizes_power_of_two(r, exponent, tw_arena_print(r->arena, "1 << (%s)", by)));
+    const char *name = tw_arena_print(r->arena, "1 << %s", text_of(r, e->parts[1]));
+    return value_integer(sizes_power_of_two(r, exponent, name));
 }
 
 static value masked(reader *r, const syntax *e, value a, const tw_expr *mask) {
@@ -176,11 +175,33 @@ static value bit_operator(reader *r, const syntax *e, c_operator op, value a, va
     return value_apply(r, TW_SUBTRACT, value_apply(r, TW_ADD, a, b), both);
 }
 
+static bool drops_sign(const syntax *e) {
+    return e->kind == SYNTAX_CAST && e->type->is_unsigned && e->parts[0]->kind != SYNTAX_NUMBER &&
+           e->parts[0]->type->kind == TYPE_INTEGER && !e->parts[0]->type->is_unsigned;
+}
+
+static bool drops_sign_of_sum(const syntax *e, void *unused) {
+    (void)unused;
+    return (drops_sign(e) && e->parts[0]->kind == SYNTAX_BINARY) ||
+           (e->kind == SYNTAX_BINARY && e->op == OP_ADD && drops_sign(e->parts[1]));
+}
+
 /* (unsigned)i < n tests both ends of a range. */
 static bool tests_range(const syntax *e, c_operator op) {
     const syntax *left = e->parts[0];
-    return (op == OP_LESS || op == OP_AT_LEAST) && left->kind == SYNTAX_CAST && left->is_explicit &&
-           left->type->is_unsigned && !left->parts[0]->type->is_unsigned;
+    if ((op != OP_LESS && op != OP_AT_LEAST) || !left->type->is_unsigned)
+        return false;
+    bool is_named =
+        left->kind == SYNTAX_VARIABLE && left->variable->assignments == 1 && !left->variable->owner;
+    if (is_named)
+        return syntax_any(left->variable->assigned, drops_sign_of_sum, NULL);
+    return left->is_explicit && drops_sign(left);
+}
+
+/* What a counter that runs down becomes after 0. */
+static bool is_all_ones(const syntax *e, value v) {
+    return e->type->is_unsigned &&
+           (expr_is(v.number, -1) || (e->type->bytes == 4 && expr_is(v.number, UINT32_MAX)));
 }
 
 value evaluate_operator(reader *r, const syntax *e, c_operator op, value a, value b) {
@@ -199,6 +220,8 @@ value evaluate_operator(reader *r, const syntax *e, c_operator op, value a, valu
         return value_apply(r, arithmetic[op], a, power_of_two(r, e, b.number));
     if (op <= OP_BIT_XOR)
         return bit_operator(r, e, op, a, b);
+    if (is_all_ones(e->parts[1], b) && (op == OP_LESS || op >= OP_EQUAL))
+        return compare(r, op == OP_LESS ? OP_UNEQUAL : op, a, value_number(r, -1));
     if (!tests_range(e, op))
         return compare(r, op, a, b);
     return value_apply(r, op == OP_LESS ? TW_AND : TW_OR, compare(r, op, a, b),
@@ -209,6 +232,9 @@ static value combine(reader *r, const syntax *e, c_operator op, value a, value b
     count_flops(r, e, op);
     if (e->parts[0]->type->element || e->parts[1]->type->element)
         return pointer_operator(r, e, op, a, b);
+    bool is_real = e->parts[0]->type->kind == TYPE_REAL || e->parts[1]->type->kind == TYPE_REAL;
+    if (is_real && op == OP_DIVIDE)
+        return (value){.fraction = {a.number, b.number}};
     value result = evaluate_operator(r, e, op, a, b);
     return op >= OP_BIT_AND && op <= OP_BIT_XOR ? size_if_invariant(r, e, result) : result;
 }
@@ -216,17 +242,18 @@ static value combine(reader *r, const syntax *e, c_operator op, value a, value b
 static value convert(reader *r, value v, const c_type *to) {
     if (to->kind == TYPE_POINTER || to->kind == TYPE_RECORD)
         return v.kind == VALUE_INTEGER ? value_data(NULL) : v;
-    if (to->kind != TYPE_INTEGER || v.kind != VALUE_INTEGER)
-        return v.kind == VALUE_DATA && to->is_boolean ? v : value_data(value_why(v));
+    if (to->kind == TYPE_REAL && to->lanes == 1)
+        return v;
     if (to->is_boolean)
-        return value_integer(expr_truth(r->arena, v.number));
-    return v;
+        return v.kind == VALUE_INTEGER ? value_integer(expr_truth(r->arena, v.number))
+                                       : (value){.needs = {v.needs[0], v.needs[1]}};
+    return to->kind == TYPE_INTEGER ? value_rounded(r, v, TW_DIVIDE, 1) : value_data(NULL);
 }
 
 static value evaluate_cast(reader *r, const syntax *e) {
     const c_type *from = e->parts[0]->type, *to = e->type;
     value v = convert(r, evaluate(r, e->parts[0]), to);
-    if (from->kind == TYPE_REAL)
+    if (from->kind == TYPE_REAL && v.kind != VALUE_INTEGER)
         return size_if_invariant(r, e, v);
     bool wraps = v.kind == VALUE_INTEGER && to->is_unsigned && !to->is_boolean && to->bytes < 4 &&
                  to->bytes < from->bytes;
@@ -247,8 +274,8 @@ static value evaluate_assignment(reader *r, const syntax *e) {
     if (write) {
         write->reference.reads = e->op != OP_NONE;
         write->reference.writes = true;
-        write->is_known =
-            value_is_known(v) && (!r->path.doubts || r->in_header || write->scope_depth);
+        write->is_known = value_is_known(v) && type_is_tracked(target->type) &&
+                          (!r->path.doubts || r->in_header || write->scope_depth);
         reductions_mark(r, e, first_access);
     }
     memory_store(r, at, target->type, name, v);
@@ -306,7 +333,7 @@ static value evaluate_unary(reader *r, const syntax *e) {
         return value_integer(value_needs(r, v, false));
     if (e->op == OP_SUBTRACT || e->op == OP_COMPLEMENT)
         return value_apply(r, TW_SUBTRACT, value_number(r, e->op == OP_SUBTRACT ? 0 : -1), v);
-    return v;
+    return e->op == OP_ADD ? v : value_data(NULL);
 }
 
 static value evaluate_block(reader *r, const syntax *body) {

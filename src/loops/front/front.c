@@ -100,7 +100,7 @@ static tw_status check_parameters(job *j) {
         if (!j->parameter_is_used[k])
             return tw_fail(
                 TW_BAD_INPUT,
-                "%s has no integer variable or macro '%s'%s; the sizes of the loops are: %s",
+                "%s has no integer variable or constant '%s'%s; the sizes of the loops are: %s",
                 j->path, j->options->parameters[k].name,
                 j->options->function_count ? " in the chosen functions" : "",
                 joined(j->parser.arena, j->size_names));
@@ -113,7 +113,7 @@ static tw_status read_program(void *context) {
     j->parameter_is_used = TW_NEW(j->parser.arena, bool, options->parameter_count);
     tw_status status = parser_open(&j->parser, j->path, options);
     if (status == TW_OK)
-        status = parser_override_macros(&j->parser, options, j->parameter_is_used);
+        status = parser_override_constants(&j->parser, options, j->parameter_is_used);
     if (status != TW_OK)
         return status;
     const c_file *file = import_file(j->parser.arena, &j->parser);

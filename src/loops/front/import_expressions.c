@@ -1,5 +1,6 @@
 #include "loops/front/import.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,6 +49,11 @@ static syntax *evaluated(importer *in, CXCursor cursor) {
     CXEvalResult result = clang_Cursor_Evaluate(cursor);
     bool is_integer = result && clang_EvalResult_getKind(result) == CXEval_Int;
     int64_t number = is_integer ? clang_EvalResult_getAsLongLong(result) : 0;
+    if (result && cursor.kind == CXCursor_FloatingLiteral) { /* 2.0 may be part of a bound */
+        double real = clang_EvalResult_getAsDouble(result);
+        is_integer = real < INT32_MAX && real == floor(real);
+        number = is_integer ? (int64_t)real : 0;
+    }
     if (result)
         clang_EvalResult_dispose(result);
     syntax *node = import_node(in, is_integer ? SYNTAX_NUMBER : SYNTAX_CONSTANT, 0);
@@ -245,7 +251,8 @@ static syntax *import_unexposed(importer *in, CXCursor cursor, cursor_list child
     const c_type *from = operand->type, *to = import_type(in, clang_getCursorType(cursor));
     operand->is_converted = true;
     bool is_same = from->kind == to->kind && from->bytes == to->bytes &&
-                   from->is_boolean == to->is_boolean && from->element == to->element;
+                   from->is_boolean == to->is_boolean && from->is_unsigned == to->is_unsigned &&
+                   from->element == to->element;
     bool decays = points(operand) && to->element && from->element->bytes == to->element->bytes;
     return is_same || decays ? operand : node_around(in, SYNTAX_CAST, operand);
 }
@@ -266,9 +273,9 @@ static syntax *import_by_kind(importer *in, CXCursor cursor) {
     case CXCursor_IntegerLiteral:
         return import_integer(in, cursor);
     case CXCursor_CharacterLiteral:
+    case CXCursor_FloatingLiteral:
         take_token(in);
         return evaluated(in, cursor);
-    case CXCursor_FloatingLiteral:
     case CXCursor_ImaginaryLiteral:
     case CXCursor_StringLiteral:
         take_token(in);

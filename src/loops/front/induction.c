@@ -121,15 +121,47 @@ static bool is_steady_pointer(const induction *all, const carried *c) {
            !(address_counters(end) & all->mark_bit);
 }
 
+/* The value of the mark at which a condition turns, for one that moves by `gain`; or null. */
+static const tw_expr *turning_point(reader *r, const carried *c, const tw_expr *wraps) {
+    const tw_expr *slack = wraps->op == TW_EQUAL ? expr_difference(r->arena, wraps->a, wraps->b)
+                                                 : expr_slack(r->arena, wraps);
+    if (!slack)
+        return NULL;
+    division parts = expr_divide(r->arena, slack, c->mark.number);
+    if (expr_is(parts.quotient, c->gain->value))
+        return expr_times(r->arena, parts.rest, -c->gain->value);
+    bool is_mirrored = wraps->op == TW_EQUAL && expr_is(parts.quotient, -c->gain->value);
+    return is_mirrored ? expr_times(r->arena, parts.rest, c->gain->value) : NULL;
+}
+
+/* if (++k == n) k = 0; */
+static bool is_reset(reader *r, carried *c, const tw_expr *wraps, const tw_expr *reset,
+                     const tw_expr *next) {
+    c->gain = expr_difference(r->arena, next, c->mark.number);
+    const tw_expr *end =
+        expr_is(c->gain, 1) || expr_is(c->gain, -1) ? turning_point(r, c, wraps) : NULL;
+    if (!end || end->counters)
+        return false;
+    const tw_expr *start = expr_substitute(r->arena, reset, c->mark.number, end);
+    c->lowest = c->gain->value > 0 ? start : end;
+    c->modulus = expr_plus(
+        r->arena, expr_times(r->arena, expr_difference(r->arena, end, start), c->gain->value), 1);
+    return !start->counters && expr_sign(c->modulus) > 0;
+}
+
 static change_rule gaining_rule(reader *r, const induction *all, carried *c) {
     if (!value_is_known(c->after))
         return RULE_UNKNOWN;
     if (c->after.kind == VALUE_POINTER)
         return is_steady_pointer(all, c) ? RULE_STEADY : RULE_UNKNOWN;
     const tw_expr *end = c->after.number;
+    if (end->op == TW_SELECT && (is_reset(r, c, end->a, end->b, end->c) ||
+                                 is_reset(r, c, expr_not(r->arena, end->a), end->c, end->b)))
+        return RULE_CIRCULAR;
     bool wraps = end->op == TW_REMAINDER || end->op == TW_MODULO;
     c->gain = expr_difference(r->arena, wraps ? end->a : end, c->mark.number);
     c->modulus = wraps ? end->b : NULL;
+    c->lowest = tw_expr_number(r->arena, 0);
     if (c->gain->counters & all->mark_bit)
         return RULE_UNKNOWN;
     return wraps ? RULE_CIRCULAR : RULE_STEADY;
@@ -153,17 +185,40 @@ static const tw_expr *unmark_leaf(const tw_expr *e, void *context) {
     return NULL;
 }
 
-static value unmark(reader *r, const induction *all, value v, const value *values) {
+static value unmark_integer(reader *r, const induction *all, const tw_expr *e,
+                            const value *values) {
     unmarking u = {all, values, false};
-    r->work += all->count / 8;
-    if (v.kind == VALUE_INTEGER) {
-        const tw_expr *result = expr_rewrite(r->arena, v.number, unmark_leaf, &u);
-        return u.failed ? value_data(NULL) : value_integer(result);
+    const tw_expr *result = expr_rewrite(r->arena, e, unmark_leaf, &u);
+    return u.failed ? value_data(NULL) : value_integer(result);
+}
+
+static const address *unmark_block(reader *r, const induction *all, const address *at,
+                                   const value *values) {
+    for (int k = 0; k < all->count; k++)
+        if (all->items[k].mark.address && all->items[k].mark.address->block == at->block)
+            return address_member(r, address_of_pointer(r, values[k]), at->field, at->offset);
+    bool is_plain = !at->block->is_mark && !at->block->choice;
+    address *start = TW_NEW(r->arena, address, 1);
+    *start = *at;
+    start->count = at->row_count;
+    for (int t = 0; t < at->row_count && is_plain; t++) {
+        start->terms[t].index = unmark_integer(r, all, at->terms[t].index, values).number;
+        is_plain = start->terms[t].index;
     }
-    for (int k = 0; value_is_known(v) && k < all->count; k++)
-        if (value_equal(v, all->items[k].mark))
-            return values[k];
-    return value_data(NULL);
+    return is_plain ? start : address_of_pointer(r, value_data(NULL));
+}
+
+static value unmark(reader *r, const induction *all, value v, const value *values) {
+    r->work += all->count / 8;
+    if (v.kind == VALUE_INTEGER)
+        return unmark_integer(r, all, v.number, values);
+    if (!value_is_known(v))
+        return value_data(NULL);
+    const address *at = unmark_block(r, all, v.address, values);
+    for (const term *t = v.address->terms + v.address->row_count;
+         t < v.address->terms + v.address->count; t++)
+        at = address_step(r, at, unmark_integer(r, all, t->index, values), t->stride);
+    return value_pointer(at);
 }
 
 /* Runs the loop for `period` iterations, on the items that are still `able` to have that period.
@@ -207,6 +262,15 @@ static void find_cycles(reader *r, induction *all) {
     }
 }
 
+static bool mentions(value v, const carried *c) {
+    if (v.kind == VALUE_INTEGER)
+        return c->mark.number && expr_mentions(v.number, c->mark.number);
+    for (int t = 0; c->mark.number && t < v.address->count; t++)
+        if (expr_mentions(v.address->terms[t].index, c->mark.number))
+            return true;
+    return c->mark.address && c->mark.address->block == v.address->block;
+}
+
 induction induction_find(reader *r, const syntax *loop) {
     enum { MOST_TRIALS = 8 };
     induction all = {.mark_bit = TW_USES_THREAD << (r->depth + 1)};
@@ -226,7 +290,8 @@ induction induction_find(reader *r, const syntax *loop) {
         all.items[k].rule = gaining_rule(r, &all, &all.items[k]);
     find_cycles(r, &all);
     for (int k = 0; k < all.count; k++)
-        if (all.items[k].rule == RULE_UNKNOWN && all.items[k].after.kind == VALUE_INTEGER)
+        if (all.items[k].rule == RULE_UNKNOWN && value_is_known(all.items[k].after) &&
+            !mentions(all.items[k].after, &all.items[k]))
             all.items[k].rule = RULE_TRAILING;
     return all;
 }
@@ -255,28 +320,52 @@ static value irregular(reader *r, const carried *c) {
 }
 
 value induction_earlier(reader *r, const induction *all, value marked, moment when) {
-    if (marked.kind != VALUE_INTEGER)
+    enum { LONGEST_LAG = 3 };
+    if (!value_is_known(marked) || when.lag == LONGEST_LAG || r->work > r->work_limit)
         return value_data(value_why(marked));
     moment earlier = {expr_plus(r->arena, when.iterations, -1),
-                      expr_difference(r->arena, when.distance, when.step), when.step};
+                      expr_difference(r->arena, when.distance, when.step), when.step, when.lag + 1};
     value *state = TW_NEW(r->arena, value, all->count);
+    r->work += all->count;
     for (int k = 0; k < all->count; k++)
-        if (all->items[k].rule != RULE_TRAILING && all->items[k].mark.number &&
-            expr_mentions(marked.number, all->items[k].mark.number))
+        if (mentions(marked, &all->items[k]))
             state[k] = induction_value(r, all, &all->items[k], earlier);
     return unmark(r, all, marked, state);
 }
 
+static bool is_same_place(reader *r, value a, value b) {
+    if (a.kind != VALUE_POINTER || b.kind != VALUE_POINTER || !value_is_known(a) ||
+        !value_is_known(b))
+        return value_equal(a, b);
+    return address_same_row(a.address, b.address) &&
+           tw_expr_equal(address_position(r, a.address), address_position(r, b.address));
+}
+
 static value trailing_value(reader *r, const induction *all, const carried *c, moment when) {
-    value later = induction_earlier(r, all, c->after, when);
-    if (!value_is_known(later) || !value_is_known(c->before))
+    value later = value_is_known(c->before) ? induction_earlier(r, all, c->after, when) : c->before;
+    if (!value_is_known(later))
         return irregular(r, c);
-    const tw_expr *is_first =
-        expr_make(r->arena, TW_EQUAL, when.distance, tw_expr_number(r->arena, 0));
-    const tw_expr *extended = expr_difference(r->arena, later.number, c->before.number);
-    if (expr_is(expr_divide(r->arena, extended, when.distance).rest, 0))
+    const tw_expr *zero = tw_expr_number(r->arena, 0);
+    if (is_same_place(
+            r, c->before,
+            induction_earlier(r, all, c->after, (moment){zero, zero, when.step, when.lag})))
         return later; /* it starts as if there had been an iteration before the first */
-    return value_pick(r, is_first, c->before, later);
+    return value_pick(r, expr_make(r->arena, TW_EQUAL, when.distance, zero), c->before, later);
+}
+
+static value circular_value(reader *r, const carried *c, moment when) {
+    value lowest = value_integer(c->lowest);
+    value turned = value_apply(r, TW_SUBTRACT, steady_value(r, c, when), lowest);
+    tw_operator op = c->after.number->op == TW_REMAINDER ? TW_REMAINDER : TW_MODULO;
+    return value_apply(r, TW_ADD, value_apply(r, op, turned, value_integer(c->modulus)), lowest);
+}
+
+static value cycle_value(reader *r, const carried *c, moment when) {
+    const tw_expr *period = tw_expr_number(r->arena, c->period);
+    const tw_expr *turn = expr_make(r->arena, TW_MODULO, when.iterations, period);
+    if (turn->op == TW_NUMBER)
+        return c->cycle[turn->value];
+    return value_of_turn(r, *c->slot->address->field, turn, c->period, c->cycle);
 }
 
 value induction_value(reader *r, const induction *all, const carried *c, moment when) {
@@ -284,14 +373,9 @@ value induction_value(reader *r, const induction *all, const carried *c, moment 
     case RULE_STEADY:
         return steady_value(r, c, when);
     case RULE_CIRCULAR:
-        return value_apply(r, c->after.number->op, steady_value(r, c, when),
-                           value_integer(c->modulus));
-    case RULE_CYCLE: {
-        const tw_expr *period = tw_expr_number(r->arena, c->period);
-        const tw_expr *turn = expr_make(r->arena, TW_MODULO, when.iterations, period);
-        return turn->op == TW_NUMBER ? c->cycle[turn->value]
-                                     : value_choose(r, turn, c->period, c->cycle);
-    }
+        return circular_value(r, c, when);
+    case RULE_CYCLE:
+        return cycle_value(r, c, when);
     case RULE_TRAILING:
         return trailing_value(r, all, c, when);
     default:

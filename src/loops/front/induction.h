@@ -12,7 +12,7 @@ enum { LONGEST_CYCLE = 4 };
 typedef enum change_rule {
     RULE_UNKNOWN,
     RULE_STEADY,   /* i += 2, p++ */
-    RULE_CIRCULAR, /* k = (k + 1) % n */
+    RULE_CIRCULAR, /* k = (k + 1) % n, or if (++k == n) k = 0 */
     RULE_CYCLE,    /* cur = 1 - cur, and swaps */
     RULE_TRAILING  /* previous = i */
 } change_rule;
@@ -22,7 +22,8 @@ typedef struct carried {
     value before, mark;
     value tested, after; /* in the trial: after the condition, and at the end */
     change_rule rule;
-    const tw_expr *gain, *modulus; /* of an integer */
+    const tw_expr *gain;             /* of an integer */
+    const tw_expr *lowest, *modulus; /* of a circular one, which is taken to start within them */
     int period;
     value cycle[LONGEST_CYCLE + 1];
 } carried;
@@ -40,6 +41,7 @@ typedef struct moment {
     const tw_expr *iterations; /* that are done */
     const tw_expr *distance;   /* the same, times the step */
     const tw_expr *step;
+    int lag; /* how many iterations it lies before the one asked about */
 } moment;
 
 /* The slots that a loop assigns, as far as they are known without a trial. */

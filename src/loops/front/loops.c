@@ -83,11 +83,11 @@ static moment moment_at(reader *r, const header *h, const tw_expr *counter) {
     const tw_expr *distance =
         expr_times(r->arena, expr_difference(r->arena, counter, h->loop.first), direction(h));
     return (moment){expr_make(r->arena, TW_FLOOR_DIVIDE, distance, h->loop.step), distance,
-                    h->loop.step};
+                    h->loop.step, 0};
 }
 
 static moment moment_after(reader *r, const header *h, const tw_expr *iterations) {
-    return (moment){iterations, expr_product(r->arena, iterations, h->loop.step), h->loop.step};
+    return (moment){iterations, expr_product(r->arena, iterations, h->loop.step), h->loop.step, 0};
 }
 
 static void bind_moment(reader *r, const header *h, moment when) {
@@ -200,6 +200,10 @@ static void record_loop(reader *r, const header *h) {
     draft_demand(r, h->source,
                  (demand){h->loop.step, false, trouble(r, "the step", "of", h->loop.iterator), 0});
     openmp_share_loop(r, h->source, node);
+    if ((h->loop.first->counters | h->loop.last->counters) & TW_USES_THREAD &&
+        !r->openmp.shared_depth)
+        draft_note(
+            r, "A loop's bounds depend on the thread's number; the figures are those of thread 0.");
     r->depth++;
     run_iteration(r, h->source);
     r->depth--;

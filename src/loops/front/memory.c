@@ -124,19 +124,9 @@ static const address *in_member(reader *r, const address *at, int member) {
 static value load_from_choice(reader *r, const address *at, const c_type *type, const char *name) {
     int count = at->block->member_count;
     value *loaded = TW_NEW(r->arena, value, count);
-    bool are_sizes = true;
-    for (int k = 0; k < count; k++) {
+    for (int k = 0; k < count; k++)
         loaded[k] = memory_load(r, in_member(r, at, k), type, name);
-        are_sizes &= loaded[k].kind == VALUE_INTEGER && loaded[k].number->op == TW_SIZE;
-    }
-    if (!are_sizes || at->count)
-        return value_choose(r, at->block->choice, count, loaded);
-    draft_note(r, "Structures that take turns are taken to hold the same sizes.");
-    const tw_expr *first = loaded[0].number;
-    for (int k = 1; k < count; k++) /* one that the user gave, and the same from every pointer */
-        if (sizes_precedes(r, loaded[k].number, first))
-            first = loaded[k].number;
-    return value_integer(first);
+    return value_of_turn(r, *at->field, at->block->choice, count, loaded);
 }
 
 /* A short array whose elements the source has set, such as the offsets of neighbours. */
@@ -205,6 +195,12 @@ static void clobber(reader *r, block *b, const address *at, const slot *written)
 }
 
 void memory_clobber(reader *r, block *b) { clobber(r, b, NULL, NULL); }
+
+void memory_expose(reader *r, block *b) {
+    for (slot *s = b ? b->slots : NULL; s; s = s->next, r->work++)
+        if (s->current && s->type->kind == TYPE_INTEGER)
+            slot_assign(r, s, value_data(NULL));
+}
 
 static const char *member_name(reader *r, const char *record, const char *field) {
     return tw_arena_print(r->arena, "%s.%s", record, field);

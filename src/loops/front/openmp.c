@@ -12,12 +12,14 @@ typedef struct private_name {
     const struct private_name *next;
 } private_name;
 
-/* The words of all the lines, one after another. */
+/* The words of all OpenMP's lines, one after another. */
 static token_list directive_words(reader *r, span pragmas) {
     char *text =
         tw_arena_print(r->arena, "%.*s", (int)(pragmas.end - pragmas.begin), pragmas.begin);
-    for (char *c = text; (c = strchr(c, '#'));)
-        *c = ' ';
+    for (char *line = text; (line = strchr(line, '#'));) {
+        bool is_openmp = !strncmp(line, "#pragma omp ", strlen("#pragma omp "));
+        memset(line, ' ', is_openmp ? 1 : strcspn(line, "\n"));
+    }
     return tokens_split(r->arena, text);
 }
 

@@ -67,6 +67,8 @@ static enum CXChildVisitResult test_definition(CXCursor cursor, CXCursor parent,
                                                CXClientData data) {
     (void)parent;
     search *s = data;
+    if (cursor.kind == CXCursor_EnumDecl)
+        return CXChildVisit_Recurse;
     if (cursor.kind != s->kind ||
         (s->kind == CXCursor_FunctionDecl && !clang_isCursorDefinition(cursor)))
         return CXChildVisit_Continue;
@@ -253,8 +255,8 @@ static char *editable_text(parser *p, CXFile file) {
 }
 
 /* Spaces take the definition's place, so that all else stays where it is. */
-static void erase_definition(parser *p, CXCursor macro) {
-    CXSourceRange range = clang_getCursorExtent(macro);
+static void erase_definition(parser *p, CXCursor definition, int number) {
+    CXSourceRange range = clang_getCursorExtent(definition);
     CXFile file;
     unsigned begin, end;
     clang_getFileLocation(clang_getRangeStart(range), &file, NULL, NULL, &begin);
@@ -262,27 +264,39 @@ static void erase_definition(parser *p, CXCursor macro) {
     if (!file)
         return;
     char *text = editable_text(p, file);
-    while (begin > 0 && text[begin] != '#')
+    bool is_macro = definition.kind == CXCursor_MacroDefinition;
+    while (is_macro && begin > 0 && text[begin] != '#')
         begin--;
     for (unsigned k = begin; k < end; k++)
         if (text[k] != '\n' && text[k] != '\r')
             text[k] = ' ';
+    if (!is_macro) { /* an enumeration cannot be empty */
+        text[begin] = '$';
+        if (begin + 1 < end)
+            text[begin + 1] = (char)('a' + number % 26);
+    }
 }
 
-tw_status parser_override_macros(parser *p, const tw_analysis_options *options, bool *is_macro) {
+static bool erase_definitions(parser *p, enum CXCursorKind kind, const char *name, int number) {
+    for (int seen = 0;; seen++) {
+        CXCursor found = find_definition(p->unit, kind, name, seen);
+        if (clang_Cursor_isNull(found) || clang_Cursor_isMacroFunctionLike(found) ||
+            clang_Location_isInSystemHeader(clang_getCursorLocation(found)))
+            return seen;
+        erase_definition(p, found, number);
+    }
+}
+
+tw_status parser_override_constants(parser *p, const tw_analysis_options *options,
+                                    bool *is_constant) {
     bool any = false;
     for (int k = 0; k < options->parameter_count; k++) {
         const tw_parameter *given = &options->parameters[k];
-        for (int seen = 0;; seen++) {
-            CXCursor macro = find_definition(p->unit, CXCursor_MacroDefinition, given->name, seen);
-            if (clang_Cursor_isNull(macro) || clang_Cursor_isMacroFunctionLike(macro) ||
-                clang_Location_isInSystemHeader(clang_getCursorLocation(macro)))
-                break;
-            erase_definition(p, macro);
-            any = is_macro[k] = true;
-        }
-        if (is_macro[k])
+        is_constant[k] = erase_definitions(p, CXCursor_MacroDefinition, given->name, k) ||
+                         erase_definitions(p, CXCursor_EnumConstantDecl, given->name, k);
+        if (is_constant[k])
             flags_add(p, tw_arena_print(p->arena, "-D%s=%" PRId64, given->name, given->value));
+        any |= is_constant[k];
     }
     return any ? parse_and_check(p, options) : TW_OK;
 }

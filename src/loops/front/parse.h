@@ -30,9 +30,10 @@ typedef struct parser {
 tw_status parser_open(parser *p, const char *path, const tw_analysis_options *options);
 void parser_close(parser *p);
 
-/* Gives each parameter that is a macro its value, in place of the definition, and parses again
- * if there is any. `is_macro` gets a flag for each parameter. */
-tw_status parser_override_macros(parser *p, const tw_analysis_options *options, bool *is_macro);
+/* Where parameters name macros or enumerators, parses again with their values in place of the
+ * definitions, so that the lengths of arrays follow. `is_constant` gets a flag for each. */
+tw_status parser_override_constants(parser *p, const tw_analysis_options *options,
+                                    bool *is_constant);
 
 /* Moves a string into the arena. */
 const char *parser_keep(parser *p, CXString string);

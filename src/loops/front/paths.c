@@ -50,22 +50,23 @@ slot_list path_changes(reader *r, const binding *a, const binding *b) {
     return changed;
 }
 
+static const doubt *doubt_new(reader *r, block *decider, const doubt *outer) {
+    doubt *added = TW_NEW(r->arena, doubt, 1);
+    *added = (doubt){decider, outer};
+    return added;
+}
+
 static void set_guard(reader *r, const tw_expr *guard) {
     if (guard->weight > TW_MAX_WEIGHT / 2) {
         draft_refuse(r, NULL, "its conditions are too many to follow");
         guard = tw_expr_number(r->arena, 1);
+        r->path.doubts = doubt_new(r, NULL, r->path.doubts);
     }
     r->path.guard = guard;
 }
 
 void path_narrow(reader *r, const tw_expr *condition) {
     set_guard(r, expr_make(r->arena, TW_AND, r->path.guard, condition));
-}
-
-static const doubt *doubt_new(reader *r, block *decider, const doubt *outer) {
-    doubt *added = TW_NEW(r->arena, doubt, 1);
-    *added = (doubt){decider, outer};
-    return added;
 }
 
 static const doubt *doubts_union(reader *r, const doubt *a, const doubt *b) {

@@ -1,6 +1,6 @@
 /* The reader runs a function's statements once, on symbols.
  *
- * An integer is an expression over sizes and counters, and a pointer is a block of memory with
+ * A whole number is an expression over sizes and counters, and a pointer is a block of memory with
  * subscripts. All else is data. Outside a nest, an integer that depends on data becomes a size of
  * its own. Inside one, each load and store is recorded in a draft, and what cannot be expressed
  * refuses the nest. When the function ends, the unknown sizes get values, and the drafts become
@@ -55,9 +55,10 @@ typedef enum value_kind { VALUE_DATA, VALUE_INTEGER, VALUE_POINTER, VALUE_RECORD
 typedef struct value {
     value_kind kind;
     const tw_expr *number;
-    const address *address;  /* of a record, where it lies */
-    const char *why;         /* data: ends a sentence, as in "is read from an array" */
-    const tw_expr *needs[2]; /* data: what must hold for it to be false, and true; may be null */
+    const address *address;     /* of a record, where it lies */
+    const char *why;            /* data: ends a sentence, as in "is read from an array" */
+    const tw_expr *fraction[2]; /* data: the two sides, if it is a quotient of whole numbers */
+    const tw_expr *needs[2];    /* data: what must hold for it to be false, and true; may be null */
 } value;
 
 /* An integer or pointer at a fixed address, whose value is followed. */
@@ -207,8 +208,13 @@ bool value_equal(value a, value b);
 /* Why a value is not the integer or pointer that is wanted. */
 const char *value_why(value v);
 value value_apply(reader *r, tw_operator op, value a, value b);
+/* A fraction as a whole number. A sign of -1 turns rounding down into rounding up. */
+value value_rounded(reader *r, value v, tw_operator rounding, int sign);
 value value_pick(reader *r, const tw_expr *condition, value a, value b);
 value value_choose(reader *r, const tw_expr *index, int count, const value *choices);
+/* The same, but where the choices are sizes in structures that swap, one stands for all. */
+value value_of_turn(reader *r, bool are_members, const tw_expr *turn, int count,
+                    const value *choices);
 /* What must hold for a condition to have an outcome. */
 const tw_expr *value_needs(reader *r, value condition, bool outcome);
 
@@ -239,6 +245,9 @@ void memory_initialize(reader *r, const address *at, const c_type *type, const c
                        const syntax *initializer);
 /* Something unknown has been written to a block. */
 void memory_clobber(reader *r, block *b);
+/* An unknown function has had the block. That refuses any nest, and before one, a size or pointer
+ * that the source has not set is as unknown as it was. */
+void memory_expose(reader *r, block *b);
 value slot_value(reader *r, slot *s);
 /* Outside a nest, an unknown value becomes a size or a block of its own. */
 void slot_assign(reader *r, slot *s, value v);
@@ -270,14 +279,14 @@ const tw_expr *sizes_thread_count(reader *r, const char *name);
 value sizes_assigned(reader *r, const slot *s, value v);
 /* Lets a parameter of this name set a size that is known by another. */
 bool sizes_adopt(reader *r, const char *name, const tw_expr *number);
-/* An order in which sizes that are known come first. */
-bool sizes_precedes(const reader *r, const tw_expr *a, const tw_expr *b);
 
 /* expressions.c */
 value evaluate(reader *r, const syntax *e);
 /* The address of something that can be assigned. */
 const address *locate(reader *r, const syntax *e);
 value evaluate_operator(reader *r, const syntax *e, c_operator op, value a, value b);
+/* The exponent is the value of the second part of `e`. */
+value power_of_two(reader *r, const syntax *e, const tw_expr *exponent);
 /* Data that cannot change in the nest, such as (int)sqrt(n), becomes a size. */
 value size_if_invariant(reader *r, const syntax *e, value v);
 

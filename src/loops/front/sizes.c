@@ -50,6 +50,12 @@ static const tw_expr *given_or_new(reader *r, tw_size size, const tw_expr *sugge
 }
 
 const tw_expr *sizes_new(reader *r, const char *name, const tw_expr *suggestion) {
+    bool says_nothing = suggestion && suggestion->op == TW_SIZE && !suggestion->counters &&
+                        r->sizes[suggestion->value].origin == TW_SIZE_ASSUMED &&
+                        !r->symbols[suggestion->value].suggestion &&
+                        !strcmp(r->sizes[suggestion->value].name, name);
+    if (says_nothing || (suggestion && suggestion->counters))
+        suggestion = NULL;
     return given_or_new(r, (tw_size){name, 0, TW_SIZE_ASSUMED}, suggestion);
 }
 
@@ -132,7 +138,10 @@ const tw_expr *sizes_initial(reader *r, const slot *s) {
         return sizes_new(r, s->name, NULL);
     if (variable->owner ? argument_constant(r, variable, &(int){0}, &number)
                         : variable->is_static && variable_constant(r, variable, &(int){0}, &number))
-        return from_source(r, s->name, number);
+        /* A global that stays 0 here is most likely set by another file. */
+        return number || variable->owner || variable->type->is_const
+                   ? from_source(r, s->name, number)
+                   : sizes_new(r, s->name, tw_expr_number(r->arena, 0));
     bool has_default =
         variable->initializer && constant_of(r, variable->initializer, &(int){0}, &number);
     return sizes_new(r, s->name, has_default ? tw_expr_number(r->arena, number) : NULL);
@@ -159,9 +168,14 @@ value sizes_assigned(reader *r, const slot *s, value v) {
     bool is_fixed = v.kind == VALUE_INTEGER && !v.number->counters;
     if (s->address->block->is_transient || (r->nest && !(is_set_once && is_fixed)))
         return v;
-    if (v.kind != VALUE_INTEGER)
-        return value_integer(sizes_new(r, s->name, NULL));
-    if (find_parameter(r, s->name)) {
+    if (v.kind != VALUE_INTEGER) {
+        const tw_expr *earlier = s->current ? s->current->number : NULL;
+        return value_integer(
+            sizes_new(r, s->name, earlier && earlier->weight == 1 ? earlier : NULL));
+    }
+    bool starts_counting =
+        !is_set_once && (r->in_header || expr_is(v.number, 0) || expr_is(v.number, 1));
+    if (find_parameter(r, s->name) && !starts_counting) {
         const tw_expr *own = find_size(r, s->name);
         bool is_update = own && expr_mentions(v.number, own); /* as in n = n - 1 */
         return is_update || sizes_adopt(r, s->name, v.number)
@@ -172,9 +186,4 @@ value sizes_assigned(reader *r, const slot *s, value v) {
         return v;
     bool is_size = is_set_once || (!variable && !s->address->count && v.number->value > 1);
     return is_size ? value_integer(from_source(r, s->name, v.number->value)) : v;
-}
-
-bool sizes_precedes(const reader *r, const tw_expr *a, const tw_expr *b) {
-    tw_size_origin first = r->sizes[a->value].origin, second = r->sizes[b->value].origin;
-    return first != second ? first < second : a->value < b->value;
 }

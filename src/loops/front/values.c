@@ -49,6 +49,14 @@ value value_apply(reader *r, tw_operator op, value a, value b) {
     return value_integer(expr_make(r->arena, op, a.number, b.number));
 }
 
+value value_rounded(reader *r, value v, tw_operator rounding, int sign) {
+    if (!v.fraction[0] || !v.fraction[1])
+        return v.kind == VALUE_INTEGER ? v : value_data(value_why(v));
+    value top = value_integer(expr_times(r->arena, v.fraction[0], sign));
+    value whole = value_apply(r, rounding, top, value_integer(v.fraction[1]));
+    return value_apply(r, TW_MULTIPLY, whole, value_number(r, sign));
+}
+
 value value_choose(reader *r, const tw_expr *index, int count, const value *choices) {
     const tw_expr **numbers = TW_NEW(r->arena, const tw_expr *, count);
     bool are_equal = true;
@@ -63,6 +71,26 @@ value value_choose(reader *r, const tw_expr *index, int count, const value *choi
     if (choices[0].kind == VALUE_INTEGER)
         return value_integer(expr_choose(r->arena, index, count, numbers));
     return value_pointer(address_choose(r, index, count, choices));
+}
+
+/* Sizes that are known come first, and then those that were met first. */
+static bool precedes(const reader *r, const tw_expr *a, const tw_expr *b) {
+    tw_size_origin first = r->sizes[a->value].origin, second = r->sizes[b->value].origin;
+    return first != second ? first < second : a->value < b->value;
+}
+
+value value_of_turn(reader *r, bool are_members, const tw_expr *turn, int count,
+                    const value *choices) {
+    const tw_expr *first = choices[0].number;
+    for (int k = 0; k < count; k++) {
+        const tw_expr *size = choices[k].number;
+        if (!are_members || choices[k].kind != VALUE_INTEGER || size->op != TW_SIZE ||
+            size->counters)
+            return value_choose(r, turn, count, choices);
+        first = precedes(r, size, first) ? size : first;
+    }
+    draft_note(r, "Structures that take turns are taken to hold the same sizes.");
+    return value_integer(first);
 }
 
 value value_pick(reader *r, const tw_expr *condition, value a, value b) {
