@@ -224,7 +224,7 @@ static void find_middle(const wolfe *w, const tw_node *node) {
     double first = trend(loop->first, &to_exact), last = trend(loop->last, &to_exact);
     uint64_t number = r.last_number / 2;
     m->step = r.step;
-    m->trips = fmax(0, r.trips + (last - first) / m->step);
+    m->trips = r.trips > 0 ? fmax(0, r.trips + (last - first) / m->step) : 0;
     m->counters[node->depth] = counter_at(r, number);
     m->beyond[node->depth] = first + m->step * (fmax(0, m->trips - 1) / 2 - number);
     find_shifts(w, node);

@@ -6,9 +6,9 @@
 
 #include <stdlib.h>
 
-/* isl's operations for one verdict. After one has run out, the others get only a part of that, so
- * that a hard nest costs little more than one allowance. */
-enum { ALLOWANCE = 500000, LATER_ALLOWANCE = ALLOWANCE / 50 };
+/* isl's operations for all verdicts on a nest, which share what they find; and, once those are
+ * spent, for each further verdict. */
+enum { ALLOWANCE = 300000, LATER_ALLOWANCE = ALLOWANCE / 100 };
 
 struct tw_dependences {
     tw_conflicts conflicts;
@@ -17,10 +17,11 @@ struct tw_dependences {
 
 tw_dependences *tw_dependences_create(const tw_nest *nest) {
     tw_dependences *dependences = calloc(1, sizeof *dependences);
-    if (dependences && !tw_conflicts_open(&dependences->conflicts, nest)) {
+    if (!dependences || !tw_conflicts_open(&dependences->conflicts, nest)) {
         tw_dependences_free(dependences);
         return NULL;
     }
+    tw_allow_work(&dependences->conflicts.polyhedra, ALLOWANCE);
     return dependences;
 }
 
@@ -90,11 +91,6 @@ static bool is_broken(const trial *t, tw_access *source, tw_access *sink) {
     return false;
 }
 
-/* Two statements may reduce with different operations, whose terms must not mix. */
-static bool are_one_reduction(const tw_access *a, const tw_access *b) {
-    return a->reference->reduces && b->reference->reduces && a->statement == b->statement;
-}
-
 /* Whether the new order starts an iteration of the band's loop at `depth` before another ends. */
 static bool interleaves(const trial *t, int depth) {
     for (int k = t->band.from; k <= t->last; k++)
@@ -119,7 +115,7 @@ static void judge_pair(const trial *t, tw_access *a, tw_access *b, tw_verdict *v
     const char *name = t->conflicts->polyhedra.nest->variables[a->reference->variable].name;
     if (!verdict->expanded && needs_expansion(t, a, b))
         verdict->expanded = name;
-    bool reduction = are_one_reduction(a, b);
+    bool reduction = a->reference->reduces && b->reference->reduces;
     if ((reduction && verdict->reordered) || !(is_broken(t, a, b) || is_broken(t, b, a)))
         return;
     if (reduction)
@@ -135,7 +131,8 @@ tw_verdict tw_judge_reordering(tw_dependences *dependences, tw_band band,
     tw_verdict verdict = {.legal = true};
     for (const tw_node *loop = band.innermost; loop->depth > band.from; loop = loop->parent)
         verdict.splits |= loop->parent->loop.child_count > 1;
-    tw_allow_work(p, dependences->ran_out ? LATER_ALLOWANCE : ALLOWANCE);
+    if (dependences->ran_out)
+        tw_allow_work(p, LATER_ALLOWANCE);
     for (int k = 0; k < p->nest->reference_count && verdict.legal; k++) {
         tw_access *a = &p->accesses[k];
         for (tw_access *b = a; b && verdict.legal; b = b->next)
