@@ -110,8 +110,10 @@ static motion motion_of(const tw_expr *e, const course *c) {
         return STILL;
     if (e->op == TW_ADD || e->op == TW_SUBTRACT)
         return add(motion_of(e->a, c), scale(motion_of(e->b, c), e->op == TW_ADD ? 1 : -1));
+    if (e->op >= TW_LESS && e->op <= TW_OR)
+        return motion_of_condition(e, c);
     double a = evaluate(e->a, c->sizes, c->counters);
-    double b = e->b ? evaluate(e->b, c->sizes, c->counters) : 0;
+    double b = evaluate(e->b, c->sizes, c->counters);
     switch (e->op) {
     case TW_MULTIPLY:
         return e->a->counters ? scale(motion_of(e->a, c), b) : scale(motion_of(e->b, c), a);
@@ -125,12 +127,10 @@ static motion motion_of(const tw_expr *e, const course *c) {
         return motion_of(a <= b ? e->a : e->b, c);
     case TW_MAX:
         return motion_of(a >= b ? e->a : e->b, c);
-    case TW_SELECT: {
+    default: {
         motion condition = motion_of(e->a, c);
         return add(motion_of(a != 0 ? e->b : e->c, c), wraps(condition) ? condition : STILL);
     }
-    default:
-        return motion_of_condition(e, c);
     }
 }
 
@@ -217,7 +217,7 @@ static void find_shifts(const wolfe *w, const tw_node *node) {
 static void find_middle(const wolfe *w, const tw_node *node) {
     const tw_loop *loop = &node->loop;
     middle *m = &w->middles[loop->number];
-    if (node->parent)
+    if (node->depth > 0)
         *m = w->middles[node->parent->loop.number];
     run r = run_of(loop, w->nest->sizes, m->counters);
     course to_exact = {w->nest->sizes, m->counters, m->beyond};

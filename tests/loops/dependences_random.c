@@ -200,7 +200,7 @@ static tw_status check_nest(void *context) {
 static void for_seeds(int count, tw_status (*work)(void *)) {
     for (int seed = 0; seed < rounds(count); seed++) {
         tw_arena arena = {0};
-        trace t = {.maker = {&arena, seed}};
+        trace t = {.maker = {.arena = &arena, .state = seed}};
         assert_ok(tw_arena_run(&arena, work, &t));
         tw_arena_free(&arena);
     }
