@@ -49,8 +49,12 @@ static tw_text line_at(const char *text, const char *place) {
 
 /* A compiler's first lines may be warnings, or may only say where it is. */
 static tw_text complaint(const char *output) {
-    const char *error = strstr(output, "error: ");
-    return line_at(output, error ? error : output);
+    static const char *const signs[] = {"undefined reference", "multiple definition",
+                                        "error: ", NULL};
+    for (const char *const *sign = signs; *sign; sign++)
+        if (strstr(output, *sign))
+            return line_at(output, strstr(output, *sign));
+    return line_at(output, output);
 }
 
 static tw_status judge(const char *program, int how, const char *output) {

@@ -32,7 +32,7 @@ def drawn(tilewright, *arguments):
 @needs_valgrind
 def test_predictions_agree_with_cachegrind(tilewright, tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
-    kernels = ("gemm_dot/n=20/m=64/p=80", "jacobi/N=150", "shallow_water/nx=70/ny=50/steps=3")
+    kernels = ("gemm_dot/n=20/m=64/p=80", "jacobi/N=150", "cholesky/n=120")
     _, suite = run(tilewright, "misses", *kernels, *SMALL_CACHES)
     assert len(suite["cases"]) == 3
     for case in suite["cases"]:
@@ -73,9 +73,10 @@ def test_a_kernel_that_fails_is_reported(tilewright):
 
 
 def test_drawn_inputs_follow_the_seed_and_not_the_choice_of_kernels(tilewright):
-    alone = drawn(tilewright, "transpose")
-    assert drawn(tilewright, "fir", "transpose")[1:] == alone
-    assert drawn(tilewright, "transpose", "--seed", 2) != alone
+    Path("copy.c").write_text(COPY)
+    alone = drawn(tilewright, "copy.c")
+    assert drawn(tilewright, "band_product", "copy.c")[1:] == alone
+    assert drawn(tilewright, "copy.c", "--seed", 2) != alone
 
 
 def test_growth_multiplies_every_size(tilewright):
