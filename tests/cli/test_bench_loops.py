@@ -32,7 +32,7 @@ def drawn(tilewright, *arguments):
 @needs_valgrind
 def test_predictions_agree_with_cachegrind(tilewright, tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
-    kernels = ("gemm_dot/n=20/m=64/p=80", "jacobi/N=150", "cholesky/n=120")
+    kernels = ("gemm_dot/n=20/m=64/p=80", "jacobi/N=150", "heat2d/nx=200/ny=60/steps=4")
     _, suite = run(tilewright, "misses", *kernels, *SMALL_CACHES)
     assert len(suite["cases"]) == 3
     for case in suite["cases"]:
