@@ -144,6 +144,9 @@ typedef struct tw_nest_report {
     double accesses;
     tw_misses misses[TW_MAX_CACHE_LEVELS];
     double sampling_error[TW_MAX_CACHE_LEVELS]; /* a standard error, as a share of the total */
+    /* Hits that one more line in their set would turn into misses. Where they are many, the stack,
+     * the compiler's order of loads and the arrays' places decide what really happens. */
+    double narrow_hits[TW_MAX_CACHE_LEVELS];
     tw_roofline roofline;
     tw_parallel_report parallel;
     tw_curve_point curve[TW_CURVE_POINTS];

@@ -4,6 +4,8 @@
 #include "loops/roofline.h"
 #include "loops/wolfe.h"
 
+#include <math.h>
+
 static const double PRECISION = 0.002;
 
 static void describe_loops(tw_study *study) {
@@ -59,6 +61,26 @@ static void list_array_references(const tw_study *study) {
     study->report->references = listed;
 }
 
+/* In a cache of one or two ways nearly every hit is narrow, and that is no news. */
+static void note_full_caches(const tw_study *study) {
+    tw_arena *arena = study->splitter.arena;
+    const tw_nest *nest = study->splitter.nest;
+    tw_nest_report *report = study->report;
+    const char **notes = TW_NEW(arena, const char *, nest->note_count + TW_MAX_CACHE_LEVELS);
+    for (int k = 0; k < nest->note_count; k++)
+        notes[report->note_count++] = nest->notes[k];
+    for (int level = 0; level < study->analysis->cache_levels; level++) {
+        double growth = 1 + report->narrow_hits[level] / report->misses[level].total;
+        if (study->analysis->caches[level].ways > 2 && growth > 1.25 && isfinite(growth))
+            notes[report->note_count++] = tw_arena_print(
+                arena,
+                "Sets of L%d are just full: the stack, the order of loads or the arrays' places "
+                "may make its misses up to %.*f times as many.",
+                level + 1, growth < 10, growth);
+    }
+    report->notes = notes;
+}
+
 void tw_study_nest(tw_study *study) {
     tw_arena *arena = study->splitter.arena;
     const tw_nest *nest = study->splitter.nest;
@@ -78,13 +100,13 @@ void tw_study_nest(tw_study *study) {
                                .last_line = nest->root->place.last_line,
                                .loop_count = nest->loop_count,
                                .size_count = nest->size_count,
-                               .note_count = nest->note_count,
                                .loops = study->loops,
-                               .sizes = nest->sizes,
-                               .notes = nest->notes};
+                               .sizes = nest->sizes};
     memcpy(report->misses, prediction.misses, sizeof report->misses);
     memcpy(report->sampling_error, prediction.errors, sizeof report->sampling_error);
     memcpy(report->curve, prediction.curve, sizeof report->curve);
+    memcpy(report->narrow_hits, prediction.narrow_hits, sizeof report->narrow_hits);
+    note_full_caches(study);
     describe_loops(study);
     for (int s = 0; s < nest->statement_count; s++)
         describe_references(study, s, &prediction);

@@ -126,8 +126,11 @@ tw_fate tw_fate_of(tw_hierarchy *h, const tw_time *time, int64_t address) {
         if (level == 0 || line_bytes != h->caches[level - 1].line_bytes)
             seen = tw_nearest_touch(h->trace, tw_line_at(address, line_bytes), time, -1, &previous);
         fate.cold += !seen;
-        if (seen && !misses_level(h, level, address, &previous, time, &fate.nearly))
+        bool nearly;
+        if (seen && !misses_level(h, level, address, &previous, time, &nearly)) {
+            fate.nearly = nearly;
             break;
+        }
     }
     return fate;
 }

@@ -5,11 +5,12 @@
 
 #include <math.h>
 
-/* The first two are the first of one event for each level. */
+/* The first three begin one event for each level. */
 enum {
     MISS = 0,
     REPEATED_MISS = TW_MAX_CACHE_LEVELS,
-    FIRST_TOUCH = 2 * TW_MAX_CACHE_LEVELS,
+    NARROW_HIT = 2 * TW_MAX_CACHE_LEVELS,
+    FIRST_TOUCH = 3 * TW_MAX_CACHE_LEVELS,
     REUSE
 };
 
@@ -22,9 +23,10 @@ typedef struct predictor {
 static tw_answer ask_fate(void *hierarchy, const tw_sample *sample) {
     tw_fate fate = tw_fate_of(hierarchy, &sample->touch.time, sample->line);
     unsigned missed = (1U << fate.missed) - 1, cold = (1U << fate.cold) - 1;
-    return (tw_answer){missed << MISS | (missed & ~cold) << REPEATED_MISS |
+    unsigned nearly = (unsigned)fate.nearly << fate.missed;
+    return (tw_answer){missed << MISS | (missed & ~cold) << REPEATED_MISS | nearly << NARROW_HIT |
                            1U << (cold ? FIRST_TOUCH : REUSE),
-                       (unsigned)fate.nearly << fate.missed};
+                       nearly};
 }
 
 /* The first witness is always questioned, and the others while the work allows. */
@@ -119,6 +121,7 @@ tw_prediction tw_predict_misses(tw_splitter *splitter, const tw_trial *trial) {
                             .allowance = trial->allowance};
     p.survey = tw_take_survey(splitter->arena, &trace, &question);
     memcpy(p.prediction.errors, p.survey.errors, sizeof p.survey.errors);
+    memcpy(p.prediction.narrow_hits, p.survey.totals + NARROW_HIT, sizeof p.prediction.narrow_hits);
     attribute_misses(&p, trial);
     if (trial->detailed)
         draw_curve(&p, trial->allowance / 12);

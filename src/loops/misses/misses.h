@@ -19,6 +19,7 @@ typedef struct tw_trial {
 typedef struct tw_prediction {
     tw_misses misses[TW_MAX_CACHE_LEVELS];
     double errors[TW_MAX_CACHE_LEVELS];
+    double narrow_hits[TW_MAX_CACHE_LEVELS];
     tw_misses (*by_reference)[TW_MAX_CACHE_LEVELS]; /* by number */
     tw_curve_point curve[TW_CURVE_POINTS];
 } tw_prediction;

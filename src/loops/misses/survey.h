@@ -5,7 +5,7 @@
 
 #include "loops/misses/sample.h"
 
-enum { TW_MAX_EVENTS = 2 * TW_MAX_CACHE_LEVELS + 2, TW_WITNESSES = 32 };
+enum { TW_MAX_EVENTS = 3 * TW_MAX_CACHE_LEVELS + 2, TW_WITNESSES = 32 };
 
 typedef struct tw_answer {
     unsigned events; /* a bit for each */
