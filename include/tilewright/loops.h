@@ -41,7 +41,7 @@ typedef struct tw_analysis_options {
     int threads; /* that run an OpenMP loop; by default tw_threads() */
     /* Measured on one thread. By default, figures typical of this machine's vector width. */
     const tw_ceilings *ceilings;
-    bool without_advice; /* saves about half of the time */
+    bool without_advice; /* saves up to half of the time */
 } tw_analysis_options;
 
 typedef struct tw_misses {
@@ -115,7 +115,7 @@ typedef struct tw_advice {
     tw_advice_kind kind;
     int line;
     const char *text; /* "order the loops i, k, j" */
-    double gain;      /* roofline.seconds before, over that after */
+    double gain;      /* roofline.seconds, with any false sharing that it ends, over that after */
     double misses[TW_MAX_CACHE_LEVELS];
     /* Of an order or tiles: the loops concerned, in their new order. A size of 0 is no tiling. */
     int loop_count;

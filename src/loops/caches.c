@@ -9,13 +9,13 @@ enum { USUAL_WAYS = 8, SHORTEST_LINE = 4, LONGEST_LINE = 4096 };
 #define LARGEST_WAY (INT64_C(1) << 31)
 #define LARGEST_CACHE (INT64_C(1) << 38)
 
-static tw_status check_cache(const tw_cache *cache, int level, int line_before) {
+static tw_status check_cache(const tw_cache *cache, int level, const tw_cache *before) {
     int line = cache->line_bytes;
     if (line < SHORTEST_LINE || line > LONGEST_LINE || line & (line - 1))
         return tw_fail(TW_BAD_INPUT,
                        "L%d cache: a line is a power of two from %d to %d bytes, not %d", level,
                        SHORTEST_LINE, LONGEST_LINE, line);
-    if (line < line_before)
+    if (before && line < before->line_bytes)
         return tw_fail(TW_BAD_INPUT, "L%d cache: its lines are shorter than those of L%d", level,
                        level - 1);
     if (cache->ways < 1 || cache->cores < 0)
@@ -52,7 +52,12 @@ tw_status tw_choose_caches(const tw_analysis_options *options, const tw_machine 
         *cache = options->cache_levels ? options->caches[level] : complete(machine->caches[level]);
         if (cache->cores == 0)
             cache->cores = level > 0 && level == levels - 1 ? threads : 1;
-        tw_status status = check_cache(cache, level + 1, level ? cache[-1].line_bytes : 0);
+        tw_status status = check_cache(cache, level + 1, level ? cache - 1 : NULL);
+        if (status == TW_OK && options->cache_levels && level && cache->bytes < cache[-1].bytes)
+            return tw_fail(
+                TW_BAD_INPUT,
+                "L%d cache: it is smaller than L%d; give the caches from the first level on",
+                level + 1, level);
         if (status != TW_OK)
             return status;
     }

@@ -61,24 +61,25 @@ static void list_array_references(const tw_study *study) {
     study->report->references = listed;
 }
 
+void tw_add_note(const tw_study *study, const char *note) {
+    tw_nest_report *report = study->report;
+    const char **notes = (const char **)report->notes;
+    *TW_APPEND(study->splitter.arena, notes, report->note_count) = note;
+    report->notes = notes;
+}
+
 /* In a cache of one or two ways nearly every hit is narrow, and that is no news. */
 static void note_full_caches(const tw_study *study) {
-    tw_arena *arena = study->splitter.arena;
-    const tw_nest *nest = study->splitter.nest;
-    tw_nest_report *report = study->report;
-    const char **notes = TW_NEW(arena, const char *, nest->note_count + TW_MAX_CACHE_LEVELS);
-    for (int k = 0; k < nest->note_count; k++)
-        notes[report->note_count++] = nest->notes[k];
+    const tw_nest_report *report = study->report;
     for (int level = 0; level < study->analysis->cache_levels; level++) {
         double growth = 1 + report->narrow_hits[level] / report->misses[level].total;
         if (study->analysis->caches[level].ways > 2 && growth > 1.25 && isfinite(growth))
-            notes[report->note_count++] = tw_arena_print(
-                arena,
-                "Sets of L%d are just full: the stack, the order of loads or the arrays' places "
-                "may make its misses up to %.*f times as many.",
-                level + 1, growth < 10, growth);
+            tw_add_note(study, tw_arena_print(study->splitter.arena,
+                                              "Sets of L%d are just full: the stack, the order of "
+                                              "loads or the arrays' places "
+                                              "may make its misses up to %.*f times as many.",
+                                              level + 1, growth < 10, growth));
     }
-    report->notes = notes;
 }
 
 void tw_study_nest(tw_study *study) {
@@ -106,6 +107,8 @@ void tw_study_nest(tw_study *study) {
     memcpy(report->sampling_error, prediction.errors, sizeof report->sampling_error);
     memcpy(report->curve, prediction.curve, sizeof report->curve);
     memcpy(report->narrow_hits, prediction.narrow_hits, sizeof report->narrow_hits);
+    for (int k = 0; k < nest->note_count; k++)
+        tw_add_note(study, nest->notes[k]);
     note_full_caches(study);
     describe_loops(study);
     for (int s = 0; s < nest->statement_count; s++)

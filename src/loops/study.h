@@ -25,6 +25,8 @@ static inline tw_trial tw_plain_trial(const tw_study *study, double share, doubl
                       .precision = precision};
 }
 
+void tw_add_note(const tw_study *study, const char *note);
+
 /* Fills in the report but for its advice, unless the splitter refuses. */
 void tw_study_nest(tw_study *study);
 

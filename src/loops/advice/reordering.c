@@ -225,10 +225,15 @@ static void describe(tw_adviser *adviser, const tw_change *change, tw_advice_kin
                                    tw_arena_print(arena, "%s by %" PRId64, loop->iterator, size));
     }
     advice->kind = kind;
-    advice->line = band.innermost->place.line;
+    advice->line = tw_node_ancestor(band.innermost, band.from)->place.line;
     const char *text =
         tiles ? tw_arena_print(arena, "tile %s, with the loops %s inside a tile", tiles, order)
               : tw_arena_print(arena, "order the loops %s", order);
+    const tw_node *parallel = tw_parallel_loop_around(band.innermost->loop.children[0]);
+    if (parallel && parallel->depth >= band.from &&
+        (tiles || change->order.reordering.order[parallel->depth] != parallel->depth))
+        text = tw_arena_print(arena, "%s; the OpenMP pragma of %s needs a new place", text,
+                              parallel->loop.iterator);
     advice->text = with_conditions(arena, text, verdict_on(adviser, change));
 }
 
@@ -271,6 +276,24 @@ static double avoidable_seconds(const tw_study *study, const tw_node *loop) {
     return seconds;
 }
 
+/* Says why a nest that fetches the same data over and over has no advice. */
+static void note_obstacle(tw_adviser *adviser, const tw_node *innermost) {
+    const tw_study *study = adviser->study;
+    tw_change whole = unchanged(adviser, innermost);
+    int from = whole.order.band.from = first_movable(innermost);
+    if (adviser->advice_count == 0 &&
+        avoidable_seconds(study, study->splitter.nest->root) >
+            study->report->roofline.seconds / 4 &&
+        set_tiles(adviser, &whole.order, from, innermost->depth, SMALLEST_TILE) &&
+        !is_legal(adviser, &whole))
+        tw_add_note(study,
+                    tw_arena_print(
+                        study->splitter.arena,
+                        "Its data are fetched again and again, but dependences forbid plain tiles "
+                        "across the loop over %s.",
+                        report_at(adviser, whole.order.band, from)->iterator));
+}
+
 void tw_advise_on_loops(tw_adviser *adviser) {
     const tw_study *study = adviser->study;
     const tw_nest *nest = study->splitter.nest;
@@ -278,13 +301,17 @@ void tw_advise_on_loops(tw_adviser *adviser) {
     for (int k = 1; k < nest->loop_count; k++)
         if (is_flat(study, nest->loops[k]) && !is_flat(study, nest->loops[k]->parent))
             seconds[k] = avoidable_seconds(study, nest->loops[k]);
+    const tw_node *costliest = NULL;
     for (int bands = 0; bands < MOST_BANDS; bands++) {
         int worst = 0;
         for (int k = 1; k < nest->loop_count; k++)
             worst = seconds[k] > seconds[worst] ? k : worst;
         if (seconds[worst] <= study->report->roofline.seconds / 20)
-            return;
+            break;
+        costliest = costliest ? costliest : nest->loops[worst];
         advise_on_band(adviser, nest->loops[worst]);
         seconds[worst] = 0;
     }
+    if (costliest)
+        note_obstacle(adviser, costliest);
 }

@@ -3,7 +3,7 @@
  * there is it looked into. */
 #include "loops/misses/hierarchy.h"
 
-enum { MOST_WAYS = 512, MOST_WAYS_SIFTED = 32, MOST_HIDDEN = 8, MOST_PARTS = 8 };
+enum { MOST_WAYS = 512, MOST_WAYS_SIFTED = 32, MOST_HIDDEN = 8, MOST_PARTS = 8, MOST_STEPS = 16 };
 
 typedef struct geometry {
     tw_set set;
@@ -19,36 +19,44 @@ static geometry geometry_at(const tw_cache *cache, int64_t address) {
                       (cache->ways + thinning / 2) / thinning};
 }
 
-bool tw_is_evicted(const tw_trace *trace, const tw_cache *cache, int64_t address,
-                   const tw_time *after, const tw_time *before, tw_crowd *crowd) {
+int tw_ways_left(const tw_trace *trace, const tw_cache *cache, int64_t address,
+                 const tw_time *after, const tw_time *before, tw_crowd *crowd) {
     geometry g = geometry_at(cache, address);
     int64_t line = tw_line_at(address, cache->line_bytes).low;
-    return tw_gather_crowd(trace, g.set, after, before, line, g.ways, crowd) >= g.ways;
+    return g.ways - tw_gather_crowd(trace, g.set, after, before, line, g.ways, crowd);
 }
 
-/* Whether a touch of a line of the first level gets as far as `level`. If not, `previous` is the
- * touch that it reuses. */
-static bool is_request(tw_hierarchy *h, int level, tw_bounds line, const tw_touch *touch,
-                       tw_touch *previous) {
-    if (!tw_nearest_touch(h->trace, line, &touch->time, -1, previous))
-        return true;
-    for (int l = 0; l < level; l++)
-        if (!tw_is_evicted(h->trace, &h->caches[l], line.low, &previous->time, &touch->time,
-                           &h->crowd))
-            return false;
-    return true;
+/* 0 if a touch of a line of the first level is a request to `level`. Else the ways left in the
+ * cache that serves it, and `previous` is the touch that it reuses. */
+static int margin_of(tw_hierarchy *h, int level, tw_bounds line, const tw_touch *touch,
+                     tw_touch *previous) {
+    int margin = 0;
+    if (tw_nearest_touch(h->trace, line, &touch->time, -1, previous))
+        for (int l = 0; l < level && !margin; l++)
+            margin = tw_ways_left(h->trace, &h->caches[l], line.low, &previous->time, &touch->time,
+                                  &h->crowd);
+    return margin;
 }
 
 /* Moves a touch back to the latest request for its line, and says if that came after `since`. Where
- * one reuse within a run of a loop hits, all are taken to. */
+ * a reuse within a run of a loop hits with room to spare, or several do, all are taken to. */
 static bool find_request(tw_hierarchy *h, int level, tw_bounds line, const tw_time *since,
                          tw_touch *touch) {
     tw_touch previous;
+    int outermost = TW_MAX_TIME + 1, steps = 0;
     while (tw_is_earlier(h->trace, since, &touch->time)) {
-        if (is_request(h, level, line, touch, &previous))
+        int margin = margin_of(h, level, line, touch, &previous);
+        if (margin == 0)
             return true;
+        int loop = tw_times_part_at(h->trace, &previous.time, &touch->time);
+        steps = loop < outermost ? 0 : steps;
+        outermost = tw_min(outermost, loop);
+        if (margin == 1 && loop == outermost && steps++ < MOST_STEPS) {
+            *touch = previous;
+            continue;
+        }
         tw_time run_start = touch->time;
-        run_start.at[tw_times_part_at(h->trace, &previous.time, &touch->time)] = -TW_FAR;
+        run_start.at[loop] = -TW_FAR;
         if (!tw_nearest_touch(h->trace, line, &run_start, 1, touch) ||
             tw_is_earlier(h->trace, &previous.time, &touch->time))
             return true;
@@ -80,7 +88,7 @@ static bool is_requested_between(tw_hierarchy *h, int level, int64_t address, tw
     tw_touch touch, previous;
     return (tw_nearest_touch(h->trace, line, &after, 1, &touch) &&
             tw_is_earlier(h->trace, &touch.time, before) &&
-            is_request(h, level, line, &touch, &previous)) ||
+            margin_of(h, level, line, &touch, &previous) == 0) ||
            advance_to_request(h, level, address, before, &after);
 }
 

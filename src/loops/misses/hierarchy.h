@@ -19,8 +19,9 @@ typedef struct tw_fate {
 
 tw_fate tw_fate_of(tw_hierarchy *hierarchy, const tw_time *time, int64_t address);
 
-/* Whether a cache that sees every access would lose a line between two times. */
-bool tw_is_evicted(const tw_trace *trace, const tw_cache *cache, int64_t address,
-                   const tw_time *after, const tw_time *before, tw_crowd *crowd);
+/* The ways that stay free of other lines between two times, in a line's set of a cache that sees
+ * every access. With none, the line is lost. */
+int tw_ways_left(const tw_trace *trace, const tw_cache *cache, int64_t address,
+                 const tw_time *after, const tw_time *before, tw_crowd *crowd);
 
 #endif

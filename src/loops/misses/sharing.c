@@ -23,7 +23,7 @@ static tw_answer ask_sharing(void *context, const tw_sample *sample) {
     tw_touch previous;
     if (!tw_nearest_touch(w->trace, line, &touch->time, -1, &previous) ||
         !passes_between(&previous, touch) ||
-        tw_is_evicted(w->trace, &w->all_threads, line.low, &previous.time, &touch->time, &w->crowd))
+        !tw_ways_left(w->trace, &w->all_threads, line.low, &previous.time, &touch->time, &w->crowd))
         return (tw_answer){0, 0};
     tw_bounds own = {touch->address, touch->address + touch->member->reference->bytes - 1};
     bool needed = tw_nearest_touch(w->trace, own, &touch->time, -1, &previous) &&

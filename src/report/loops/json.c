@@ -175,6 +175,7 @@ static void record_nest(json_t *object, const tw_analysis *analysis, const tw_ne
     set_count(object, "accesses", nest->accesses);
     set_misses(object, nest->misses, levels);
     set_shares(object, "sampling_error", nest->sampling_error, levels);
+    set_counts(object, "narrow_hits", nest->narrow_hits, levels);
     record_assumptions(object, nest);
     record_roofline(tw_json_add_object(object, "roofline"), &nest->roofline);
     json_object_set_new(object, "parallel", parallel_figures(&nest->parallel, levels));
