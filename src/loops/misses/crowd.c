@@ -131,11 +131,12 @@ static void follow(gathering *g, const tw_box *box, int index, bool on_after, bo
         for (const tw_member *m = stream->members; m < stream->members + stream->member_count; m++)
             if (m->slot > low && m->slot < high)
                 gather_span(g, box, m->bytes);
-        *g->trace->work += stream->member_count / 8;
+        *g->trace->work += stream->member_count / 4;
         return;
     }
     tw_box slice;
     const tw_box *part = tw_slice_time(stream, &slice, box, index, low + 1, high - 1);
+    *g->trace->work += part ? stream->span_count / 2 : 0;
     for (int k = 0; part && k < stream->span_count && !is_done(g); k++)
         gather_span(g, part, stream->spans[k]);
     if (on_after && !is_done(g) && (part = tw_slice_time(stream, &slice, box, index, low, low)))

@@ -51,6 +51,7 @@ static void offer(search *s, const tw_box *point, const tw_member *member, int s
 /* One search for each span finds the iteration, and in that the members are simply tried. */
 static void search_box(search *s, const tw_box *box, int shared) {
     const tw_stream *stream = s->stream;
+    *s->trace->work += stream->span_count / 4;
     for (int k = 0; k < stream->span_count; k++) {
         tw_box point;
         if (!tw_slice_touching(stream, &point, box, stream->spans[k], s->bytes) ||
@@ -59,7 +60,7 @@ static void search_box(search *s, const tw_box *box, int shared) {
         for (int m = 0; m < stream->member_count; m++)
             if (can_touch(s, &point, stream->members[m].bytes))
                 offer(s, &point, &stream->members[m], shared);
-        *s->trace->work += stream->member_count / 8;
+        *s->trace->work += stream->member_count / 4;
     }
 }
 
@@ -70,6 +71,7 @@ static void search_iteration(search *s, const tw_box *box) {
     tw_box_copy(&stream->polytope, &point, box);
     if (!tw_box_find(&stream->polytope, &point, stream->order, false))
         return;
+    *s->trace->work += stream->member_count / 4;
     for (const tw_member *m = stream->members; m < stream->members + stream->member_count; m++)
         if ((m->slot - s->from->at[index]) * s->direction > 0 && can_touch(s, &point, m->bytes))
             offer(s, &point, m, index);
