@@ -286,7 +286,7 @@ static void open_loop(guesser *g, const tw_node *node) {
 
 static range term_range(const guesser *g, const access *a, const tw_expr *e) {
     range_scope scope = range_scope_at(g->reader->sizes, a->statement);
-    return range_of(&scope, e);
+    return range_at(g->reader->arena, &scope, a->statement, e);
 }
 
 static double excess(const guesser *g, const access *a, const term *t) {
@@ -313,6 +313,12 @@ static double row_length(guesser *g, const access *a, const tw_expr *index, int 
     division parts = expr_divide(g->reader->arena, index, g->reader->symbols[size].leaf);
     if (!parts.rest->counters)
         return parts.rest->op == TW_NUMBER ? 1 : (double)g->extent;
+    for (int depth = 0; depth < TW_MAX_LOOP_DEPTH; depth++) {
+        const tw_expr *counter = tw_expr_leaf(g->reader->arena, TW_COUNTER, depth);
+        if (parts.quotient->counters >> depth & 1 &&
+            expr_divide(g->reader->arena, parts.rest, counter).quotient->op != TW_NUMBER)
+            return 1; /* it only pads rows that another size measures, as in n + 2 * halo */
+    }
     range_scope unit = {.sizes = g->reader->sizes};
     for (int depth = 0; depth < TW_MAX_LOOP_DEPTH; depth++)
         unit.counters[depth].high = 1;
@@ -346,7 +352,8 @@ static void fit_strides(guesser *g, const draft *d, int depth) {
 static void fit_term(guesser *g, const access *a, const term *t) {
     for (int u = 0; u < g->used_count; u++) {
         int size = g->used[u];
-        if (g->roles[size] == ROLE_EXTENT && t->extent && excess(g, a, t) > 0)
+        if (g->roles[size] == ROLE_EXTENT && t->extent && !influence(t->extent, size, false) &&
+            excess(g, a, t) > 0)
             shrink_to_fit(g, a, t, size);
         if (g->roles[size] == ROLE_OFFSET && influence(t->index, size, false) == RISES &&
             term_range(g, a, t->index).low < -1)
@@ -354,15 +361,20 @@ static void fit_term(guesser *g, const access *a, const term *t) {
     }
 }
 
+static void meet_demand(guesser *g, const demand *wanted, int size) {
+    const range_scope outside = {.sizes = g->reader->sizes};
+    unsigned effect = influence(wanted->number, size, false);
+    double now = range_of(&outside, wanted->number).low;
+    if (wanted->is_power_of_two && effect == RISES)
+        set(g, size, value_of(g, size) + exp2(round(log2(fmax(2, now)))) - now);
+    else if (now <= 0 && (effect == DIVIDES || effect == FALLS))
+        set(g, size, 1);
+}
+
 static void fit_draft(guesser *g, const draft *d) {
-    for (int k = 0; k < d->demand_count; k++) {
-        for (int u = 0; u < g->used_count && d->demands[k].is_power_of_two; u++) {
-            double now =
-                range_of(&(range_scope){.sizes = g->reader->sizes}, d->demands[k].number).low;
-            if (influence(d->demands[k].number, g->used[u], false) == RISES)
-                set(g, g->used[u], value_of(g, g->used[u]) + exp2(round(log2(fmax(2, now)))) - now);
-        }
-    }
+    for (int k = 0; k < d->demand_count; k++)
+        for (int u = 0; u < g->used_count; u++)
+            meet_demand(g, &d->demands[k], g->used[u]);
     for (int k = 0; k < d->access_count; k++)
         for (int t = 0; t < d->accesses[k].address.count; t++)
             fit_term(g, &d->accesses[k], &d->accesses[k].address.terms[t]);

@@ -4,7 +4,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-enum { DEEPEST_INLINING = 8, INLINING_WORK = 20000, PURITY_STEPS = 5000 };
+enum { DEEPEST_INLINING = 8, PURITY_STEPS = 5000 };
 
 /* Each may also end in f or l. */
 static const char mathematical[] =
@@ -82,7 +82,9 @@ static const char *obstacle_to_inlining(const reader *r, const syntax *call) {
         return "which is too involved to follow";
     if (callee->is_running || callee == r->function || r->call_depth == DEEPEST_INLINING)
         return "which calls itself or too many others";
-    return r->call && r->work > r->work_limit ? "which is too long to follow" : NULL;
+    return r->work > (r->call ? r->work_limit : FUNCTION_WORK + NEST_WORK)
+               ? "which is too long to follow"
+               : NULL;
 }
 
 static void pass_argument(reader *r, c_variable *parameter, value argument) {
@@ -233,7 +235,10 @@ value evaluate_call(reader *r, const syntax *call) {
     const char *obstacle = obstacle_to_inlining(r, call);
     if (!obstacle)
         return run_inline(r, call, arguments);
-    if (!takes_pointers(call) && !has_effects(call, &(int){0}))
+    int steps = 0;
+    bool is_pure = !takes_pointers(call) && !has_effects(call, &steps);
+    r->work += steps / 16;
+    if (is_pure)
         return call_pure(r, call, arguments);
     if (r->call)
         draft_refuse(r, call, "through %s it calls %s, %s", call_name(r->call),

@@ -110,7 +110,7 @@ static bool split_index(const shape *s, int k, const tw_expr *index, const tw_ex
     tw_arena *arena = s->reader->arena;
     *parts = length->op == TW_NUMBER ? divide_by_number(arena, index, length->value)
                                      : expr_divide(arena, index, length);
-    range column = range_of(&s->scopes[k], parts->rest);
+    range column = range_at(arena, &s->scopes[k], s->array->accesses[k]->statement, parts->rest);
     double row = magnitude(s, length), shift = floor((column.low + column.high) / 2 / row);
     if (column.high - column.low >= (row < SHORT_ROW ? row : 1.5 * row) || fabs(shift) > 1e15)
         return false;

@@ -5,6 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
+/* Most accesses are of counters and sizes, and will be dropped. */
+enum { MOST_ACCESSES = 20 * TW_MAX_REFERENCES };
+
 static tw_place place_of(const reader *r, const syntax *source) {
     return (r->call ? r->call : source)->place;
 }
@@ -59,7 +62,8 @@ static access *add_access(reader *r, const syntax *source, const address *at, in
                                       .guard = current_guard(r),
                                       .uncertain = r->path.doubts,
                                       .bytes = bytes};
-    r->work += 4;
+    if (r->nest->access_count > MOST_ACCESSES)
+        draft_refuse(r, source, "it has more than %d references", TW_MAX_REFERENCES);
     return added;
 }
 

@@ -98,18 +98,32 @@ static value compare(reader *r, c_operator op, value a, value b) {
     return negates ? value_apply(r, TW_NOT, result, result) : result;
 }
 
-static value bytes_between(reader *r, const address *a, const address *b) {
-    if (a->why || b->why || !address_same_row(a, b))
-        return value_data(a->why || b->why ? value_why(value_pointer(a->why ? a : b))
-                                           : "compares pointers into different arrays");
-    return value_integer(expr_difference(r->arena, address_position(r, a), address_position(r, b)));
+static bool is_plain(const address *at) {
+    return !at->row_count && !at->block->is_mark && !at->block->choice && !at->block->variable;
+}
+
+/* Pointers that are compared point into one array, so how far apart they came is a size. */
+static value bytes_between(reader *r, const address *a, const address *b, const tw_expr *stride) {
+    if (a->why || b->why)
+        return value_data(a->why ? a->why : b->why);
+    const tw_expr *bytes =
+        expr_difference(r->arena, address_position(r, a), address_position(r, b));
+    if (address_same_row(a, b))
+        return value_integer(bytes);
+    if (!is_plain(a) || !is_plain(b) || !stride)
+        return value_data("compares pointers into different arrays");
+    bool is_ahead = a->block->order > b->block->order;
+    const char *name = tw_arena_print(r->arena, "%s - %s", (is_ahead ? a : b)->block->name,
+                                      (is_ahead ? b : a)->block->name);
+    const tw_expr *gap = expr_product(r->arena, sizes_named(r, name), stride);
+    return value_integer(expr_make(r->arena, is_ahead ? TW_ADD : TW_SUBTRACT, bytes, gap));
 }
 
 static value pointer_operator(reader *r, const syntax *e, c_operator op, value a, value b) {
     bool is_first = e->parts[0]->type->element;
     const tw_expr *stride = type_bytes(r, e->parts[!is_first]->type->element);
     if (is_first && e->parts[1]->type->element) {
-        value bytes = bytes_between(r, address_of_pointer(r, a), address_of_pointer(r, b));
+        value bytes = bytes_between(r, address_of_pointer(r, a), address_of_pointer(r, b), stride);
         if (op != OP_SUBTRACT)
             return compare(r, op, bytes, value_number(r, 0));
         return stride ? value_apply(r, TW_DIVIDE, bytes, value_integer(stride)) : value_data(NULL);
@@ -388,7 +402,9 @@ value evaluate(reader *r, const syntax *e) {
     case SYNTAX_BLOCK_VALUE:
         return evaluate_block(r, e->parts[0]);
     default:
-        draft_refuse(r, e, "it has assembly, or an expression of a kind that is not modelled");
+        draft_refuse(r, e,
+                     "it has assembly, an atomic operation, or an expression too unusual or too "
+                     "deep to follow");
         syntax_any(e, forget_if_written, r);
         return value_data(NULL);
     }

@@ -50,12 +50,14 @@ value run_loop_condition(reader *r, const syntax *loop) {
     return v;
 }
 
-void run_iteration(reader *r, const syntax *loop) {
+landing run_iteration(reader *r, const syntax *loop, bool is_bounded) {
     landings outer = r->landings;
     path before = r->path;
     int open_jumps = r->open_jumps;
     r->path.guard = tw_expr_number(r->arena, 1);
-    landing next = landing_begin(r), out = {.start = r->path, .ends_loop = true};
+    landing next = landing_begin(r), out = {.start = r->path,
+                                            .taken_if = tw_expr_number(r->arena, 0),
+                                            .is_bounded = is_bounded};
     r->landings = (landings){.on_break = &out, .on_continue = &next};
     execute(r, loop->parts[LOOP_BODY]);
     landing_end(r, &next);
@@ -66,6 +68,7 @@ void run_iteration(reader *r, const syntax *loop) {
     r->open_jumps = open_jumps;
     r->path.guard = before.guard;
     r->path.doubts = before.doubts;
+    return out;
 }
 
 static value new_mark(reader *r, const induction *all, const carried *c) {
@@ -98,7 +101,8 @@ static bool run_trial(reader *r, const syntax *loop, induction *all) {
         run_loop_condition(r, loop);
     for (int k = 0; k < all->count; k++)
         all->items[k].tested = slot_value(r, slots.items[k]);
-    run_iteration(r, loop);
+    landing out = run_iteration(r, loop, false);
+    all->breaks_if = out.arrivals ? out.taken_if : NULL;
     if (loop->tests_last)
         all->last_test = run_loop_condition(r, loop);
     for (int k = 0; k < all->count; k++)
@@ -274,16 +278,14 @@ static bool mentions(value v, const carried *c) {
 induction induction_find(reader *r, const syntax *loop) {
     enum { MOST_TRIALS = 8 };
     induction all = {.mark_bit = TW_USES_THREAD << (r->depth + 1)};
-    bool was_left = r->leaves_loop, is_incomplete = true;
-    r->leaves_loop = false;
+    bool is_incomplete = true;
     r->trials++;
     r->depth++;
     for (int k = 0; k < MOST_TRIALS && is_incomplete; k++)
         is_incomplete = run_trial(r, loop, &all);
     r->depth--;
     r->trials--;
-    all.is_left_early = r->leaves_loop;
-    r->leaves_loop |= was_left;
+
     if (is_incomplete)
         draft_refuse(r, loop, "its variables depend on each other in too long a chain");
     for (int k = 0; k < all.count; k++)

@@ -31,9 +31,9 @@ typedef struct carried {
 typedef struct induction {
     int count;
     carried *items;
-    unsigned mark_bit; /* among the `counters` of an expression */
-    bool is_left_early;
-    value last_test; /* the condition of a `do` loop in the trial */
+    unsigned mark_bit;        /* among the `counters` of an expression */
+    const tw_expr *breaks_if; /* in the trial, as far as counters decide; null without a `break` */
+    value last_test;          /* the condition of a `do` loop in the trial */
 } induction;
 
 /* A point in a loop's run. */
@@ -55,8 +55,8 @@ value induction_value(reader *r, const induction *all, const carried *c, moment 
 /* What a value of the trial was in the iteration before a moment. */
 value induction_earlier(reader *r, const induction *all, value marked, moment when);
 
-/* Runs the body and then the third part of a `for`. */
-void run_iteration(reader *r, const syntax *loop);
+/* Runs the body and then the third part of a `for`. Returns what its `break`s have done. */
+landing run_iteration(reader *r, const syntax *loop, bool is_bounded);
 
 /* Evaluates a loop's condition without recording anything. */
 value run_loop_condition(reader *r, const syntax *loop);

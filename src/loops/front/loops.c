@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-enum { NEST_WORK = 2000000, FUNCTION_WORK = 20000000 };
-
 typedef struct header {
     const syntax *source;
     induction all;
@@ -12,6 +10,7 @@ typedef struct header {
     const tw_expr *leaf;
     tw_loop loop;
     const tw_expr *entry; /* what must hold for the loop to run at all */
+    bool bounds_breaks;   /* `last` is no later than the iteration that breaks */
     const char *trouble;
 } header;
 
@@ -160,6 +159,29 @@ static value running_condition(reader *r, const header *h) {
     return run_loop_condition(r, h->source);
 }
 
+static const tw_expr *not_before_first(reader *r, const header *h, const tw_expr *last) {
+    return expr_make(r->arena, h->loop.descends ? TW_MIN : TW_MAX, last, h->loop.first);
+}
+
+static bool tests_equality(const tw_expr *e) {
+    return e && e->op >= TW_LESS &&
+           (e->op == TW_EQUAL || tests_equality(e->a) || tests_equality(e->b));
+}
+
+/* An iteration runs if the one before it did not break, provided that a later one would too. */
+static void bound_by_breaks(reader *r, header *h) {
+    value stays = value_integer(expr_not(r->arena, h->all.breaks_if));
+    stays = induction_earlier(r, &h->all, stays, moment_at(r, h, h->leaf));
+    header alone = *h;
+    alone.loop.last = NULL;
+    alone.entry = tw_expr_number(r->arena, 1);
+    h->bounds_breaks = stays.kind == VALUE_INTEGER && !tests_equality(stays.number) &&
+                       bound_by(r, &alone, stays.number) && alone.loop.last &&
+                       expr_is(alone.entry, 1);
+    if (h->bounds_breaks)
+        limit(r, h, not_before_first(r, h, alone.loop.last));
+}
+
 static void find_bounds(reader *r, header *h) {
     const syntax *source = h->source, *test = source->parts[LOOP_CONDITION];
     value condition = running_condition(r, h);
@@ -173,15 +195,14 @@ static void find_bounds(reader *r, header *h) {
     if (is_solved && !h->loop.last && h->counter && h->loop.descends &&
         h->counter->slot->type->is_unsigned)
         limit(r, h, tw_expr_number(r->arena, 0)); /* i < n ends when i wraps around */
-    if (!test)
-        h->trouble = "it has no condition";
-    else if (!is_solved || !h->loop.last)
-        h->trouble = trouble(r, "its condition", text_of(r, test), "is no bound on a counter");
-    else if (source->tests_last && !expr_is(h->entry, 1))
-        h->trouble = trouble(r, "its condition", text_of(r, test), "is more than a bound");
-    else if (source->tests_last)
-        h->loop.last =
-            expr_make(r->arena, h->loop.descends ? TW_MIN : TW_MAX, h->loop.last, h->loop.first);
+    if (source->tests_last && h->loop.last)
+        h->loop.last = not_before_first(r, h, h->loop.last);
+    if (h->all.breaks_if)
+        bound_by_breaks(r, h);
+    if (!is_solved || !h->loop.last || (source->tests_last && !expr_is(h->entry, 1)))
+        h->trouble = test
+                         ? trouble(r, "its condition", text_of(r, test), "is no bound on a counter")
+                         : "it has no condition";
 }
 
 static value trip_count(reader *r, const header *h) {
@@ -205,13 +226,13 @@ static void record_loop(reader *r, const header *h) {
         draft_note(
             r, "A loop's bounds depend on the thread's number; the figures are those of thread 0.");
     r->depth++;
-    run_iteration(r, h->source);
+    run_iteration(r, h->source, h->bounds_breaks);
     r->depth--;
     r->loop = node->parent;
 }
 
 static void bind_end(reader *r, const header *h) {
-    value trips = h->trouble || h->all.is_left_early ? value_data(NULL) : trip_count(r, h);
+    value trips = h->trouble || h->all.breaks_if ? value_data(NULL) : trip_count(r, h);
     if (trips.kind == VALUE_INTEGER) {
         bind_moment(r, h, moment_after(r, h, trips.number));
         if (!h->source->tests_last)
@@ -272,7 +293,7 @@ static void look_inside(reader *r, const header *h) {
     slot_list slots = induction_slots(r, h->source);
     forget(r, h, slots);
     if (h->source->height > 1)
-        run_iteration(r, h->source);
+        run_iteration(r, h->source, false);
     slots = path_changes(r, r->path.bindings, before.bindings);
     path_restore(r, before);
     forget(r, &(header){0}, slots);

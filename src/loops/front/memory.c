@@ -73,6 +73,7 @@ static value initial_value(reader *r, const slot *s) {
 }
 
 value slot_value(reader *r, slot *s) {
+    s->unread = NULL;
     if (!s->current && !s->initial) {
         value *initial = TW_NEW(r->arena, value, 1);
         *initial = initial_value(r, s);
@@ -101,12 +102,14 @@ void slot_assign(reader *r, slot *s, value v) {
     bool is_integer = s->type->kind == TYPE_INTEGER;
     if (v.kind != (is_integer ? VALUE_INTEGER : VALUE_POINTER))
         v = value_data(value_why(v));
+    bool is_new_size = !r->nest && v.kind == VALUE_DATA;
     if (is_integer)
         v = sizes_assigned(r, s, v);
     else if (!r->nest && !s->address->block->is_transient)
         v = own_pointer(r, s, v);
     if (!r->sets_initial) {
         path_bind(r, s, v);
+        s->unread = is_new_size ? s->current : NULL;
         return;
     }
     value *initial = TW_NEW(r->arena, value, 1);
@@ -179,6 +182,10 @@ static bool may_overlap(const slot *s, const address *at, const slot *written) {
            s->position->value == written->position->value;
 }
 
+static bool is_set_size(const slot *s) {
+    return s->type->kind == TYPE_INTEGER && s->current && s->current != s->unread;
+}
+
 /* `at` is null for a write anywhere. */
 static void clobber(reader *r, block *b, const address *at, const slot *written) {
     if (!b)
@@ -187,8 +194,8 @@ static void clobber(reader *r, block *b, const address *at, const slot *written)
         clobber(r, b->members[k], at, NULL);
     clobber(r, b->stands_for, at, NULL);
     for (slot *s = b->slots; s; s = s->next, r->work++) {
-        bool is_vague_already = r->nest ? s->current && !value_is_known(*s->current)
-                                        : !s->current || s->type->kind == TYPE_POINTER;
+        bool is_vague_already =
+            r->nest ? s->current && !value_is_known(*s->current) : !is_set_size(s);
         if (!is_vague_already && (!at || may_overlap(s, at, written)))
             slot_assign(r, s, value_data("is read from an array"));
     }
@@ -198,7 +205,7 @@ void memory_clobber(reader *r, block *b) { clobber(r, b, NULL, NULL); }
 
 void memory_expose(reader *r, block *b) {
     for (slot *s = b ? b->slots : NULL; s; s = s->next, r->work++)
-        if (s->current && s->type->kind == TYPE_INTEGER)
+        if (is_set_size(s))
             slot_assign(r, s, value_data(NULL));
 }
 
@@ -281,7 +288,7 @@ static bool pairs_off(const c_type *type, const syntax *list) {
 void memory_initialize(reader *r, const address *at, const c_type *type, const char *name,
                        const syntax *initializer) {
     bool is_list = initializer->kind == SYNTAX_LIST && pairs_off(type, initializer);
-    if (is_list && type->kind == TYPE_ARRAY)
+    if (is_list && type->kind == TYPE_ARRAY && initializer->count <= LONGEST_TABLE)
         initialize_elements(r, at, type, name, initializer);
     else if (is_list && type->kind == TYPE_RECORD)
         initialize_fields(r, at, type, name, initializer);

@@ -1,5 +1,7 @@
 #include "loops/front/ranges.h"
 
+#include "loops/front/polynomial.h"
+
 #include <math.h>
 
 static range spanning(double a, double b, double c, double d) {
@@ -65,4 +67,25 @@ range_scope range_scope_at(const tw_size *sizes, const tw_node *node) {
             loop->descends ? (range){start - distance, start} : (range){start, start + distance};
     }
     return scope;
+}
+
+/* Moves each counter, from the innermost, to the bound that makes sign * e largest. */
+static const tw_expr *at_extreme(tw_arena *arena, const range_scope *scope, const tw_node *node,
+                                 const tw_expr *e, int sign) {
+    for (const tw_node *around = node->parent; around; around = around->parent) {
+        const tw_loop *loop = &around->loop;
+        if (!(e->counters >> around->depth & 1) || !(loop->first->counters | loop->last->counters))
+            continue;
+        division parts = expr_divide(arena, e, tw_expr_leaf(arena, TW_COUNTER, around->depth));
+        bool grows = sign * range_of(scope, parts.quotient).low > 0;
+        const tw_expr *bound = grows == loop->descends ? loop->first : loop->last;
+        e = expr_sum(arena, parts.rest, expr_product(arena, parts.quotient, bound));
+    }
+    return e;
+}
+
+range range_at(tw_arena *arena, const range_scope *scope, const tw_node *node, const tw_expr *e) {
+    range loose = range_of(scope, e);
+    return (range){fmax(loose.low, range_of(scope, at_extreme(arena, scope, node, e, -1)).low),
+                   fmin(loose.high, range_of(scope, at_extreme(arena, scope, node, e, 1)).high)};
 }

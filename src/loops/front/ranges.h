@@ -20,4 +20,8 @@ range_scope range_scope_at(const tw_size *sizes, const tw_node *node);
 
 range range_of(const range_scope *scope, const tw_expr *e);
 
+/* The same, but tighter where one loop's bounds use another's counter: with j < n - i, it finds
+ * that i + j < n. `scope` is that at the node. */
+range range_at(tw_arena *arena, const range_scope *scope, const tw_node *node, const tw_expr *e);
+
 #endif

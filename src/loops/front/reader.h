@@ -69,6 +69,7 @@ typedef struct slot {
     const tw_expr *position; /* in bytes */
     const value *current;    /* null while it has its initial value */
     const value *initial;    /* made when it is first needed */
+    const value *unread;     /* a new size that nothing has used, so it need not be forgotten */
     unsigned visit;
     struct slot *next;
 } slot;
@@ -102,7 +103,9 @@ typedef struct path {
 typedef struct landing {
     path start, arrived;
     int arrivals, jumps_before;
-    bool ends_loop;
+    /* Of a loop's `break`: when it is taken, and whether the loop's bounds allow for that. */
+    const tw_expr *taken_if;
+    bool is_bounded;
     slot *result; /* of an inlined function */
 } landing;
 
@@ -161,6 +164,9 @@ typedef struct openmp_scope {
     const struct private_name *privates;
 } openmp_scope;
 
+/* Limits on the reader's work, in steps that each take about as long as one operator. */
+enum { NEST_WORK = 1000000, FUNCTION_WORK = 3000000, INLINING_WORK = 10000 };
+
 typedef struct reader {
     tw_arena *arena;
     const c_file *file;
@@ -192,7 +198,7 @@ typedef struct reader {
     int expression_depth; /* of statements within statements */
     int trials;           /* in a trial nothing is recorded or refused */
     int marks;
-    bool leaves_loop, in_header;
+    bool in_header;     /* of a `for` */
     const syntax *call; /* the outermost that is being inlined */
     int call_depth;
     int64_t work, work_limit;

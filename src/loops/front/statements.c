@@ -123,13 +123,23 @@ static void run_once(reader *r, const syntax *body) {
 }
 
 static void jump(reader *r, const syntax *s, landing *to, const char *word) {
-    if (r->nest && (!to || to->ends_loop)) {
-        r->leaves_loop = true;
-        draft_refuse(r, s, "a %s leaves the loop%s", word,
-                     r->path.doubts ? " when the data say so" : "");
+    if (!r->nest || (to && !to->taken_if)) {
+        landing_jump(r, to);
         return;
     }
-    landing_jump(r, to);
+    bool is_certain = to && r->path.doubts == to->start.doubts;
+    if (!is_certain || !to->is_bounded)
+        draft_refuse(r, s, "a %s leaves the loop%s", word,
+                     r->path.doubts && !is_certain ? " when the data say so" : "");
+    if (!to)
+        return;
+    to->arrivals++;
+    if (is_certain) {
+        to->taken_if =
+            value_apply(r, TW_OR, value_integer(to->taken_if), value_integer(r->path.guard)).number;
+        to->taken_if = to->taken_if ? to->taken_if : tw_expr_number(r->arena, 1);
+        landing_jump(r, NULL);
+    }
 }
 
 static void run_return(reader *r, const syntax *s) {
