@@ -89,7 +89,8 @@ static void write_output_option(const char *path, char *option) {
 
 static tw_status simulate(const tw_workshop *workshop, const tw_path *program,
                           const tw_cache caches[TW_SIMULATED_LEVELS], const tw_path *counts) {
-    const tw_path unfinished = tw_workshop_path(workshop, "unfinished.cachegrind");
+    const tw_path unfinished =
+        tw_path_in(workshop->counts_folder, tw_text_of("unfinished-%d", (int)getpid()).text);
     char output[2 * sizeof unfinished];
     write_output_option(unfinished.text, output);
     const tw_text first = cache_option("D1", &caches[0]), last = cache_option("LL", &caches[1]);
@@ -113,6 +114,7 @@ static tw_status simulate(const tw_workshop *workshop, const tw_path *program,
     const tw_status status = tw_run_program(arguments, workshop->patience, &unused);
     if (status == TW_OK && rename(unfinished.text, counts->text) != 0)
         return tw_fail(TW_UNAVAILABLE, "cachegrind left no counts: %s", strerror(errno));
+    unlink(unfinished.text);
     return status;
 }
 
@@ -134,7 +136,7 @@ tw_status tw_count_misses(tw_workshop *workshop, const tw_kernel *kernel,
                           const tw_cache caches[TW_SIMULATED_LEVELS], tw_counts *counts) {
     const tw_text name = tw_text_of("%s-%016llx.cachegrind", kernel->function,
                                     (unsigned long long)fingerprint(workshop, kernel, caches));
-    const tw_path path = tw_workshop_path(workshop, name.text);
+    const tw_path path = tw_path_in(workshop->counts_folder, name.text);
     const tw_path program = tw_workshop_path(workshop, "program");
     tw_status status = TW_OK;
     if (access(path.text, R_OK) != 0) {

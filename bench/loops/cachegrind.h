@@ -15,7 +15,7 @@ typedef struct tw_counts {
 /* Refuses what cachegrind cannot simulate. */
 tw_status tw_check_simulated_cache(const tw_cache *cache);
 
-/* Builds the kernel and calls it with cold caches, unless the folder has the counts already. */
+/* Builds the kernel and calls it with cold caches, unless its counts have been kept. */
 tw_status tw_count_misses(tw_workshop *workshop, const tw_kernel *kernel,
                           const tw_cache caches[TW_SIMULATED_LEVELS], tw_counts *counts);
 

@@ -54,7 +54,7 @@ static void ring_if(FILE *page, const tw_chart *chart, bool is_best, double x, d
 
 static void write_tile(FILE *page, const tw_chart *chart, const plot *p, int i) {
     const tw_text side = tw_text_of("%.0f", tw_number_at(p->tiles[i], "tile"));
-    const bool is_crowded = i > 0 && p->bytes[i] < 1.6 * p->bytes[i - 1];
+    const bool is_crowded = i > 0 && p->bytes[i] < 2 * p->bytes[i - 1];
     const tw_text detail =
         tw_text_of("%s x %s %s", side.text, side.text, tw_best_tile_mark(p->tiles[i]));
     tw_chart_dot(page, chart,

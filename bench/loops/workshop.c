@@ -15,9 +15,9 @@
 /* A text holds at most half as many words as bytes. */
 enum { MOST_ARGUMENTS = 16 + TW_MAX_KERNEL_SIZES + sizeof(tw_text) / 2 };
 
-tw_path tw_workshop_path(const tw_workshop *workshop, const char *name) {
+tw_path tw_path_in(const char *folder, const char *name) {
     tw_path path;
-    snprintf(path.text, sizeof path.text, "%s/%s", workshop->folder, tw_text_of("%s", name).text);
+    snprintf(path.text, sizeof path.text, "%s/%s", folder, tw_text_of("%s", name).text);
     return path;
 }
 
@@ -35,12 +35,14 @@ tw_status tw_workshop_open(const char *kept_folder, uint64_t seed, double patien
     const char *parent = getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir;
     char fresh[PATH_MAX];
     snprintf(fresh, sizeof fresh, "%s/tilewright-XXXXXX", parent);
-    if (!kept_folder && !mkdtemp(fresh))
+    if (!mkdtemp(fresh) || !realpath(fresh, workshop->folder)) {
+        *workshop->folder = '\0';
         return tw_fail(TW_IO_ERROR, "cannot make a folder in %s: %s", parent, strerror(errno));
-    const char *folder = kept_folder ? kept_folder : fresh;
-    if ((mkdir(folder, 0777) != 0 && errno != EEXIST) || !realpath(folder, workshop->folder))
-        return tw_fail(TW_IO_ERROR, "cannot make the folder %s: %s", folder, strerror(errno));
-    workshop->is_temporary = !kept_folder;
+    }
+    workshop->counts_folder = kept_folder ? kept_folder : workshop->folder;
+    if (kept_folder && mkdir(kept_folder, 0777) != 0 &&
+        (errno != EEXIST || access(tw_path_in(kept_folder, ".").text, W_OK) != 0))
+        return tw_fail(TW_IO_ERROR, "cannot keep counts in %s: %s", kept_folder, strerror(errno));
     tw_status status = TW_OK;
     for (const tw_source *file = tw_driver_sources; file->name && status == TW_OK; file++)
         status = write_file(tw_workshop_path(workshop, file->name).text, file->text);
@@ -48,7 +50,7 @@ tw_status tw_workshop_open(const char *kept_folder, uint64_t seed, double patien
 }
 
 void tw_workshop_close(const tw_workshop *workshop) {
-    DIR *folder = workshop->is_temporary ? opendir(workshop->folder) : NULL;
+    DIR *folder = *workshop->folder ? opendir(workshop->folder) : NULL;
     if (!folder)
         return;
     for (const struct dirent *entry; (entry = readdir(folder));)

@@ -1,4 +1,4 @@
-/* A folder in which kernels are compiled with the driver, and run. */
+/* A temporary folder in which kernels are compiled with the driver, and run. */
 #ifndef TW_BENCH_LOOPS_WORKSHOP_H
 #define TW_BENCH_LOOPS_WORKSHOP_H
 
@@ -15,7 +15,7 @@ typedef struct tw_tool {
 
 typedef struct tw_workshop {
     char folder[PATH_MAX];
-    bool is_temporary;
+    const char *counts_folder; /* the same, unless they are to be kept */
     double patience;
     uint64_t seed;
     const char *flags; /* more for the compiler, with spaces between them; the caller may set it */
@@ -23,15 +23,19 @@ typedef struct tw_workshop {
     bool has_driver;
 } tw_workshop;
 
-/* `kept_folder` is made if need be; with null, the folder is a temporary one. Close the workshop
- * even if this fails. */
+/* `kept_folder` is for the counts; it is made if need be, and may be null. Close the workshop even
+ * if this fails. */
 tw_status tw_workshop_open(const char *kept_folder, uint64_t seed, double patience,
                            tw_workshop *workshop);
 void tw_workshop_close(const tw_workshop *workshop);
 
 tw_tool tw_find_tool(const char *program, const char *package, double patience);
 
-tw_path tw_workshop_path(const tw_workshop *workshop, const char *name);
+tw_path tw_path_in(const char *folder, const char *name);
+
+static inline tw_path tw_workshop_path(const tw_workshop *workshop, const char *name) {
+    return tw_path_in(workshop->folder, name);
+}
 
 /* The file that holds the kernel; one of the corpus is written out first. */
 tw_status tw_workshop_source(const tw_workshop *workshop, const tw_kernel *kernel, tw_path *path);

@@ -112,6 +112,8 @@ static tw_status prepare_loops(void) {
         return tw_fail(TW_BAD_INPUT, "--precision is not for bench loops: each kernel has its own");
     settings.inputs_set_precision = true;
     settings.peers_folder = NULL;
+    if (report_path && !tw_is_selected(settings.suites, tw_tiles_suite.name))
+        return tw_fail(TW_BAD_INPUT, "--report plots the suite tiles, which --suite leaves out");
     const tw_status status = refuse_sparse_options();
     return status == TW_OK ? tw_loops_bench_open(&loops, &settings) : status;
 }

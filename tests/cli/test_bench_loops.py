@@ -50,10 +50,11 @@ def test_a_copy_loop_keeps_its_misses_and_its_counts_are_kept(tilewright):
     arguments = ("copy.c", "--quick", "--keep", "100% kept")
     _, suite = run(tilewright, "misses", *arguments)
     assert suite["cases"][0]["levels"][1]["counted"] == pytest.approx(2 * 40000 / 8, abs=5)
-    Path("100% kept/program").unlink()
+    (kept,) = Path("100% kept").iterdir()
+    written = kept.stat().st_mtime_ns
     text = tilewright("bench", "loops", "--suite", "misses", *arguments).stdout
     assert "copy/n=40000" in text and "3% met" in text
-    assert not Path("100% kept/program").exists()
+    assert kept.stat().st_mtime_ns == written
 
 
 def test_missing_tools_are_named_and_the_rest_is_done(tilewright):
@@ -107,6 +108,7 @@ def test_the_papers_experiment(tilewright):
         (("loops", "copy.c"), "copy.c:1: sizes are"),
         (("loops", "--cache", "32K,8,64"), "give --cache twice"),
         (("loops", "--cache", "48K,8,64", "--cache", "1M,8,64"), "a power of two of sets"),
+        (("loops", "--keep", "copy.c", "lu"), "cannot keep counts in copy.c"),
         (("lu", "--keep", "here"), "only for bench loops"),
     ],
 )
