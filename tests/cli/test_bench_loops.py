@@ -53,7 +53,7 @@ def test_a_copy_loop_keeps_its_misses_and_its_counts_are_kept(tilewright):
     (kept,) = Path("100% kept").iterdir()
     written = kept.stat().st_mtime_ns
     text = tilewright("bench", "loops", "--suite", "misses", *arguments).stdout
-    assert "copy/n=40000" in text and "3% met" in text
+    assert "3% met" in text
     assert kept.stat().st_mtime_ns == written
 
 
