@@ -1,7 +1,8 @@
 /* A model as one line of text, for tests to compare:
- *     for i=0..n - 1 {r b[i*8] w a[i*8] 1f} n=1000?
+ *     for i=0..n-1 {r b[i:8] w a[i:8] 1d} n=1000?
  * After a subscript comes its stride, or "row" or "buffer". After a size, ? means assumed and
- * ! given. Before a reference, ~ means uncertain and + a reduction. */
+ * ! given. Before a reference, ~ means uncertain and + a reduction; @ gives a scope_depth. A
+ * statement ends with its flops, in d(ouble) or s(ingle) precision. */
 #ifndef TW_TESTS_LOOPS_FRONT_PRINT_H
 #define TW_TESTS_LOOPS_FRONT_PRINT_H
 

@@ -3,6 +3,7 @@
 #include "loops/front/reader.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Where a size plays several parts, the later one here counts. */
 typedef enum role {
@@ -311,8 +312,14 @@ static void shrink_to_fit(guesser *g, const access *a, const term *t, int size) 
 /* How much a size must be for the rows that it separates not to overlap. */
 static double row_length(guesser *g, const access *a, const tw_expr *index, int size) {
     division parts = expr_divide(g->reader->arena, index, g->reader->symbols[size].leaf);
-    if (!parts.rest->counters)
-        return parts.rest->op == TW_NUMBER ? 1 : (double)g->extent;
+    if (!parts.rest
+             ->counters) { /* x[i * incx + first] and a[i * lda + column] differ in name only */
+        const char *name = g->reader->sizes[size].name;
+        bool is_row = parts.rest->op == TW_NUMBER
+                          ? !strncasecmp(name, "ld", 2)
+                          : !strcasestr(name, "inc") && !strcasestr(name, "step");
+        return is_row ? (double)g->extent : 1;
+    }
     for (int depth = 0; depth < TW_MAX_LOOP_DEPTH; depth++) {
         const tw_expr *counter = tw_expr_leaf(g->reader->arena, TW_COUNTER, depth);
         if (parts.quotient->counters >> depth & 1 &&
