@@ -12,6 +12,10 @@ static void expect(const char *source, const char *meaning) {
 }
 
 TEST(declared_arrays_keep_their_dimensions) {
+    expect("void f(int n, float a[][n]) { for (int i = 0; i < 9; i++) { int t[5] = {0}; "
+           "__builtin_memset(a[i], 0, sizeof a[i]); } }",
+           "for i=0..8 {for initializer=0..4 {w t@1[initializer:4]}; "
+           "for memset=0..n-1 {w a[i:4*n][memset:4]}} n=1000?");
     expect("#define N 50\n"
            "enum { M = N + 2 }; float A[N][M], x[M]; void f(void) { for (int i = 0; i < N; i++) "
            "for (int j = 0; j < M; j++) A[i][j] += x[j]; }",
@@ -200,6 +204,9 @@ TEST(sizes_come_from_the_source) {
 }
 
 TEST(unknown_sizes_get_values_that_suit_them) {
+    expect(
+        "void f(char form, double *a) { for (int i = 0; i < 9; i++) if (form == 'N') a[i] = 0; }",
+        "for i=0..8 {if form==78: w a[i:8]} form=78?");
     expect("void f(int start, int n, int inc, int offset, double *a) { for (int i = start; i < "
            "n; i++) a[i * inc + offset] = 0; }",
            "for i=start..n-1 {w a[i*inc+offset:8]} start=0? n=1000? inc=1? offset=0?");

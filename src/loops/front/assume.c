@@ -9,6 +9,7 @@
 typedef enum role {
     ROLE_NONE,
     ROLE_FLAG,     /* only in conditions */
+    ROLE_SETTLED,  /* a flag that has its value */
     ROLE_OFFSET,   /* added to a subscript, or where a loop starts */
     ROLE_EXPONENT, /* of a shift */
     ROLE_STEP,
@@ -378,7 +379,35 @@ static void meet_demand(guesser *g, const demand *wanted, int size) {
         set(g, size, 1);
 }
 
+static bool holds(const guesser *g, const tw_expr *guard) {
+    return range_of(&(range_scope){.sizes = g->reader->sizes}, guard).high > 0;
+}
+
+/* Tries each number in a part of the guard, and its neighbours. */
+static bool satisfy(guesser *g, const tw_expr *guard, const tw_expr *part, int size) {
+    for (int k = 0; part && part->op == TW_NUMBER && k < 3; k++) {
+        set(g, size, (double)part->value + (k == 2 ? -1 : k));
+        if (holds(g, guard))
+            return true;
+    }
+    return part && (satisfy(g, guard, part->a, size) || satisfy(g, guard, part->b, size));
+}
+
+/* A flag takes the first branch that it decides. */
+static void raise_flags(guesser *g, const tw_expr *guard) {
+    for (int u = 0; u < g->used_count && guard && !guard->counters; u++) {
+        int size = g->used[u];
+        if (g->roles[size] != ROLE_FLAG || !expr_mentions(guard, g->reader->symbols[size].leaf))
+            continue;
+        g->roles[size] = ROLE_SETTLED;
+        if (!holds(g, guard) && !satisfy(g, guard, guard, size))
+            set(g, size, 1);
+    }
+}
+
 static void fit_draft(guesser *g, const draft *d) {
+    for (int k = 0; k < d->node_count; k++)
+        raise_flags(g, d->nodes[k]->guard);
     for (int k = 0; k < d->demand_count; k++)
         for (int u = 0; u < g->used_count; u++)
             meet_demand(g, &d->demands[k], g->used[u]);

@@ -104,7 +104,7 @@ access *draft_access(reader *r, const syntax *source, const address *at, const c
                      text_of(r, source), at->why);
         return NULL;
     }
-    if (at->block->is_transient && !at->count)
+    if (at->block->is_transient)
         return NULL;
     access *added = add_access(r, source, at, type->bytes ? type->bytes : 1);
     if (added->scope_depth < r->openmp.shared_depth && openmp_is_private(r, at))

@@ -395,6 +395,10 @@ value evaluate(reader *r, const syntax *e) {
         return evaluate_select(r, e);
     case SYNTAX_CAST:
         return evaluate_cast(r, e);
+    case SYNTAX_SIZEOF: {
+        const tw_expr *bytes = type_bytes(r, e->parts[0]->type);
+        return bytes ? value_integer(bytes) : value_data(NULL);
+    }
     case SYNTAX_CALL:
         return evaluate_call(r, e);
     case SYNTAX_LIST:

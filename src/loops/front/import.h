@@ -44,8 +44,8 @@ c_file *import_file(tw_arena *arena, parser *parsed);
 cursor_list import_children(importer *in, CXCursor cursor);
 syntax *import_node(importer *in, syntax_kind kind, int part_count);
 tw_place import_place(importer *in, CXCursor cursor);
-c_variable *import_variable(importer *in, CXCursor declaration);
-c_function *import_function(importer *in, CXCursor declaration);
+c_variable *import_variable(importer *in, CXCursor cursor);
+c_function *import_function(importer *in, CXCursor cursor);
 
 /* import_types.c */
 const c_type *import_type(importer *in, CXType type);

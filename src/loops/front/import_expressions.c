@@ -228,11 +228,13 @@ static syntax *import_cast(importer *in, CXCursor cursor, CXCursor operand) {
 
 /* clang prints sizeof(type) without a space, and sizeof (expression) with one. */
 static syntax *import_sizeof(importer *in, CXCursor cursor, cursor_list children) {
-    if (*take_token(in).end == ' ' && children.count)
-        import_expression(in, children.items[children.count - 1]);
-    else
+    syntax *node = evaluated(in, cursor);
+    if (*take_token(in).end != ' ' || !children.count) {
         stream_skip(&in->stream);
-    return evaluated(in, cursor);
+        return node;
+    }
+    syntax *operand = import_expression(in, children.items[children.count - 1]);
+    return node->kind == SYNTAX_NUMBER ? node : node_around(in, SYNTAX_SIZEOF, operand);
 }
 
 /* offsetof, va_arg, _Generic and the like: a word and a pair of brackets. */

@@ -255,7 +255,7 @@ static header run_loop(reader *r, const syntax *loop) {
         draft_refuse(r, loop, "in the loop at line %d, %s", loop->place.line, h.trouble);
     else if (h.trouble)
         draft_refuse(r, loop, "%s", h.trouble);
-    if (reader_is_recording(r))
+    else if (reader_is_recording(r))
         record_loop(r, &h);
     path_restore(r, before);
     bind_end(r, &h);

@@ -49,8 +49,8 @@ static slot *find_slot(reader *r, const address *at, const tw_expr *position) {
 }
 
 slot *memory_slot(reader *r, const address *at, const c_type *type, const char *name) {
-    if (!type_is_tracked(type) || at->why || at->block->choice || at->block->is_mark ||
-        address_counters(at))
+    if (!type_is_tracked(type) || at->why || !at->block || at->block->choice ||
+        at->block->is_mark || address_counters(at))
         return NULL;
     const tw_expr *position = address_position(r, at);
     slot *s = find_slot(r, at, position);

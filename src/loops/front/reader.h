@@ -310,6 +310,8 @@ const char *call_name(const syntax *call);
 
 /* copies.c: runs a statement that is a call of memcpy or the like as a loop, if it is one. */
 bool copies_run(reader *r, const syntax *call);
+/* Records the filling of an array that has just been declared. */
+void copies_initialize(reader *r, const syntax *declaration);
 
 /* statements.c */
 void execute(reader *r, const syntax *s);

@@ -116,7 +116,7 @@ static bool argument_constant(reader *r, const c_variable *parameter, int *steps
 }
 
 static bool variable_constant(reader *r, const c_variable *variable, int *steps, int64_t *number) {
-    const tw_parameter *given = variable->is_static ? find_parameter(r, variable->name) : NULL;
+    const tw_parameter *given = find_parameter(r, variable->name);
     if (given) {
         *number = given->value;
         return true;

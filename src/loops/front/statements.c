@@ -1,5 +1,9 @@
 #include "loops/front/reader.h"
 
+static bool is_filled_by_loop(const syntax *s) {
+    return s->kind == SYNTAX_DECLARE && s->parts[0] && s->type->kind == TYPE_ARRAY;
+}
+
 static void declare(reader *r, const syntax *s) {
     c_variable *variable = s->variable;
     const address *at = memory_variable(r, variable);
@@ -16,14 +20,11 @@ static void declare(reader *r, const syntax *s) {
         return;
     }
     memory_initialize(r, at, variable->type, variable->name, s->parts[0]);
-    bool is_array = variable->type->kind == TYPE_ARRAY;
-    access *write = draft_access(r, s, at, variable->type);
+    access *write = is_filled_by_loop(s) ? NULL : draft_access(r, s, at, variable->type);
     if (write) {
         slot *own = memory_slot(r, at, variable->type, variable->name);
         write->reference.writes = true;
         write->is_known = own && value_is_known(slot_value(r, own));
-        if (is_array)
-            write->reference.bytes = type_innermost(variable->type)->bytes;
     }
 }
 
@@ -36,6 +37,8 @@ static void run_simple(reader *r, const syntax *s) {
     else
         evaluate(r, s);
     draft_close_statement(r, opened);
+    if (is_filled_by_loop(s) && !r->expression_depth)
+        copies_initialize(r, s);
 }
 
 static value run_condition(reader *r, const syntax *condition, block **decider) {

@@ -72,6 +72,7 @@ typedef enum syntax_kind {
     SYNTAX_ASSIGN,      /* target, value; also ++ and -- */
     SYNTAX_SELECT,      /* condition, then, else */
     SYNTAX_CAST,        /* operand */
+    SYNTAX_SIZEOF,      /* operand, where its size is no constant */
     SYNTAX_CALL,        /* arguments; `function` is null for a call through a pointer */
     SYNTAX_LIST,        /* initializers */
     SYNTAX_BLOCK_VALUE, /* block: ({ ... }) */
