@@ -9,7 +9,7 @@ static void declare(reader *r, const syntax *s) {
     const address *at = memory_variable(r, variable);
     block *b = at->block;
     b->scope_depth = r->depth;
-    b->is_transient = r->expression_depth > 1;
+    b->is_transient = r->expression_depth > 1 && (r->nest || r->call);
     b->is_threads_own = r->openmp.in_region;
     type_fix_lengths(r, variable->type);
     b->bytes = type_bytes(r, variable->type);
