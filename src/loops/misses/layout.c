@@ -3,6 +3,7 @@
 #include <math.h>
 
 #define MOST_BYTES 0x1p58
+enum { WIDEST_RIM = 8 };
 
 typedef struct use {
     const tw_reference *reference;
@@ -13,6 +14,7 @@ typedef struct use {
 /* The references to one variable that run at all. */
 typedef struct array {
     tw_splitter *splitter;
+    const struct array *all; /* by variable */
     use *uses;
     int use_count;
 } array;
@@ -66,19 +68,40 @@ static tw_bounds reach(const array *a, int from) {
     return (tw_bounds){checked_bytes(a->splitter, low), checked_bytes(a->splitter, high)};
 }
 
-/* Loops that leave out a rim at a row's start are taken to leave out the same at its end. */
-static int64_t length_of_rows(const array *a, int d) {
-    const use *first = a->uses;
-    int64_t rim = TW_FAR, length = 0;
-    if (d + 1 == first->reference->rank)
-        return reach(a, d + 1).high;
-    for (const use *u = first; u < first + a->use_count; u++)
-        rim = tw_min(rim, u->indices[d + 1].low);
-    for (const use *u = first; u < first + a->use_count; u++) {
-        double items = (double)u->indices[d + 1].high + 1 + (rim > 0 && rim <= 8 ? rim : 0);
-        length = tw_max(length, checked_bytes(a->splitter, items * u->placement->strides[d + 1]));
+/* The bounds of a subscript, counted from the innermost, over all references to an array. */
+static tw_bounds indices_of(const array *a, int inner) {
+    tw_bounds all = {TW_FAR, -TW_FAR};
+    for (const use *u = a->uses; u < a->uses + a->use_count; u++) {
+        int d = u->reference->rank - 1 - inner;
+        if (d >= 0)
+            all = (tw_bounds){tw_min(all.low, u->indices[d].low),
+                              tw_max(all.high, u->indices[d].high)};
     }
-    return tw_max(length, reach(a, d + 1).high);
+    return all;
+}
+
+/* A pointer does not tell the length of a dimension. Where the loops leave out a rim at its start,
+ * it is taken to be that of a like array of which they use more, or to have that rim at its end. */
+static int64_t items_in(const array *a, int inner) {
+    tw_bounds own = indices_of(a, inner), all = own;
+    if (own.low <= 0 || own.low > WIDEST_RIM)
+        return own.high + 1;
+    for (int v = 0; v < a->splitter->nest->variable_count; v++) {
+        tw_bounds other = indices_of(&a->all[v], inner);
+        if (other.low >= 0 && other.high >= own.high && other.high <= own.high + own.low)
+            all = (tw_bounds){tw_min(all.low, other.low), tw_max(all.high, other.high)};
+    }
+    return all.high + 1 + all.low;
+}
+
+/* The bytes of what the subscripts from `d` inwards index. */
+static int64_t length_from(const array *a, int d) {
+    const use *first = a->uses;
+    int64_t length = reach(a, d).high;
+    if (d >= first->reference->rank)
+        return length;
+    double items = items_in(a, first->reference->rank - 1 - d);
+    return tw_max(length, checked_bytes(a->splitter, items * first->placement->strides[d]));
 }
 
 static void space_pointed_rows(const array *a) {
@@ -86,7 +109,7 @@ static void space_pointed_rows(const array *a) {
     for (int d = first->rank - 1; d >= 0; d--) {
         if (first->subscripts[d].spacing == TW_STRIDED)
             continue;
-        int64_t stride = length_of_rows(a, d);
+        int64_t stride = length_from(a, d + 1);
         if (first->subscripts[d].spacing == TW_BUFFERS)
             stride = allocated_bytes(stride);
         for (int u = 0; u < a->use_count; u++)
@@ -125,7 +148,7 @@ static int64_t place(const array *a, const tw_variable *variable, int64_t free, 
     for (int u = 0; u < a->use_count; u++)
         a->uses[u].placement->start = start + a->uses[u].reference->offset;
     int64_t size = variable->bytes ? tw_max(bytes.high, size_value(a->splitter, variable->bytes))
-                                   : allocated_bytes(bytes.high);
+                                   : allocated_bytes(length_from(a, 0));
     return checked_bytes(a->splitter, (double)start + size);
 }
 
@@ -133,11 +156,12 @@ const tw_placement *tw_lay_out(tw_splitter *splitter, tw_padding padding) {
     const tw_nest *nest = splitter->nest;
     tw_placement *placements = TW_NEW(splitter->arena, tw_placement, nest->reference_count);
     array *arrays = TW_NEW(splitter->arena, array, nest->variable_count);
+    for (int v = 0; v < nest->variable_count; v++)
+        arrays[v] = (array){.splitter = splitter, .all = arrays};
     for (int s = 0; s < nest->statement_count; s++) {
         const tw_statement *statement = &nest->statements[s]->statement;
         for (int r = 0; r < statement->reference_count; r++) {
             const tw_reference *reference = &statement->references[r];
-            arrays[reference->variable].splitter = splitter;
             if (!nest->variables[reference->variable].is_scalar)
                 add_use(&arrays[reference->variable], nest->statements[s], reference,
                         &placements[reference->number]);

@@ -2,12 +2,29 @@
 
 #include "base/random.h"
 
-/* The fractions of the golden ratio and of the roots of 2, 3, 7, 11, 13, 17 and 19. The multiples
- * of such numbers fill a cube far more evenly than random points do. */
-static const uint64_t STEPS[] = {0x9e3779b97f4a7c15, 0x6a09e667f3bcc909, 0xbb67ae8584caa73b,
-                                 0xa54ff53a5f1d36f1, 0x510e527fade682d1, 0x9b05688c2b3e6c1f,
-                                 0x1f83d9abfb41bd6b, 0x5be0cd19137e2179};
-enum { STEP_COUNT = sizeof STEPS / sizeof *STEPS };
+static uint64_t reverse_bits(uint64_t x) {
+    x = (x & 0x5555555555555555) << 1 | (x >> 1 & 0x5555555555555555);
+    x = (x & 0x3333333333333333) << 2 | (x >> 2 & 0x3333333333333333);
+    x = (x & 0x0f0f0f0f0f0f0f0f) << 4 | (x >> 4 & 0x0f0f0f0f0f0f0f0f);
+    return __builtin_bswap64(x);
+}
+
+/* A random permutation in which each bit depends only on itself and those below it. */
+static uint64_t scramble_upwards(uint64_t x, uint64_t seed) {
+    for (int round = 0; round < 3; round++) {
+        x += tw_random(&seed);
+        x ^= x * (tw_random(&seed) << 1);
+    }
+    return x;
+}
+
+/* Any first 2^m draws fall into different 2^m-ths of the range, in an order that has nothing to do
+ * with that of another choice. A lattice of points would be more even still, but can fall into step
+ * with a cache's sets, and then be wrong by far more than its variance shows. */
+static uint64_t spread_fraction(uint64_t draw, uint64_t seed) {
+    uint64_t shuffled = reverse_bits(scramble_upwards(reverse_bits(draw), seed));
+    return reverse_bits(scramble_upwards(shuffled, ~seed));
+}
 
 static int64_t choose(tw_chooser *chooser, tw_bounds range, double *weight) {
     int64_t size = tw_bounds_size(range);
@@ -18,9 +35,7 @@ static int64_t choose(tw_chooser *chooser, tw_bounds range, double *weight) {
         chooser->sizes[k] = size;
         return range.low + chooser->values[k];
     }
-    uint64_t start = tw_mix(chooser->seed + k);
-    uint64_t fraction =
-        k < STEP_COUNT ? start + chooser->draws * STEPS[k] : tw_mix(start + chooser->draws);
+    uint64_t fraction = spread_fraction(chooser->draws, tw_mix(chooser->seed + k));
     *weight *= size;
     return range.low + (int64_t)((unsigned __int128)fraction * (uint64_t)size >> 64);
 }
@@ -96,7 +111,7 @@ void tw_draw(const tw_trace *trace, const tw_stratum *stratum, tw_chooser *choos
     drawing d = {stream, chooser, sample};
     sample->weight = 1;
     sample->belongs = false;
-    *trace->work += 4;
+    *trace->work += 8;
     tw_box iteration, earlier, run, point;
     uint64_t fixed = 0;
     if (!draw_iteration(&d, stratum->index, &iteration, &earlier))

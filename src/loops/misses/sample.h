@@ -16,7 +16,7 @@ typedef struct tw_stratum {
 
 enum { TW_MAX_CHOICES = TW_MAX_UNKNOWNS + 1 };
 
-/* Makes a draw's choices: as the points of an evenly spread sequence, or all in turn. */
+/* Makes a draw's choices: at random but evenly spread, or all in turn. */
 typedef struct tw_chooser {
     uint64_t seed, draws;
     bool in_turn;
