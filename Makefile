@@ -69,13 +69,13 @@ test-neon:
 	@scripts/packages install core tests cross
 	@scripts/fetch-arm64-libraries build/arm64
 	scripts/test-isa neon --toolchain "$(CURDIR)/cmake/Aarch64.cmake" \
-		-DTW_ARM64_ROOT="$(CURDIR)/build/arm64/root" -DTW_UNTESTED_ISA=portable $(CMAKE_FLAGS)
+		-DTW_ARM64_ROOT="$(CURDIR)/build/arm64/root" -DTW_QUICK_BUILD=ON $(CMAKE_FLAGS)
 
 # The C tests solve the collection's matrices, so the command need not do it again.
 test-sanitized: $(VENV)/pytest
 	@scripts/packages install core parts tests blas mpi python
 	@scripts/build build/sanitized -DTW_TESTS=ON -DTW_SANITIZE=ON \
-		-DTW_UNTESTED_ISA=$(if $(HAS_AVX512),,avx512) \
+		-DTW_QUICK_BUILD=ON -DTW_WITHOUT_AVX512=$(if $(HAS_AVX512),OFF,ON) \
 		-DPython_EXECUTABLE="$(CURDIR)/$(VENV)/python" $(CMAKE_FLAGS)
 	$(CTEST) --test-dir build/sanitized
 	TILEWRIGHT_COMMAND=build/sanitized/bin/tilewright $(PYTEST) tests/cli -k 'not collection_matrix'
@@ -90,19 +90,22 @@ $(VENV)/pip:
 	python3 -m venv build/venv
 
 $(VENV)/pytest: scripts/requirements-test.txt | $(VENV)/pip
-	$(VENV)/pip install --quiet --requirement $<
+	$(VENV)/pip install --quiet --no-compile --requirement $<
 	@touch $@
 
 $(VENV)/ruff: scripts/requirements-lint.txt | $(VENV)/pip
-	$(VENV)/pip install --quiet --requirement $<
+	$(VENV)/pip install --quiet --no-compile --requirement $<
 	@touch $@
 
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 # These three builds have most of their objects in common.
 export CCACHE_DIR ?= $(CURDIR)/build/ccache
+export CCACHE_DEPEND := 1
 test-build test-python test-avx512: export CMAKE_C_COMPILER_LAUNCHER := ccache
 # Tests run side by side, so a waiting thread must not spin.
 test-%: export OMP_WAIT_POLICY := passive
+# In kernels and stages UBSan stops at an illegal instruction; ASan then shows where.
+test-sanitized: export ASAN_OPTIONS ?= handle_sigill=1
 # Tests run in folders of their own, so a relative path would miss.
 ifdef TILEWRIGHT_TEST_DATA
 override TILEWRIGHT_TEST_DATA := $(shell realpath -m "$(TILEWRIGHT_TEST_DATA)")

@@ -3,7 +3,10 @@
 
 set(TW_ISAS portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  list(APPEND TW_ISAS avx2 avx512)
+  list(APPEND TW_ISAS avx2)
+  if(NOT TW_WITHOUT_AVX512)
+    list(APPEND TW_ISAS avx512)
+  endif()
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   list(APPEND TW_ISAS neon)
 endif()
@@ -11,14 +14,24 @@ endif()
 set(TW_FLAGS_avx2 -mavx2 -mfma)
 if(TW_EMULATE_AVX512)
   # Emulated kernels are only tested, and take several times as long to optimise fully.
-  set(TW_FLAGS_avx512 ${TW_FLAGS_avx2} -Wno-psabi -Og)
+  set(TW_FLAGS_avx512 ${TW_FLAGS_avx2} -Wno-psabi -Og -DTW_EMULATE_AVX512)
+  # No other file is told, so that ccache has them from the native build.
+  set_source_files_properties(src/simd/select.c src/stencil/scheme.c PROPERTIES
+    COMPILE_DEFINITIONS TW_EMULATE_AVX512)
 else()
   set(TW_FLAGS_avx512 ${TW_FLAGS_avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw)
 endif()
 
-# Kernels are slow to build, which is wasted on those that the tests cannot run.
-if(TW_UNTESTED_ISA)
-  list(APPEND TW_FLAGS_${TW_UNTESTED_ISA} -fno-sanitize=all -O0)
+# A quick build reads fewer headers, and compiles plainly the kernels that its tests do not run.
+if(TW_QUICK_BUILD)
+  list(APPEND TW_FLAGS_avx2 -isystem${CMAKE_CURRENT_LIST_DIR}/lean)
+  list(APPEND TW_FLAGS_avx512 -isystem${CMAKE_CURRENT_LIST_DIR}/lean)
+  file(STRINGS /proc/cpuinfo has_avx512 REGEX avx512vl LIMIT_COUNT 1)
+  if(CMAKE_CROSSCOMPILING)
+    list(APPEND TW_FLAGS_portable -O0)
+  elseif(NOT has_avx512 AND NOT TW_EMULATE_AVX512)
+    list(APPEND TW_FLAGS_avx512 -O0)
+  endif()
 endif()
 
 # Clang warns of each TW_UNROLL loop that a sanitizer keeps it from unrolling. GCC would work out

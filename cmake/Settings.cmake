@@ -23,11 +23,18 @@ if(TW_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -O1 -g1)
   add_link_options(-fsanitize=address,undefined)
   # In unrolled code these checks take most of the compiler's time. ASan still checks each access.
+  # UBSan's other checks stop at an illegal instruction, which is less code than a report.
   set(TW_LIGHTER_SANITIZERS -fno-sanitize=pointer-overflow,null,object-size
-    -fno-sanitize-address-use-after-scope)
+    -fno-sanitize-address-use-after-scope -fsanitize-undefined-trap-on-error)
+  # Stages are much code that runs briefly. So their checks are calls, and they lose their own -O3.
+  set(TW_STAGE_SANITIZERS ${TW_LIGHTER_SANITIZERS})
+  if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+    list(APPEND TW_STAGE_SANITIZERS --param=asan-instrumentation-with-call-threshold=0
+      "-Doptimize(...)=unused")
+  endif()
 endif()
-if(TW_EMULATE_AVX512)
-  add_compile_definitions(TW_EMULATE_AVX512)
+if(TW_WITHOUT_AVX512)
+  add_compile_definitions(TW_WITHOUT_AVX512)
 endif()
 
 find_package(OpenMP REQUIRED COMPONENTS C)

@@ -1,4 +1,4 @@
-add_compile_options(${TW_LIGHTER_SANITIZERS})
+add_compile_options(${TW_STAGE_SANITIZERS})
 
 # Stages are slow to compile, so the example program and the benchmark share one build of them.
 add_library(tilewright_schemes STATIC

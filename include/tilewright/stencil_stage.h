@@ -326,12 +326,20 @@ TW_INLINE_ int64_t tw_end_of_group_(const tw_frame *frame, int64_t y, int64_t mo
 
 #define TW_NAMES_(name, isa) {name##_rows_##isa, name##_edges_##isa}
 
-#ifdef __x86_64__
+/* A static analyser learns nothing from further copies of a stage. */
+#if defined(__x86_64__) && !defined(__clang_analyzer__)
+#ifdef TW_WITHOUT_AVX512
+#define TW_WIDE_SWEEPS_(name, type)
+#define TW_WIDE_NAMES_(name) TW_NAMES_(name, 1)
+#else
+#define TW_WIDE_SWEEPS_(name, type) TW_SWEEPS_(name, type, 2, 64, TW_WIDE_)
+#define TW_WIDE_NAMES_(name) TW_NAMES_(name, 2)
+#endif
 #define TW_ALL_SWEEPS_(name, type)                                                                 \
     TW_SWEEPS_(name, type, 0, 16, )                                                                \
     TW_SWEEPS_(name, type, 1, 32, __attribute__((target("avx2,fma"))))                             \
-    TW_SWEEPS_(name, type, 2, 64, TW_WIDE_)
-#define TW_ALL_NAMES_(name) {TW_NAMES_(name, 0), TW_NAMES_(name, 1), TW_NAMES_(name, 2)}
+    TW_WIDE_SWEEPS_(name, type)
+#define TW_ALL_NAMES_(name) {TW_NAMES_(name, 0), TW_NAMES_(name, 1), TW_WIDE_NAMES_(name)}
 #else
 #define TW_ALL_SWEEPS_(name, type) TW_SWEEPS_(name, type, 0, 16, )
 #define TW_ALL_NAMES_(name) {TW_NAMES_(name, 0), TW_NAMES_(name, 0)}

@@ -12,12 +12,16 @@
 
 TW_DEFINE_VARIANTS(tw_probes);
 
+/* Under a sanitizer or an emulator the figures mean nothing, and take long to measure. */
+#ifdef TW_TOKEN_TRIALS
+enum { QUICK_TRIALS = 2, FULL_TRIALS = 2, PEAK_ROUNDS = 10000, TRIAL_BYTES = 1 << 20 };
+#else
+enum { QUICK_TRIALS = 6, FULL_TRIALS = 24, PEAK_ROUNDS = 100000 };
+enum { TRIAL_BYTES = 16 << 20 }; /* that each thread reads in a trial, at the least */
+#endif
+
 enum {
-    QUICK_TRIALS = 6,
-    FULL_TRIALS = 24,
-    PEAK_ROUNDS = 100000,
-    TRIAL_BYTES = 16 << 20, /* that each thread reads in a trial, at the least */
-    CACHE_MULTIPLE = 8      /* data this many times the last cache comes from memory */
+    CACHE_MULTIPLE = 8 /* data this many times the last cache comes from memory */
 };
 
 typedef struct trial {

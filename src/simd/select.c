@@ -19,13 +19,13 @@ static bool is_supported(tw_isa isa) {
     bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
     if (isa == TW_ISA_avx2)
         return avx2;
-#ifndef TW_EMULATE_AVX512
+#if defined(TW_EMULATE_AVX512)
+    if (isa == TW_ISA_avx512)
+        return avx2;
+#elif !defined(TW_WITHOUT_AVX512)
     if (isa == TW_ISA_avx512)
         return avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
                __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
-#else
-    if (isa == TW_ISA_avx512)
-        return avx2;
 #endif
 #endif
     return isa < TW_ISA_COUNT;

@@ -8,7 +8,9 @@
 
 #include "base/status.h"
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) && defined(TW_WITHOUT_AVX512)
+#define TW_EACH_ISA(apply, argument) apply(portable, argument) apply(avx2, argument)
+#elif defined(__x86_64__)
 #define TW_EACH_ISA(apply, argument)                                                               \
     apply(portable, argument) apply(avx2, argument) apply(avx512, argument)
 #elif defined(__aarch64__)

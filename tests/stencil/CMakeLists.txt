@@ -1,4 +1,4 @@
-add_compile_options(${TW_LIGHTER_SANITIZERS})
+add_compile_options(${TW_STAGE_SANITIZERS})
 add_library(stencil_schemes OBJECT schemes.c)
 # These long stages are slow to compile with sanitizers. The other tests' stages have them.
 target_compile_options(stencil_schemes PRIVATE -fno-sanitize=all)

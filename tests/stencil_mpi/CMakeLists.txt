@@ -1,4 +1,4 @@
-add_compile_options(${TW_LIGHTER_SANITIZERS})
+add_compile_options(${TW_STAGE_SANITIZERS})
 if(NOT TARGET tilewright_mpi)
   return()
 endif()
