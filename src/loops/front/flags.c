@@ -70,6 +70,18 @@ static const char *resolve(parser *p, const char *folder, const char *path) {
     return *path != '/' && exists(joined) ? joined : path;
 }
 
+/* A processor or a standard may be newer than this version of clang. */
+static bool is_known_to_clang(parser *p, const char *flag) {
+    if (flag[1] != 'm' && strncmp(flag, "-std=", 5) != 0)
+        return true;
+    CXTranslationUnit unit = NULL;
+    clang_parseTranslationUnit2(p->index, "/dev/null", (const char *[]){"-xc", "-w", flag}, 3, NULL,
+                                0, 0, &unit);
+    bool is_known = unit && !clang_getNumDiagnostics(unit);
+    clang_disposeTranslationUnit(unit);
+    return is_known;
+}
+
 static tw_status add_useful(parser *p, const char *const *words, int count, const char *folder) {
     for (int k = 0; k < count; k++) {
         const char *word = words[k] + (strncmp(words[k], "-Wp,-", 5) ? 0 : 4);
@@ -85,8 +97,10 @@ static tw_status add_useful(parser *p, const char *const *words, int count, cons
             value = *value ? value : words[k];
             flags_add(p, strcmp(flag, "--sysroot=") ? flag : "--sysroot");
             flags_add(p, path_flag ? resolve(p, folder, value) : value);
-        } else if (matches(kept, word)) {
+        } else if (matches(kept, word) && is_known_to_clang(p, word)) {
             flags_add(p, word);
+        } else if (!fnmatch("-std=*2[3xy]", word, 0)) {
+            flags_add(p, "-std=gnu2x");
         } else if (matches(openmp, word)) {
             flags_add(p, "-D_OPENMP=201511");
         }

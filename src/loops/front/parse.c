@@ -97,7 +97,7 @@ const char *parser_print_with_openmp(parser *p, const char *function) {
 static const char *other_language(const char *path) {
     static const struct {
         const char *name, *endings;
-    } languages[] = {{"C++", ".cc .cpp .cxx .c++ .C .hpp .hh .hxx "},
+    } languages[] = {{"C++", ".cc .cpp .cxx .c++ .hpp .hh .hxx "},
                      {"Fortran", ".f .for .f77 .f90 .f95 .f03 .f08 .F .F77 .F90 .F95 "},
                      {"CUDA", ".cu .cuh "}};
     const char *ending = strrchr(path, '.');
@@ -141,8 +141,6 @@ static CXTranslationUnit parse(parser *p, unsigned options) {
                                 p->edited_count, options, &unit);
     return unit;
 }
-
-static bool lists_macros(const tw_analysis_options *options) { return options->parameter_count; }
 
 /* Gives clang's first errors, one a line, or an empty string. */
 static const char *read_diagnostics(parser *p, bool *uses_openmp) {
@@ -191,29 +189,14 @@ static void parse_with_openmp(parser *p) {
     p->flags.count = count;
 }
 
-/* Takes out the last of the flags that this version of clang may not know. */
-static bool drop_doubtful_flag(parser *p) {
-    for (int k = p->flags.count - 1; k >= 0; k--) {
-        if (!strncmp(p->flags.items[k], "-m", 2) || !strncmp(p->flags.items[k], "-std=", 5)) {
-            bool is_c23 = strstr(p->flags.items[k], "23") && p->flags.items[k][1] == 's';
-            p->flags.items[k] = is_c23 ? "-std=gnu2x" : "-pipe";
-            return true;
-        }
-    }
-    return false;
-}
-
 static tw_status parse_and_check(parser *p, const tw_analysis_options *options) {
-    const char *errors;
+    close_units(p);
+    p->unit =
+        parse(p, options->parameter_count ? CXTranslationUnit_DetailedPreprocessingRecord : 0);
+    if (!p->unit)
+        return tw_fail(TW_BAD_INPUT, "%s: clang failed to parse it", p->path);
     bool uses_openmp = false;
-    do {
-        close_units(p);
-        p->unit =
-            parse(p, lists_macros(options) ? CXTranslationUnit_DetailedPreprocessingRecord : 0);
-        errors = p->unit ? read_diagnostics(p, &uses_openmp) : "error: clang failed to parse it";
-    } while (!strncmp(errors, "error:", 6) && drop_doubtful_flag(p)); /* it has no place */
-    if (!strncmp(errors, "error:", 6))
-        return tw_fail(TW_BAD_INPUT, "%s: %s", p->path, errors);
+    const char *errors = read_diagnostics(p, &uses_openmp);
     if (*errors)
         return tw_fail(TW_BAD_INPUT, "%s", errors);
     p->main_file = clang_getFile(p->unit, p->path);
@@ -229,6 +212,7 @@ static void edit_file(parser *p, const char *path, const char *text, size_t leng
 tw_status parser_open(parser *p, const char *path, const tw_analysis_options *options) {
     p->path = path;
     tw_status status = read_source(p);
+    p->index = clang_createIndex(false, false);
     if (status == TW_OK)
         status = flags_gather(p, options);
     if (status != TW_OK)
@@ -238,7 +222,7 @@ tw_status parser_open(parser *p, const char *path, const tw_analysis_options *op
     for (size_t k = 0; k < sizeof fixed_flags / sizeof *fixed_flags; k++)
         flags_add(p, fixed_flags[k]);
     edit_file(p, FALLBACK_FOLDER "/omp.h", fallback_omp_h, strlen(fallback_omp_h));
-    p->index = clang_createIndex(false, false);
+
     return parse_and_check(p, options);
 }
 

@@ -290,11 +290,14 @@ bool sizes_adopt(reader *r, const char *name, const tw_expr *number);
 value evaluate(reader *r, const syntax *e);
 /* The address of something that can be assigned. */
 const address *locate(reader *r, const syntax *e);
-value evaluate_operator(reader *r, const syntax *e, c_operator op, value a, value b);
-/* The exponent is the value of the second part of `e`. */
-value power_of_two(reader *r, const syntax *e, const tw_expr *exponent);
+
 /* Data that cannot change in the nest, such as (int)sqrt(n), becomes a size. */
 value size_if_invariant(reader *r, const syntax *e, value v);
+
+/* operators.c. The operands are the values of the two parts of `e`. */
+value operators_combine(reader *r, const syntax *e, c_operator op, value a, value b);
+value operators_on_integers(reader *r, const syntax *e, c_operator op, value a, value b);
+value power_of_two(reader *r, const syntax *e, const tw_expr *exponent);
 
 /* reductions.c: marks the accesses from `first` on that belong to a reduction. */
 void reductions_mark(reader *r, const syntax *assignment, int first);

@@ -96,7 +96,7 @@ static bool constant_of(reader *r, const syntax *e, int *steps, int64_t *number)
     if (!(negates || (e->kind == SYNTAX_BINARY && constant_of(r, e->parts[0], steps, &a))) ||
         !constant_of(r, e->parts[e->count - 1], steps, &b))
         return false;
-    value result = evaluate_operator(r, e, e->op, value_number(r, a), value_number(r, b));
+    value result = operators_on_integers(r, e, e->op, value_number(r, a), value_number(r, b));
     return result.kind == VALUE_INTEGER && result.number->op == TW_NUMBER &&
            tw_expr_evaluate(result.number, NULL, NULL, number);
 }
