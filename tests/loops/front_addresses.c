@@ -74,6 +74,8 @@ KERNEL(counters_of_every_kind, {
         WRITE(b[i]);
     for (unsigned i = n - 1; i != UINT_MAX; i--)
         WRITE(c[i]);
+    for (unsigned short i = 0; i < n; i = i + 2)
+        WRITE(b[i]);
     for (long i = n; i >= 1; i -= m)
         WRITE(a[i]);
     for (int low = 0, high = n - 1; low < high; low++, high--)

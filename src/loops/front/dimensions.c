@@ -114,7 +114,7 @@ static bool split_index(const shape *s, int k, const tw_expr *index, const tw_ex
     double row = magnitude(s, length), shift = floor((column.low + column.high) / 2 / row);
     if (column.high - column.low >= (row < SHORT_ROW ? row : 1.5 * row) || fabs(shift) > 1e15)
         return false;
-    if (length->op == TW_NUMBER || fabs(shift) == 1) {
+    if (length->op == TW_NUMBER || shift == -1) { /* the latter as in a[i * n + (n - 1 - j)] */
         parts->quotient = expr_plus(arena, parts->quotient, (int64_t)shift);
         parts->rest =
             expr_difference(arena, parts->rest, expr_times(arena, length, (int64_t)shift));

@@ -168,7 +168,10 @@ static change_rule gaining_rule(reader *r, const induction *all, carried *c) {
     c->lowest = tw_expr_number(r->arena, 0);
     if (c->gain->counters & all->mark_bit)
         return RULE_UNKNOWN;
-    return wraps ? RULE_CIRCULAR : RULE_STEADY;
+    const c_type *type = c->slot->type;
+    bool wraps_by_type =
+        wraps && type->is_unsigned && type->bytes < 4 && expr_is(end->b, 1 << 8 * type->bytes);
+    return wraps && !wraps_by_type ? RULE_CIRCULAR : RULE_STEADY;
 }
 
 /* Puts values in the place of marks. */
