@@ -74,7 +74,7 @@ KERNEL(counters_of_every_kind, {
         WRITE(b[i]);
     for (unsigned i = n - 1; i != UINT_MAX; i--)
         WRITE(c[i]);
-    for (unsigned short i = 0; i < n; i = i + 2)
+    for (unsigned short i = 0; i < 9; i = i + 2)
         WRITE(b[i]);
     for (long i = n; i >= 1; i -= m)
         WRITE(a[i]);

@@ -211,6 +211,8 @@ static value trip_count(reader *r, const header *h) {
     return value_pick(r, h->entry, value_integer(trips), value_number(r, 0));
 }
 
+static bool uses_thread(const tw_expr *e) { return e && e->counters & TW_USES_THREAD; }
+
 static void record_loop(reader *r, const header *h) {
     const tw_expr *guard = r->path.guard;
     path_narrow(r, h->entry);
@@ -221,8 +223,7 @@ static void record_loop(reader *r, const header *h) {
     draft_demand(r, h->source,
                  (demand){h->loop.step, false, trouble(r, "the step", "of", h->loop.iterator), 0});
     openmp_share_loop(r, h->source, node);
-    if ((h->loop.first->counters | h->loop.last->counters) & TW_USES_THREAD &&
-        !r->openmp.shared_depth)
+    if ((uses_thread(h->loop.first) || uses_thread(h->loop.last)) && !r->openmp.shared_depth)
         draft_note(
             r, "A loop's bounds depend on the thread's number; the figures are those of thread 0.");
     r->depth++;
