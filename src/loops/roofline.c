@@ -1,5 +1,7 @@
 #include "loops/roofline.h"
 
+#include "loops/motion.h"
+
 #include <math.h>
 
 /* A core of 3 GHz that, in a cycle, loads two vectors and does two multiply-adds on vectors. */
@@ -9,6 +11,10 @@ static const double TYPICAL_MEMORY_BYTES_A_CYCLE = 5;
 
 /* Starting and ending an innermost loop costs about as much as this many loads. */
 static const double LOADS_A_LOOP = 8;
+
+/* The core starts on the next run of a short loop while the last one still waits for results. That
+ * is too uncertain to advise tiles for. */
+static const double CYCLES_AN_OPERATION = 4, OVERLAPPED_TRIPS = 8;
 
 tw_ceilings tw_ceilings_for_loops(const tw_ceilings *measured, int vector_bytes) {
     double bytes_per_second = 2 * vector_bytes * TYPICAL_HERTZ;
@@ -32,41 +38,47 @@ double tw_miss_seconds(const tw_analysis *analysis, int level, double misses) {
                                                : ceilings->memory_bytes_per_second);
 }
 
-/* Over two steps, for the sake of i / 2, and away from the boundaries of most loops. */
-double tw_stride_in(const tw_study *study, const tw_reference *reference, const tw_node *loop) {
-    const tw_size *sizes = study->splitter.nest->sizes;
-    int64_t here[TW_MAX_LOOP_DEPTH], there[TW_MAX_LOOP_DEPTH], step = 1;
-    for (int depth = 0; depth < TW_MAX_LOOP_DEPTH; depth++)
-        here[depth] = there[depth] = 8;
-    tw_expr_evaluate(loop->loop.step, sizes, NULL, &step);
-    there[loop->depth] += 2 * step;
-    double bytes = 0;
-    for (int d = 0; d < reference->rank; d++) {
-        int64_t from, to;
-        if (tw_expr_evaluate(reference->subscripts[d].index, sizes, here, &from) &&
-            tw_expr_evaluate(reference->subscripts[d].index, sizes, there, &to))
-            bytes += ((double)to - from) * study->placements[reference->number].strides[d];
-    }
-    return fabs(bytes / 2);
-}
+typedef struct demand {
+    double flops[2]; /* by precision */
+    double loads;    /* and stores, each of a vector or of less */
+    double waits;    /* for the result of an operation */
+} demand;
 
 /* Neighbours share a vector's load, and what does not move stays in a register. */
-static double loads_and_stores(const tw_study *study, const tw_order *order, int s) {
-    const tw_node *node = study->splitter.nest->statements[s], *loop = node->parent;
-    double trips = study->loops[loop->loop.number].trips;
-    if (loop == order->band.innermost) {
-        loop = tw_node_ancestor(node, order->reordering.order[loop->depth]);
-        int64_t tile = order->reordering.tile[loop->depth];
-        trips = fmin(study->loops[loop->loop.number].trips, tile ? (double)tile : INFINITY);
-    }
-    double loads = node->position ? 0 : study->runs[s] * LOADS_A_LOOP / fmax(trips, 1);
-    for (int r = 0; r < node->statement.reference_count; r++) {
-        const tw_reference *reference = &node->statement.references[r];
+static double loads_of(const tw_study *study, const tw_statement *statement, const tw_node *loop,
+                       bool vectors) {
+    double loads = 0;
+    for (int r = 0; r < statement->reference_count; r++) {
+        const tw_reference *reference = &statement->references[r];
         double accesses = study->references[reference->number].accesses;
         double stride = accesses ? tw_stride_in(study, reference, loop) : 0;
-        loads += accesses * (stride <= reference->bytes ? stride / study->vector_bytes : 1);
+        loads += accesses * (vectors && stride <= reference->bytes ? stride / study->vector_bytes
+                                                                   : stride > 0);
     }
     return loads;
+}
+
+/* What the statements directly in a loop ask for. */
+static void add_demand(const tw_study *study, const tw_order *order, int number, demand *sum) {
+    const tw_nest *nest = study->splitter.nest;
+    const tw_node *body = nest->loops[number], *loop = body;
+    double tile = 0, iterations = 0;
+    if (body == order->band.innermost) {
+        loop = tw_node_ancestor(body, order->reordering.order[body->depth]);
+        tile = order->reordering.tile[loop->depth];
+    }
+    double trips = fmax(study->loops[loop->loop.number].trips, 1);
+    double chain = tw_chain_length(study, body, loop);
+    for (int s = 0; s < nest->statement_count; s++) {
+        const tw_statement *statement = &nest->statements[s]->statement;
+        if (nest->statements[s]->parent != body)
+            continue;
+        iterations = fmax(iterations, study->runs[s]);
+        sum->flops[statement->precision] += statement->flops * study->runs[s];
+        sum->loads += loads_of(study, statement, loop, chain == 0);
+    }
+    sum->loads += iterations * LOADS_A_LOOP / (tile ? fmin(tile, trips) : trips);
+    sum->waits += iterations * chain * trips / (trips + OVERLAPPED_TRIPS);
 }
 
 static void use_resource(tw_roofline *roofline, double *longest, const char *name, double seconds) {
@@ -83,12 +95,11 @@ tw_roofline tw_place_on_roofline(const tw_study *study, const tw_order *order,
     const tw_nest *nest = study->splitter.nest;
     const tw_analysis *analysis = study->analysis;
     const tw_ceilings *ceilings = &analysis->ceilings;
-    double flops[2] = {0, 0}, loads = 0, longest = -1;
-    for (int s = 0; s < nest->statement_count; s++) {
-        const tw_statement *statement = &nest->statements[s]->statement;
-        flops[statement->precision] += statement->flops * study->runs[s];
-        loads += loads_and_stores(study, order, s);
-    }
+    demand sum = {0};
+    for (int k = 0; k < nest->loop_count; k++)
+        add_demand(study, order, k, &sum);
+    const double *flops = sum.flops;
+    double longest = -1;
     int last = analysis->cache_levels - 1;
     tw_roofline roofline = {.flops = flops[TW_DOUBLE] + flops[TW_SINGLE],
                             .precision =
@@ -98,7 +109,9 @@ tw_roofline tw_place_on_roofline(const tw_study *study, const tw_order *order,
                  flops[TW_DOUBLE] / ceilings->flops[TW_DOUBLE] +
                      flops[TW_SINGLE] / ceilings->flops[TW_SINGLE]);
     use_resource(&roofline, &longest, "loads and stores",
-                 loads * study->vector_bytes / ceilings->cache_bytes_per_second[0]);
+                 sum.loads * study->vector_bytes / ceilings->cache_bytes_per_second[0]);
+    use_resource(&roofline, &longest, "the latency of a recurrence",
+                 sum.waits * CYCLES_AN_OPERATION / TYPICAL_HERTZ);
     for (int level = 0; level <= last; level++)
         use_resource(&roofline, &longest, level < last ? sources[level] : "memory bandwidth",
                      tw_miss_seconds(analysis, level, misses[level].total));

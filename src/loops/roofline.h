@@ -13,7 +13,4 @@ tw_roofline tw_place_on_roofline(const tw_study *study, const tw_order *order,
 /* The time that it takes to serve these misses. */
 double tw_miss_seconds(const tw_analysis *analysis, int level, double misses);
 
-/* How many bytes a reference moves on with each iteration of a loop around it. */
-double tw_stride_in(const tw_study *study, const tw_reference *reference, const tw_node *loop);
-
 #endif

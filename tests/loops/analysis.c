@@ -137,6 +137,17 @@ TEST(no_advice_breaks_a_dependence) {
     assert_int_equal(nest->advice_count, 0);
 }
 
+TEST(a_recurrence_limits_the_loop_that_carries_it) {
+#define SWEEP(update)                                                                              \
+    "void f(long n, double a[n][n]) { for (int t = 0; t < 99; t++)" LOOP(i) LOOP(j) update "}"
+    assert_string_equal(analyzed(SWEEP("a[i][j] = a[i][j - 1] * 2;"), 50)->roofline.limit,
+                        "the latency of a recurrence");
+    assert_string_equal(analyzed(SWEEP("a[i][j] = a[i][j + 1] * 2;"), 50)->roofline.limit,
+                        "loads and stores");
+    assert_string_equal(analyzed(SWEEP("a[i][j] = a[i - 1][j] * 2;"), 50)->roofline.limit,
+                        "loads and stores");
+}
+
 #define PARALLEL(clauses, loops)                                                                   \
     "void f(long n, double *x, double *y) {\n#pragma omp parallel for " clauses "\n" loops "}\n"
 
@@ -182,6 +193,7 @@ int main(void) {
         cmocka_unit_test(a_fully_associative_cache_is_full_at_its_size),
         cmocka_unit_test(advice_predicts_what_the_rewritten_loops_do),
         cmocka_unit_test(no_advice_breaks_a_dependence),
+        cmocka_unit_test(a_recurrence_limits_the_loop_that_carries_it),
         cmocka_unit_test(each_private_cache_fetches_what_threads_share),
         cmocka_unit_test(short_chunks_share_lines_falsely),
         cmocka_unit_test(impossible_caches_are_refused)};

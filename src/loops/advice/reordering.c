@@ -1,6 +1,7 @@
 /* Advice on the order of loops, and on tiles. */
 #include "loops/advice/adviser.h"
 
+#include "loops/motion.h"
 #include "loops/roofline.h"
 
 #include <inttypes.h>

@@ -51,7 +51,7 @@ static bool find_request(tw_hierarchy *h, int level, tw_bounds line, const tw_ti
         int loop = tw_times_part_at(h->trace, &previous.time, &touch->time);
         steps = loop < outermost ? 0 : steps;
         outermost = tw_min(outermost, loop);
-        if (margin == 1 && loop == outermost && steps++ < MOST_STEPS) {
+        if (margin <= 2 && loop == outermost && steps++ < MOST_STEPS) {
             *touch = previous;
             continue;
         }
