@@ -92,7 +92,8 @@ typedef struct tw_roofline {
     double intensity;        /* flops for each of those bytes */
     double flops_per_second; /* the most that the limit allows one thread */
     const char *limit; /* "FMA peak", "loads and stores", "L2 bandwidth", "memory bandwidth", ... */
-    double seconds;    /* the times of all those resources, added up; it ranks nests and advice */
+    double
+        seconds; /* an estimate from the times of all those resources; it ranks nests and advice */
 } tw_roofline;
 
 /* The nest with its OpenMP loops shared among threads, which advance in step. */

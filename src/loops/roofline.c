@@ -110,11 +110,14 @@ tw_roofline tw_place_on_roofline(const tw_study *study, const tw_order *order,
                      flops[TW_SINGLE] / ceilings->flops[TW_SINGLE]);
     use_resource(&roofline, &longest, "loads and stores",
                  sum.loads * study->vector_bytes / ceilings->cache_bytes_per_second[0]);
-    use_resource(&roofline, &longest, "the latency of a recurrence",
-                 sum.waits * CYCLES_AN_OPERATION / TYPICAL_HERTZ);
     for (int level = 0; level <= last; level++)
         use_resource(&roofline, &longest, level < last ? sources[level] : "memory bandwidth",
                      tw_miss_seconds(analysis, level, misses[level].total));
+    /* All else can go on during these waits. */
+    double waiting = sum.waits * CYCLES_AN_OPERATION / TYPICAL_HERTZ;
+    double seconds = fmax(roofline.seconds, waiting);
+    use_resource(&roofline, &longest, "the latency of a recurrence", waiting);
+    roofline.seconds = seconds;
     roofline.intensity = roofline.memory_bytes > 0 ? roofline.flops / roofline.memory_bytes : 0;
     roofline.flops_per_second = longest > 0 ? roofline.flops / longest : 0;
     return roofline;

@@ -56,8 +56,9 @@ static const tw_advice *advice_of_kind(const tw_nest_report *nest, tw_advice_kin
 #define LOOP(counter) "for (long " #counter " = 0; " #counter " < n; " #counter "++)\n"
 
 TEST(a_product_of_any_size_has_its_textbook_misses) {
-    for (double n = 100040; n < 1e8; n = 101 * n) {
-        const tw_nest_report *nest = analyzed(PRODUCT(LOOP(i) LOOP(j) LOOP(k)), (int64_t)n);
+    for (int64_t size = 100040; size < 100000000; size *= 101) {
+        double n = size;
+        const tw_nest_report *nest = analyzed(PRODUCT(LOOP(i) LOOP(j) LOOP(k)), size);
         assert_near(nest->misses[1].total, 1.125 * n * n * n, 0.01);
         assert_near(nest->misses[1].compulsory, 3 * n * n / 8, 0.01);
         assert_near(nest->roofline.flops, 2 * n * n * n, 1e-12);

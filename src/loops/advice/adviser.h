@@ -32,6 +32,9 @@ tw_advice *tw_recommend(tw_adviser *adviser, tw_change *change, double rival_sec
 /* Gives a copy of a study a nest of its own, in which those temporaries are arrays. */
 void tw_expand_temporaries(tw_study *study, tw_band band);
 
+/* Null if there are none. */
+const char *tw_names_of_temporaries(const tw_study *study, tw_band band);
+
 void tw_advise_on_loops(tw_adviser *adviser);
 void tw_advise_on_padding(tw_adviser *adviser);
 void tw_advise_on_sharing(tw_adviser *adviser);

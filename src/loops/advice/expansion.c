@@ -24,6 +24,20 @@ static int depth_of_uses(const tw_nest *nest, tw_band band, int variable) {
     return inside && depth < TW_MAX_LOOP_DEPTH ? depth : -1;
 }
 
+static int depth_of_copies(const tw_nest *nest, tw_band band, int variable) {
+    const tw_variable *v = &nest->variables[variable];
+    return v->is_scalar || v->scope_depth > band.from ? depth_of_uses(nest, band, variable) : -1;
+}
+
+const char *tw_names_of_temporaries(const tw_study *study, tw_band band) {
+    const tw_nest *nest = study->splitter.nest;
+    const char *names = NULL;
+    for (int v = 0; v < nest->variable_count; v++)
+        if (depth_of_copies(nest, band, v) > band.from)
+            names = tw_add_to_list(study->splitter.arena, names, nest->variables[v].name);
+    return names;
+}
+
 static void add_subscripts(tw_study *study, const tw_node *node, tw_reference *reference, int from,
                            int end) {
     tw_arena *arena = study->splitter.arena;
@@ -43,7 +57,7 @@ static void add_subscripts(tw_study *study, const tw_node *node, tw_reference *r
 }
 
 static void expand_variable(tw_study *study, tw_nest *nest, tw_band band, int variable) {
-    int depth = depth_of_uses(nest, band, variable);
+    int depth = depth_of_copies(nest, band, variable);
     if (depth <= band.from)
         return;
     nest->variables[variable] = (tw_variable){.name = nest->variables[variable].name};
@@ -73,6 +87,5 @@ void tw_expand_temporaries(tw_study *study, tw_band band) {
         statement->references = TW_COPY(arena, statement->references, statement->reference_count);
     }
     for (int v = 0; v < nest->variable_count; v++)
-        if (nest->variables[v].is_scalar || nest->variables[v].scope_depth > band.from)
-            expand_variable(study, nest, band, v);
+        expand_variable(study, nest, band, v);
 }

@@ -33,7 +33,7 @@ static bool is_legal(tw_adviser *adviser, tw_change *change) {
 /* Loops over tiles stay where they are, and so does all that is around them. */
 static int first_movable(const tw_node *innermost) {
     int first = tw_max(0, innermost->depth + 1 - LONGEST_BAND);
-    for (const tw_node *loop = innermost; loop->depth > first; loop = loop->parent)
+    for (const tw_node *loop = innermost; loop && loop->depth > first; loop = loop->parent)
         for (const tw_node *outer = loop->parent; outer && outer->depth >= first;
              outer = outer->parent)
             if (loop->loop.first->counters >> outer->depth & 1 &&
@@ -198,11 +198,15 @@ static tw_change best_tiles(tw_adviser *adviser, tw_change base) {
     return best;
 }
 
-static const char *with_conditions(tw_arena *arena, const char *text, tw_verdict verdict) {
+static const char *with_conditions(tw_adviser *adviser, const tw_change *change, const char *text) {
+    tw_arena *arena = adviser->study->splitter.arena;
+    tw_verdict verdict = verdict_on(adviser, change);
+    const char *temporaries = tw_names_of_temporaries(adviser->study, change->order.band);
     if (verdict.splits)
         text = tw_arena_print(arena, "%s; give the other statements loops of their own", text);
     if (verdict.expanded)
-        text = tw_arena_print(arena, "%s; keep %s in an array", text, verdict.expanded);
+        text = tw_arena_print(arena, "%s; keep a copy of %s for each iteration", text,
+                              temporaries ? temporaries : verdict.expanded);
     if (verdict.reordered)
         text = tw_arena_print(arena, "%s; %s may round differently", text, verdict.reordered);
     return text;
@@ -235,7 +239,7 @@ static void describe(tw_adviser *adviser, const tw_change *change, tw_advice_kin
         (tiles || change->order.reordering.order[parallel->depth] != parallel->depth))
         text = tw_arena_print(arena, "%s; the OpenMP pragma of %s needs a new place", text,
                               parallel->loop.iterator);
-    advice->text = with_conditions(arena, text, verdict_on(adviser, change));
+    advice->text = with_conditions(adviser, change, text);
 }
 
 static void advise_on_band(tw_adviser *adviser, const tw_node *innermost) {
