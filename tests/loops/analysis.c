@@ -60,7 +60,7 @@ TEST(a_product_of_any_size_has_its_textbook_misses) {
         double n = size;
         const tw_nest_report *nest = analyzed(PRODUCT(LOOP(i) LOOP(j) LOOP(k)), size);
         assert_near(nest->misses[1].total, 1.125 * n * n * n, 0.01);
-        assert_near(nest->misses[1].compulsory, 3 * n * n / 8, 0.01);
+        assert_near(nest->misses[1].compulsory, 3 * n * n / 8.0, 0.01);
         assert_near(nest->roofline.flops, 2 * n * n * n, 1e-12);
         assert_near(nest->accesses, 4 * n * n * n, 1e-12);
         assert_string_equal(nest->roofline.limit, "memory bandwidth");
@@ -77,16 +77,16 @@ static const char COLUMNS[] =
 
 TEST(columns_conflict_at_a_power_of_two) {
     const tw_nest_report *nest = advised(COLUMNS, 264);
-    assert_near(nest->misses[0].total, 264 * 264 / 8, 0.001);
+    assert_near(nest->misses[0].total, 264 * 264 / 8.0, 0.001);
     assert_null(advice_of_kind(nest, TW_ADVICE_PADDING));
 
     nest = advised(COLUMNS, 256);
-    assert_near(nest->misses[0].compulsory, 256 * 256 / 8, 0.001);
-    assert_near(nest->misses[0].conflict, 256 * 256 * 7 / 8, 0.01);
+    assert_near(nest->misses[0].compulsory, 256 * 256 / 8.0, 0.001);
+    assert_near(nest->misses[0].conflict, 256 * 256 * 7 / 8.0, 0.01);
     const tw_advice *padding = advice_of_kind(nest, TW_ADVICE_PADDING);
     assert_non_null(padding);
     assert_int_equal(padding->padding_bytes, 64);
-    assert_near(padding->misses[0], 256 * 256 / 8, 0.01);
+    assert_near(padding->misses[0], 256 * 256 / 8.0, 0.01);
     assert_string_equal(nest->advice[0].text, "order the loops i, j");
 }
 
@@ -94,7 +94,7 @@ TEST(the_curve_falls_where_the_data_fit) {
     const tw_nest_report *nest = analyzed(
         "void f(long n, double *x) { for (int t = 0; t < 10; t++)" LOOP(i) "x[i] *= 2; }", 110000);
     for (const tw_curve_point *p = nest->curve; p < nest->curve + TW_CURVE_POINTS; p++)
-        assert_near(p->misses, (p->cache_bytes < 880000 ? 10 : 1) * 110000 / 8, 0.01);
+        assert_near(p->misses, (p->cache_bytes < 880000 ? 10 : 1) * 110000 / 8.0, 0.01);
     assert_true(nest->misses[1].conflict == 0);
 }
 
