@@ -158,8 +158,13 @@ static value evaluate_select(reader *r, const syntax *e) {
 static value evaluate_binary(reader *r, const syntax *e) {
     if (e->op == OP_AND || e->op == OP_OR)
         return evaluate_logical(r, e);
+    /* Compilers load a lone operand last, so that it needs no register while the other is worked
+     * out. */
+    bool loads_last = e->type->kind == TYPE_REAL && e->op != OP_COMMA &&
+                      e->parts[0]->kind == SYNTAX_INDEX && e->parts[1]->kind == SYNTAX_BINARY;
+    value b = loads_last ? evaluate(r, e->parts[1]) : value_data(NULL);
     value a = evaluate(r, e->parts[0]);
-    value b = evaluate(r, e->parts[1]);
+    b = loads_last ? b : evaluate(r, e->parts[1]);
     return e->op == OP_COMMA ? b : operators_combine(r, e, e->op, a, b);
 }
 
