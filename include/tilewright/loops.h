@@ -42,6 +42,10 @@ typedef struct tw_analysis_options {
     /* Measured on one thread. By default, figures typical of this machine's vector width. */
     const tw_ceilings *ceilings;
     bool without_advice; /* saves up to half of the time */
+    /* Called on the caller's thread once the file is read, and then between nests. Returning false
+     * ends the analysis with TW_CANCELLED. */
+    bool (*progress)(void *context, int nests_done, int nest_count);
+    void *context;
 } tw_analysis_options;
 
 typedef struct tw_misses {

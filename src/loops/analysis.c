@@ -27,7 +27,9 @@ typedef struct owner {
     job *jobs;
     tw_study pattern;
     const char *path;
-    bool advises;
+    const tw_analysis_options *options;
+    _Atomic int nests_done;
+    _Atomic bool cancelled;
 } owner;
 
 static tw_status study_and_advise(void *context) {
@@ -36,10 +38,22 @@ static tw_status study_and_advise(void *context) {
     return j->advises && !j->study.splitter.refusal ? tw_advise(&j->study) : TW_OK;
 }
 
-static void run_job(void *jobs, int64_t task, int thread) {
-    (void)thread;
-    job *j = (job *)jobs + task;
+static void report_progress(owner *o) {
+    const tw_analysis_options *options = o->options;
+    if (options->progress &&
+        !options->progress(options->context, o->nests_done, o->program.nest_count))
+        o->cancelled = true;
+}
+
+static void run_job(void *context, int64_t task, int thread) {
+    owner *o = context;
+    job *j = &o->jobs[task];
+    if (o->cancelled)
+        return;
     j->status = tw_arena_run(&j->arena, study_and_advise, j);
+    o->nests_done++;
+    if (thread == 0)
+        report_progress(o);
 }
 
 static int64_t weight_of(const tw_nest *nest) {
@@ -55,7 +69,7 @@ static int prepare_function(owner *o, int first) {
         weights += weight_of(&nests[end++]);
     for (int n = first; n < end; n++) {
         job *j = &o->jobs[n];
-        j->advises = o->advises;
+        j->advises = !o->options->without_advice;
         j->study = o->pattern;
         j->study.splitter = (tw_splitter){&j->arena, &nests[n], &j->work, NULL};
         j->study.report = &j->report;
@@ -100,7 +114,10 @@ static tw_status study_program(void *context) {
     o->jobs = TW_NEW(&o->arena, job, count);
     for (int n = 0; n < count;)
         n = prepare_function(o, n);
-    tw_run_tasks(tw_threads_for(count, 1), count, run_job, o->jobs);
+    report_progress(o);
+    tw_run_tasks(tw_threads_for(count, 1), count, run_job, o);
+    if (o->cancelled)
+        return tw_fail(TW_CANCELLED, "the analysis was cancelled");
     for (int n = 0; n < count; n++)
         if (o->jobs[n].status != TW_OK)
             return tw_fail_memory("the analysis of the loops");
@@ -128,7 +145,7 @@ static tw_status analyze(owner *o, const tw_analysis_options *options) {
         return status;
     o->analysis.ceilings = tw_ceilings_for_loops(options->ceilings, machine.vector_bytes);
     o->analysis.ceilings_measured = options->ceilings != NULL;
-    o->advises = !options->without_advice;
+    o->options = options;
     o->pattern = (tw_study){
         .analysis = &o->analysis, .threads = threads, .vector_bytes = machine.vector_bytes};
     return tw_arena_run(&o->arena, study_program, o);

@@ -10,9 +10,8 @@ static const tw_analysis_options USUAL = {
 
 static tw_analysis *analysis;
 
-/* The first nest of `source`, with its size n. It lives until the next call. */
-static const tw_nest_report *analyze_with(tw_analysis_options options, const char *source,
-                                          int64_t n) {
+/* With its size n. The analysis lives until the next call. */
+static tw_status analyze_source(tw_analysis_options options, const char *source, int64_t n) {
     char path[] = "nestXXXXXX.c";
     FILE *file = fdopen(mkstemps(path, 2), "w");
     assert_non_null(file);
@@ -23,7 +22,13 @@ static const tw_nest_report *analyze_with(tw_analysis_options options, const cha
     tw_analysis_free(analysis);
     tw_status status = tw_analyze(path, &options, &analysis);
     unlink(path);
-    assert_ok(status);
+    return status;
+}
+
+/* The first nest. */
+static const tw_nest_report *analyze_with(tw_analysis_options options, const char *source,
+                                          int64_t n) {
+    assert_ok(analyze_source(options, source, n));
     return analysis->nest_count ? analysis->nests : NULL;
 }
 
@@ -174,6 +179,18 @@ TEST(short_chunks_share_lines_falsely) {
     assert_true(nest->parallel.false_sharing == 0 && nest->advice_count == 0);
 }
 
+static bool count_and_stop(void *count, int nests_done, int nest_count) {
+    *(int *)count = nest_count - nests_done;
+    return false;
+}
+
+TEST(progress_may_cancel) {
+    int left = 0;
+    tw_analysis_options options = {.progress = count_and_stop, .context = &left};
+    assert_fails(analyze_source(options, COLUMNS, 100), TW_CANCELLED, "cancelled");
+    assert_true(left == 1 && !analysis);
+}
+
 TEST(impossible_caches_are_refused) {
     tw_analysis *none;
     tw_analysis_options options = {.cache_levels = 1, .caches = {{32768, 48, 8, 0}}};
@@ -197,6 +214,7 @@ int main(void) {
         cmocka_unit_test(a_recurrence_limits_the_loop_that_carries_it),
         cmocka_unit_test(each_private_cache_fetches_what_threads_share),
         cmocka_unit_test(short_chunks_share_lines_falsely),
+        cmocka_unit_test(progress_may_cancel),
         cmocka_unit_test(impossible_caches_are_refused)};
     int failures = RUN_TESTS(tests);
     tw_analysis_free(analysis);

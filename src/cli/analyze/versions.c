@@ -59,14 +59,16 @@ static tw_status analyze(const tw_loops_library *library, const trial *t,
     return library->analyze(t->file, &options, analysis);
 }
 
+static bool stop_once_read(void *context, int nests_done, int nest_count) {
+    (void)context, (void)nests_done, (void)nest_count;
+    return false;
+}
+
 static bool is_accepted(const tw_loops_library *library, const trial *t) {
     tw_analysis_options options = t->request->options;
-    options.without_advice = true;
-    tw_analysis *analysis;
-    if (analyze(library, t, options, &analysis) != TW_OK)
-        return false;
-    library->free(analysis);
-    return true;
+    options.progress = stop_once_read;
+    tw_analysis *none;
+    return analyze(library, t, options, &none) == TW_CANCELLED;
 }
 
 static selection every_name(void) {
@@ -155,9 +157,19 @@ static tw_status add_functions(cli_versions *versions, const trial *t,
     return status;
 }
 
-static tw_status run_trial(cli_versions *versions, const trial *t) {
+static bool show_progress(void *title, int nests_done, int nest_count) {
+    if (tw_progress_due())
+        tw_progress_show("%s: %d of %d nests", ((tw_text *)title)->text, nests_done, nest_count);
+    return true;
+}
+
+static tw_status run_trial(cli_versions *versions, const trial *t, tw_text title) {
+    tw_analysis_options options = t->request->options;
+    options.progress = show_progress;
+    options.context = &title;
+    tw_progress_show("%s", title.text);
     tw_analysis *analysis;
-    tw_status status = analyze(&versions->library, t, t->request->options, &analysis);
+    tw_status status = analyze(&versions->library, t, options, &analysis);
     if (status != TW_OK)
         return status;
     versions->analyses[versions->analysis_count++] = analysis;
@@ -240,9 +252,10 @@ tw_status cli_analyze_versions(const cli_request *request, cli_versions *version
     int trials = request->file_count * choices;
     for (int i = 0; i < trials && status == TW_OK; i++) {
         trial t = {request, request->files[i / choices], names[i / choices], i % choices};
-        tw_progress_show("Analysing %s%s", t.file,
-                         trials > 1 ? tw_text_of(" (%d of %d)", i + 1, trials).text : "");
-        status = run_trial(versions, &t);
+        status =
+            run_trial(versions, &t,
+                      tw_text_of("Analysing %s%s", t.file,
+                                 trials > 1 ? tw_text_of(" (%d of %d)", i + 1, trials).text : ""));
     }
     tw_progress_clear();
     if (status == TW_OK)
