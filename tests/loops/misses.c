@@ -32,6 +32,7 @@ typedef struct simulation {
     lru levels[2], associative;
     bool *seen;
     int64_t counters[TW_MAX_LOOP_DEPTH];
+    int threads, thread; /* that share out the outermost loop, and the one to follow */
     double misses[2], compulsory, conflicts, *by_reference, *runs;
 } simulation;
 
@@ -75,14 +76,17 @@ static void simulate(simulation *s, const tw_node *node) {
     const tw_loop *loop = &node->loop;
     int64_t step = value_of(s, loop->step) * (loop->descends ? -1 : 1);
     int64_t last = value_of(s, loop->last), *counter = &s->counters[node->depth];
-    for (*counter = value_of(s, loop->first); (last - *counter) * step >= 0; *counter += step)
-        for (int k = 0; k < loop->child_count; k++)
-            simulate(s, loop->children[k]);
+    int64_t first = value_of(s, loop->first), chunk = (last - first) / step / s->threads + 1;
+    chunk = loop->chunk ? value_of(s, loop->chunk) : chunk;
+    for (*counter = first; (last - *counter) * step >= 0; *counter += step)
+        if (node->parent || (*counter - first) / step / chunk % s->threads == s->thread)
+            for (int k = 0; k < loop->child_count; k++)
+                simulate(s, loop->children[k]);
 }
 
 typedef struct experiment {
     uint64_t seed;
-    int trips;
+    int trips, threads;
     int64_t allowance;
     tw_arena arena;
     tw_nest nest;
@@ -96,11 +100,14 @@ typedef struct experiment {
 static tw_status run(void *context) {
     experiment *x = context;
     x->nest = random_nest(&x->arena, x->seed, x->trips);
+    x->nest.root->loop.parallel_loops = 1;
+    x->nest.root->loop.chunk = x->seed % 2 ? tw_expr_number(&x->arena, 1 + x->seed % 3) : NULL;
     x->splitter = (tw_splitter){&x->arena, &x->nest, &x->work, NULL};
     int line = 16 << x->seed % 3, ways = 1 << x->seed / 3 % 4, sets = 2 + x->seed / 12 % 7;
     tw_cache caches[] = {{(int64_t)sets * ways * line, line, ways, 1},
                          {(int64_t)4 * sets * 8 * line, line << (x->seed % 5 == 0), 4, 1}};
     tw_trial trial = {.placements = tw_lay_out(&x->splitter, (tw_padding){0}),
+                      .order = {.threads = x->threads, .sharers = 1},
                       .levels = 2,
                       .caches = caches,
                       .allowance = x->allowance,
@@ -108,14 +115,17 @@ static tw_status run(void *context) {
     x->predicted = tw_predict_misses(&x->splitter, &trial);
     assert_null(x->splitter.refusal);
     tw_cache associative = {caches[0].bytes, line, sets * ways, 1};
-    x->simulated = (simulation){
-        .placements = trial.placements,
-        .levels = {empty_cache(&x->arena, caches[0]), empty_cache(&x->arena, caches[1])},
-        .associative = empty_cache(&x->arena, associative),
-        .seen = TW_NEW(&x->arena, bool, 1 << 20),
-        .by_reference = TW_NEW(&x->arena, double, x->nest.reference_count),
-        .runs = TW_NEW(&x->arena, double, x->nest.reference_count)};
-    simulate(&x->simulated, x->nest.root);
+    x->simulated = (simulation){.placements = trial.placements,
+                                .threads = x->threads,
+                                .by_reference = TW_NEW(&x->arena, double, x->nest.reference_count),
+                                .runs = TW_NEW(&x->arena, double, x->nest.reference_count)};
+    for (simulation *s = &x->simulated; s->thread < x->threads; s->thread++) {
+        s->levels[0] = empty_cache(&x->arena, caches[0]);
+        s->levels[1] = empty_cache(&x->arena, caches[1]);
+        s->associative = empty_cache(&x->arena, associative);
+        s->seen = TW_NEW(&x->arena, bool, 1 << 20);
+        simulate(s, x->nest.root);
+    }
     x->check(x);
     return TW_OK;
 }
@@ -161,7 +171,13 @@ static void check_exactly(experiment *x) {
 }
 
 TEST(small_nests_are_counted_exactly) {
-    for_seeds(100, (experiment){.trips = 10, .allowance = 100000000, .check = check_exactly});
+    for_seeds(80, (experiment){
+                      .trips = 10, .threads = 1, .allowance = 100000000, .check = check_exactly});
+}
+
+TEST(so_are_the_private_caches_of_threads) {
+    for_seeds(30, (experiment){
+                      .trips = 10, .threads = 3, .allowance = 100000000, .check = check_exactly});
 }
 
 static void check_closely(experiment *x) {
@@ -171,11 +187,13 @@ static void check_closely(experiment *x) {
 }
 
 TEST(samples_of_larger_nests_come_close) {
-    for_seeds(20, (experiment){.trips = 40, .allowance = 1000000, .check = check_closely});
+    for_seeds(
+        20, (experiment){.trips = 40, .threads = 1, .allowance = 1000000, .check = check_closely});
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(small_nests_are_counted_exactly),
+                                       cmocka_unit_test(so_are_the_private_caches_of_threads),
                                        cmocka_unit_test(samples_of_larger_nests_come_close)};
     return RUN_TESTS(tests);
 }
