@@ -58,6 +58,8 @@ typedef struct tw_statement {
     int reference_count;
     tw_reference *references; /* in the order in which they run: reads, then the write */
     double flops;
+    int divisions,
+        calls; /* among those; calls of mathematical functions but fabs, fmin and the like */
     tw_precision precision;
 } tw_statement;
 
@@ -68,6 +70,9 @@ typedef struct tw_loop {
     const tw_expr *first, *last;
     const tw_expr *step; /* positive; it uses no counter */
     bool descends;
+    /* Null, or the variables besides the counter that pass from one iteration to the next, as in
+     * `k++`, and that the model has replaced by formulas. They have no references. */
+    const char *running;
     /* Under an OpenMP `for`: how many loops from here inwards are shared out as one, else 0. */
     int parallel_loops;
     const tw_expr *chunk; /* null: a block for each thread. Dynamic schedules take turns too. */
