@@ -270,6 +270,44 @@ TEST(loops_inside_a_skipped_one_are_nests) {
            "k=p[i]..p[i + 1]-1 {w a[k:8]} p[i]=0? p[i + 1]=1000?");
 }
 
+TEST(running_variables_are_named) {
+    static const char *const cases[][2] = {
+        {"a[i] = k++;", "k"},
+        {"{ *b++ = a[k]; k += 2; }", "b, k"},
+        {"{ a[i] *= k; k = -k; }", "k"},
+        {"{ a[i] = b[k]; k = i; }", "k"},
+        {"{ a[i] = b[i]; double *c = a; a = b; b = c; }", "a, b"},
+        {"{ k = i + j; a[k] = 0; }", ""},
+        {"k += a[i];", ""}};
+    for (size_t c = 0; c < sizeof cases / sizeof *cases; c++) {
+        tw_arena arena = {0};
+        const char *source = tw_arena_print(&arena,
+                                            "void f(double *a, double *b) { int i, j, k = 1;"
+                                            "for (j = 0; j < 9; j++) for (i = 0; i < 9; i++) %s }",
+                                            cases[c][0]);
+        tw_program program = read_source(&arena, source, NULL);
+        for (int depth = 0; depth < 2; depth++) {
+            const char *running = program.nests[0].loops[depth]->loop.running;
+            assert_string_equal(running ? running : "", cases[c][1]);
+        }
+        tw_arena_free(&arena);
+    }
+}
+
+TEST(slow_operations_are_counted) {
+    tw_arena arena = {0};
+    tw_program program =
+        read_source(&arena,
+                    "double sqrt(double), fabs(double); void f(double *a) {"
+                    "for (int i = 0; i < 9; i++) a[i / 2] /= sqrt(fabs(a[i])) / 3; }",
+                    NULL);
+    const tw_statement *statement = &program.nests[0].statements[0]->statement;
+    assert_int_equal(statement->flops, 4);
+    assert_int_equal(statement->divisions, 2);
+    assert_int_equal(statement->calls, 1);
+    tw_arena_free(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(declared_arrays_keep_their_dimensions),
@@ -283,6 +321,8 @@ int main(void) {
         cmocka_unit_test(unknown_sizes_get_values_that_suit_them),
         cmocka_unit_test(refusals_say_why),
         cmocka_unit_test(loops_inside_a_skipped_one_are_nests),
+        cmocka_unit_test(running_variables_are_named),
+        cmocka_unit_test(slow_operations_are_counted),
     };
     return RUN_TESTS(tests);
 }

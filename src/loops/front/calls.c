@@ -16,6 +16,7 @@ static const char mathematical[] =
     " ccosh cexp cimag clog conj cpow cproj creal csin csinh csqrt ctan ctanh isnan isinf"
     " isinf_sign isfinite isnormal signbit fpclassify isgreater isgreaterequal isless islessequal"
     " tolower toupper popcount clz ctz bswap16 bswap32 bswap64 ";
+static const char quick[] = " fabs fmin fmax fma fdim copysign floor ceil trunc rint nearbyint ";
 static const char without_flops[] = " huge_val inf nan creal cimag conj complex ";
 
 const char *call_name(const syntax *call) {
@@ -132,7 +133,14 @@ static void count_intrinsic(reader *r, const syntax *call, const char *name) {
     int flops = 2 * is_fused;
     for (size_t k = 0; k < sizeof arithmetic / sizeof *arithmetic && !flops; k++)
         flops = !fnmatch(arithmetic[k], name, 0);
-    draft_flops(r, call->type, flops * (fnmatch("*_s[sd]", name, 0) ? call->type->lanes : 1));
+    flops *= fnmatch("*_s[sd]", name, 0) ? call->type->lanes : 1;
+    draft_flops(r, call->type, flops);
+    draft_slow_flops(r, strstr(name, "_div_") ? flops : 0, strstr(name, "_sqrt_") ? flops : 0);
+}
+
+static void count_call(reader *r, const syntax *call, const char *name) {
+    draft_flops(r, call->type, is_listed(" fma ", name) ? 2 : 1);
+    draft_slow_flops(r, 0, call->type->kind == TYPE_REAL && !is_listed(quick, name));
 }
 
 /* The few functions that bounds and subscripts are made with. */
@@ -157,7 +165,7 @@ static value call_pure(reader *r, const syntax *call, const value *arguments) {
     if (is_intrinsic(name))
         count_intrinsic(r, call, name);
     else if (!is_listed(without_flops, name) && strncmp(name, "ia32_", 5) != 0)
-        draft_flops(r, call->type, is_listed(" fma ", name) ? 2 : 1);
+        count_call(r, call, name);
     if (call->function->body)
         draft_note(r, tw_arena_print(r->arena, "A call of %s counts as one operation.", name));
     value whole = whole_result(r, call, arguments);

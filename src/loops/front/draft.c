@@ -134,3 +134,10 @@ void draft_flops(reader *r, const c_type *type, double flops) {
         statement->precision = is_single ? TW_SINGLE : TW_DOUBLE;
     statement->flops += flops;
 }
+
+void draft_slow_flops(reader *r, int divisions, int calls) {
+    if (!r->statement || !reader_is_recording(r))
+        return;
+    r->statement->statement.divisions += divisions;
+    r->statement->statement.calls += calls;
+}

@@ -91,11 +91,14 @@ static bool run_trial(reader *r, const syntax *loop, induction *all) {
     int slot_count = r->slot_count;
     all->count = slots.count;
     all->items = TW_NEW(r->arena, carried, slots.count);
+    carried **outer = TW_NEW(r->arena, carried *, slots.count);
     for (int k = 0; k < slots.count; k++) {
         carried *c = &all->items[k];
         *c = (carried){.slot = slots.items[k], .before = slot_value(r, slots.items[k])};
         c->mark = new_mark(r, all, c);
         path_bind(r, c->slot, c->mark);
+        outer[k] = c->slot->on_trial;
+        c->slot->on_trial = c;
     }
     if (!loop->tests_last)
         run_loop_condition(r, loop);
@@ -105,8 +108,13 @@ static bool run_trial(reader *r, const syntax *loop, induction *all) {
     all->breaks_if = out.arrivals ? out.taken_if : NULL;
     if (loop->tests_last)
         all->last_test = run_loop_condition(r, loop);
-    for (int k = 0; k < all->count; k++)
-        all->items[k].after = slot_value(r, slots.items[k]);
+    for (int k = 0; k < all->count; k++) {
+        carried *c = &all->items[k];
+        c->after = slot_value(r, c->slot);
+        c->slot->on_trial = outer[k];
+        if (c->is_read)
+            induction_note_read(c->slot, c->before);
+    }
     slot_list written = path_changes(r, r->path.bindings, before.bindings);
     path_restore(r, before);
     r->visit++;
@@ -276,6 +284,20 @@ static bool mentions(value v, const carried *c) {
         if (expr_mentions(v.address->terms[t].index, c->mark.number))
             return true;
     return c->mark.address && c->mark.address->block == v.address->block;
+}
+
+static bool may_stand_for(const block *b, const block *mark) {
+    for (int k = 0; k < b->member_count; k++)
+        if (may_stand_for(b->members[k], mark))
+            return true;
+    return b == mark;
+}
+
+void induction_note_read(const slot *s, value v) {
+    carried *c = s->on_trial;
+    if (c && !c->is_read && value_is_known(v))
+        c->is_read = mentions(v, c) || (v.kind == VALUE_POINTER && c->mark.address &&
+                                        may_stand_for(v.address->block, c->mark.address->block));
 }
 
 induction induction_find(reader *r, const syntax *loop) {

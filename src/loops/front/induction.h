@@ -21,6 +21,7 @@ typedef struct carried {
     slot *slot;
     value before, mark;
     value tested, after; /* in the trial: after the condition, and at the end */
+    bool is_read;        /* an iteration uses what the one before it left */
     change_rule rule;
     const tw_expr *gain;             /* of an integer */
     const tw_expr *lowest, *modulus; /* of a circular one, which is taken to start within them */

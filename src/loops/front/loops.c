@@ -213,6 +213,18 @@ static value trip_count(reader *r, const header *h) {
 
 static bool uses_thread(const tw_expr *e) { return e && e->counters & TW_USES_THREAD; }
 
+static const char *running_variables(reader *r, const header *h) {
+    const char *names = NULL;
+    for (int k = 0; k < h->all.count; k++) {
+        const carried *c = &h->all.items[k];
+        const char *name = c->slot->name;
+        if (c->is_read && c->rule != RULE_UNKNOWN && name != h->loop.iterator &&
+            value_is_known(c->before) && !value_equal(c->after, c->mark))
+            names = names ? tw_arena_print(r->arena, "%s, %s", names, name) : name;
+    }
+    return names;
+}
+
 static void record_loop(reader *r, const header *h) {
     const tw_expr *guard = r->path.guard;
     path_narrow(r, h->entry);
@@ -220,6 +232,7 @@ static void record_loop(reader *r, const header *h) {
     r->path.guard = guard;
     node->is_loop = true;
     node->loop = h->loop;
+    node->loop.running = running_variables(r, h);
     draft_demand(r, h->source,
                  (demand){h->loop.step, false, trouble(r, "the step", "of", h->loop.iterator), 0});
     openmp_share_loop(r, h->source, node);

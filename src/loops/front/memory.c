@@ -163,8 +163,11 @@ value memory_load(reader *r, const address *at, const c_type *type, const char *
     if (at->block->choice)
         return load_from_choice(r, at, type, name);
     slot *s = memory_slot(r, at, type, name);
-    if (s)
-        return slot_value(r, s);
+    if (s) {
+        value v = slot_value(r, s);
+        induction_note_read(s, v);
+        return v;
+    }
     value entry;
     if (load_from_table(r, at, &entry))
         return entry;

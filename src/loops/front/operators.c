@@ -13,6 +13,7 @@ static void count_flops(reader *r, const syntax *e, c_operator op) {
     else if (a->is_complex && b->is_complex && op == OP_MULTIPLY)
         flops = 6;
     draft_flops(r, type, flops);
+    draft_slow_flops(r, op == OP_DIVIDE ? type->lanes : 0, 0);
 }
 
 static value compare(reader *r, c_operator op, value a, value b) {

@@ -66,10 +66,11 @@ typedef struct slot {
     const char *name;
     const c_type *type;
     const address *address;
-    const tw_expr *position; /* in bytes */
-    const value *current;    /* null while it has its initial value */
-    const value *initial;    /* made when it is first needed */
-    const value *unread;     /* a new size that nothing has used, so it need not be forgotten */
+    const tw_expr *position;  /* in bytes */
+    const value *current;     /* null while it has its initial value */
+    const value *initial;     /* made when it is first needed */
+    const value *unread;      /* a new size that nothing has used, so it need not be forgotten */
+    struct carried *on_trial; /* in the innermost loop that is being tried */
     unsigned visit;
     struct slot *next;
 } slot;
@@ -322,6 +323,9 @@ void execute(reader *r, const syntax *s);
 /* loops.c */
 void loops_execute(reader *r, const syntax *loop);
 
+/* induction.c: the code has read this value from a slot. */
+void induction_note_read(const slot *s, value v);
+
 /* openmp.c */
 void openmp_enter(reader *r, const syntax *statement);
 void openmp_share_loop(reader *r, const syntax *loop, tw_node *node);
@@ -344,6 +348,8 @@ access *draft_access(reader *r, const syntax *source, const address *at, const c
 /* A scalar that the open statement writes its condition to, or null. */
 block *draft_decider(reader *r, const syntax *condition);
 void draft_flops(reader *r, const c_type *type, double flops);
+/* Which of those operations are slow ones. */
+void draft_slow_flops(reader *r, int divisions, int calls);
 static inline const char *text_of(reader *r, const syntax *e) {
     return syntax_text(r->arena, r->file, e);
 }
