@@ -19,7 +19,8 @@
 enum { TW_MAX_LOOP_DEPTH = 12, TW_CURVE_POINTS = 41 };
 
 typedef struct tw_parameter {
-    const char *name; /* as the source spells it: "n", "g->nx" */
+    const char *name; /* as the source spells it: "n", "g->nx"; "pitch(a)" is the bytes between the
+                         rows of a double **a */
     int64_t value;
 } tw_parameter;
 

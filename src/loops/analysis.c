@@ -3,6 +3,7 @@
 #include "loops/advice/adviser.h"
 #include "loops/caches.h"
 #include "loops/front/front.h"
+#include "loops/pitches.h"
 #include "loops/roofline.h"
 
 #include <stdlib.h>
@@ -110,6 +111,10 @@ static void collect_reports(owner *o) {
 
 static tw_status study_program(void *context) {
     owner *o = context;
+    tw_analysis_options reading = tw_without_pitches(&o->arena, o->options);
+    tw_status status = tw_read_program(&o->arena, o->path, &reading, &o->program);
+    if (status != TW_OK || (status = tw_apply_pitches(o->path, o->options, &o->program)) != TW_OK)
+        return status;
     int count = o->program.nest_count;
     o->jobs = TW_NEW(&o->arena, job, count);
     for (int n = 0; n < count;)
@@ -140,8 +145,7 @@ static tw_status analyze(owner *o, const tw_analysis_options *options) {
     int threads = options->threads ? options->threads : tw_threads();
     tw_status status = check_options(options);
     if (status != TW_OK || (status = tw_machine_describe(&machine)) != TW_OK ||
-        (status = tw_choose_caches(options, &machine, threads, &o->analysis)) != TW_OK ||
-        (status = tw_read_program(&o->arena, o->path, options, &o->program)) != TW_OK)
+        (status = tw_choose_caches(options, &machine, threads, &o->analysis)) != TW_OK)
         return status;
     o->analysis.ceilings = tw_ceilings_for_loops(options->ceilings, machine.vector_bytes);
     o->analysis.ceilings_measured = options->ceilings != NULL;

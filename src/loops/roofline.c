@@ -1,6 +1,6 @@
 #include "loops/roofline.h"
 
-#include "loops/motion.h"
+#include "loops/demand.h"
 
 #include <math.h>
 
@@ -9,12 +9,8 @@ static const double TYPICAL_HERTZ = 3e9;
 static const double TYPICAL_BYTES_A_CYCLE[] = {0, 32, 20, 12};
 static const double TYPICAL_MEMORY_BYTES_A_CYCLE = 5;
 
-/* Starting and ending an innermost loop costs about as much as this many loads. */
-static const double LOADS_A_LOOP = 8;
-
-/* The core starts on the next run of a short loop while the last one still waits for results. That
- * is too uncertain to advise tiles for. */
-static const double CYCLES_AN_OPERATION = 4, OVERLAPPED_TRIPS = 8;
+/* Computing and fetching go on at once, but for this share of the shorter. */
+static const double UNHIDDEN = 0.3;
 
 tw_ceilings tw_ceilings_for_loops(const tw_ceilings *measured, int vector_bytes) {
     double bytes_per_second = 2 * vector_bytes * TYPICAL_HERTZ;
@@ -38,87 +34,46 @@ double tw_miss_seconds(const tw_analysis *analysis, int level, double misses) {
                                                : ceilings->memory_bytes_per_second);
 }
 
-typedef struct demand {
-    double flops[2]; /* by precision */
-    double loads;    /* and stores, each of a vector or of less */
-    double waits;    /* for the result of an operation */
-} demand;
+typedef struct limit {
+    const char *name;
+    double seconds;
+} limit;
 
-/* Neighbours share a vector's load, and what does not move stays in a register. */
-static double loads_of(const tw_study *study, const tw_statement *statement, const tw_node *loop,
-                       bool vectors) {
-    double loads = 0;
-    for (int r = 0; r < statement->reference_count; r++) {
-        const tw_reference *reference = &statement->references[r];
-        double accesses = study->references[reference->number].accesses;
-        double stride = accesses ? tw_stride_in(study, reference, loop) : 0;
-        loads += accesses * (vectors && stride <= reference->bytes ? stride / study->vector_bytes
-                                                                   : stride > 0);
-    }
-    return loads;
-}
-
-/* What the statements directly in a loop ask for. */
-static void add_demand(const tw_study *study, const tw_order *order, int number, demand *sum) {
-    const tw_nest *nest = study->splitter.nest;
-    const tw_node *body = nest->loops[number], *loop = body;
-    double tile = 0, iterations = 0;
-    if (body == order->band.innermost) {
-        loop = tw_node_ancestor(body, order->reordering.order[body->depth]);
-        tile = order->reordering.tile[loop->depth];
-    }
-    double trips = fmax(study->loops[loop->loop.number].trips, 1);
-    double chain = tw_chain_length(study, body, loop);
-    for (int s = 0; s < nest->statement_count; s++) {
-        const tw_statement *statement = &nest->statements[s]->statement;
-        if (nest->statements[s]->parent != body)
-            continue;
-        iterations = fmax(iterations, study->runs[s]);
-        sum->flops[statement->precision] += statement->flops * study->runs[s];
-        sum->loads += loads_of(study, statement, loop, chain == 0);
-    }
-    sum->loads += iterations * LOADS_A_LOOP / (tile ? fmin(tile, trips) : trips);
-    sum->waits += iterations * chain * trips / (trips + OVERLAPPED_TRIPS);
-}
-
-static void use_resource(tw_roofline *roofline, double *longest, const char *name, double seconds) {
-    roofline->seconds += seconds;
-    if (seconds > *longest) {
-        *longest = seconds;
-        roofline->limit = name;
-    }
+static void keep_longer(limit *longest, const char *name, double seconds) {
+    if (seconds > longest->seconds)
+        *longest = (limit){name, seconds};
 }
 
 tw_roofline tw_place_on_roofline(const tw_study *study, const tw_order *order,
-                                 const tw_misses *misses) {
+                                 const tw_prediction *prediction) {
     static const char *const sources[] = {"L2 bandwidth", "L3 bandwidth", "L4 bandwidth"};
-    const tw_nest *nest = study->splitter.nest;
     const tw_analysis *analysis = study->analysis;
     const tw_ceilings *ceilings = &analysis->ceilings;
-    demand sum = {0};
-    for (int k = 0; k < nest->loop_count; k++)
-        add_demand(study, order, k, &sum);
-    const double *flops = sum.flops;
-    double longest = -1;
+    tw_demand demand = tw_demand_of(study, order, prediction);
+    const double *flops = demand.flops;
+    double loading = demand.loads * study->vector_bytes / ceilings->cache_bytes_per_second[0];
+    limit longest = {"FMA peak", flops[TW_DOUBLE] / ceilings->flops[TW_DOUBLE] +
+                                     flops[TW_SINGLE] / ceilings->flops[TW_SINGLE]};
+    keep_longer(&longest, "loads and stores", loading);
+    keep_longer(&longest, "divisions and calls", demand.slow / TYPICAL_HERTZ);
+    keep_longer(&longest, "the latency of a recurrence", demand.waiting / TYPICAL_HERTZ);
+    double computing =
+        fmax(longest.seconds, loading + (demand.arithmetic + demand.slow) / TYPICAL_HERTZ);
+    double fetching = 0;
     int last = analysis->cache_levels - 1;
-    tw_roofline roofline = {.flops = flops[TW_DOUBLE] + flops[TW_SINGLE],
-                            .precision =
-                                flops[TW_SINGLE] > flops[TW_DOUBLE] ? TW_SINGLE : TW_DOUBLE,
-                            .memory_bytes = misses[last].total * analysis->caches[last].line_bytes};
-    use_resource(&roofline, &longest, "FMA peak",
-                 flops[TW_DOUBLE] / ceilings->flops[TW_DOUBLE] +
-                     flops[TW_SINGLE] / ceilings->flops[TW_SINGLE]);
-    use_resource(&roofline, &longest, "loads and stores",
-                 sum.loads * study->vector_bytes / ceilings->cache_bytes_per_second[0]);
-    for (int level = 0; level <= last; level++)
-        use_resource(&roofline, &longest, level < last ? sources[level] : "memory bandwidth",
-                     tw_miss_seconds(analysis, level, misses[level].total));
-    /* All else can go on during these waits. */
-    double waiting = sum.waits * CYCLES_AN_OPERATION / TYPICAL_HERTZ;
-    double seconds = fmax(roofline.seconds, waiting);
-    use_resource(&roofline, &longest, "the latency of a recurrence", waiting);
-    roofline.seconds = seconds;
-    roofline.intensity = roofline.memory_bytes > 0 ? roofline.flops / roofline.memory_bytes : 0;
-    roofline.flops_per_second = longest > 0 ? roofline.flops / longest : 0;
-    return roofline;
+    for (int level = 0; level <= last; level++) {
+        keep_longer(&longest, level < last ? sources[level] : "memory bandwidth",
+                    tw_miss_seconds(analysis, level, prediction->misses[level].total));
+        fetching += tw_miss_seconds(analysis, level, demand.fetches[level]);
+    }
+    double all = flops[TW_DOUBLE] + flops[TW_SINGLE];
+    double bytes = prediction->misses[last].total * analysis->caches[last].line_bytes;
+    return (tw_roofline){.flops = all,
+                         .precision = flops[TW_SINGLE] > flops[TW_DOUBLE] ? TW_SINGLE : TW_DOUBLE,
+                         .memory_bytes = bytes,
+                         .intensity = bytes > 0 ? all / bytes : 0,
+                         .flops_per_second = longest.seconds > 0 ? all / longest.seconds : 0,
+                         .limit = longest.name,
+                         .seconds =
+                             fmax(computing, fetching) + UNHIDDEN * fmin(computing, fetching)};
 }

@@ -4,6 +4,7 @@
 #include "loops/roofline.h"
 #include "loops/wolfe.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 static const double PRECISION = 0.002;
@@ -82,6 +83,35 @@ static void note_full_caches(const tw_study *study) {
     }
 }
 
+static void note_pitches(const tw_study *study) {
+    tw_arena *arena = study->splitter.arena;
+    const tw_nest *nest = study->splitter.nest;
+    bool *seen = TW_NEW(arena, bool, nest->variable_count);
+    const char *list = NULL;
+    for (int s = 0; s < nest->statement_count; s++) {
+        const tw_statement *statement = &nest->statements[s]->statement;
+        for (int r = 0; r < statement->reference_count; r++) {
+            const tw_reference *reference = &statement->references[r];
+            const tw_variable *variable = &nest->variables[reference->variable];
+            int d = tw_row_subscript(reference);
+            if (d < 0 || variable->pitch || seen[reference->variable] ||
+                !study->references[reference->number].accesses)
+                continue;
+            seen[reference->variable] = true;
+            list = tw_add_to_list(arena, list,
+                                  tw_arena_print(arena, "pitch(%s)=%" PRId64, variable->name,
+                                                 study->placements[reference->number].strides[d]));
+        }
+    }
+    if (list)
+        tw_add_note(study,
+                    tw_arena_print(
+                        arena,
+                        "The bytes from one row to the next are guessed, and may be set as sizes: "
+                        "%s. Short rows that each come from malloc lie 16 bytes further apart.",
+                        list));
+}
+
 void tw_study_nest(tw_study *study) {
     tw_arena *arena = study->splitter.arena;
     const tw_nest *nest = study->splitter.nest;
@@ -113,7 +143,8 @@ void tw_study_nest(tw_study *study) {
     describe_loops(study);
     for (int s = 0; s < nest->statement_count; s++)
         describe_references(study, s, &prediction);
-    report->roofline = tw_place_on_roofline(study, &trial.order, prediction.misses);
+    report->roofline = tw_place_on_roofline(study, &trial.order, &prediction);
+    note_pitches(study);
     tw_study_threads(study);
     list_array_references(study);
 }

@@ -20,7 +20,7 @@ static tw_prediction predict(tw_study study, tw_change *change, double share, do
     tw_prediction prediction = tw_predict_misses(&study.splitter, &trial);
     change->seconds = study.splitter.refusal
                           ? INFINITY
-                          : tw_place_on_roofline(&study, &change->order, prediction.misses).seconds;
+                          : tw_place_on_roofline(&study, &change->order, &prediction).seconds;
     return prediction;
 }
 

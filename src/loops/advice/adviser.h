@@ -35,16 +35,14 @@ void tw_expand_temporaries(tw_study *study, tw_band band);
 /* Null if there are none. */
 const char *tw_names_of_temporaries(const tw_study *study, tw_band band);
 
+void tw_describe_reordering(tw_adviser *adviser, const tw_change *change, tw_advice_kind kind,
+                            tw_advice *advice);
+
 void tw_advise_on_loops(tw_adviser *adviser);
 void tw_advise_on_padding(tw_adviser *adviser);
 void tw_advise_on_sharing(tw_adviser *adviser);
 
-/* "a", "a, b", ...; `list` may be null. */
-static inline const char *tw_add_to_list(tw_arena *arena, const char *list, const char *item) {
-    return list ? tw_arena_print(arena, "%s, %s", list, item) : item;
-}
-
-/* The least gain that is worth telling of. */
-#define TW_WORTHWHILE 1.1
+/* The least gain that is worth telling of: smaller ones are within the error of the times. */
+#define TW_WORTHWHILE 1.25
 
 #endif

@@ -74,10 +74,9 @@ static double advise_on_rows(tw_adviser *adviser) {
 
 void tw_advise_on_padding(tw_adviser *adviser) {
     const tw_study *study = adviser->study;
-    double seconds = study->report->roofline.seconds;
-    if ((seconds - conflict_seconds(study, study->report->misses)) * TW_WORTHWHILE > seconds)
+    if (conflict_seconds(study, study->report->misses) < study->report->roofline.seconds / 20)
         return;
-    seconds = advise_on_rows(adviser);
+    double seconds = advise_on_rows(adviser);
     /* Three lines keep the neighbours of a stencil apart as well. */
     tw_change change = {.padding.shift_bytes = 3 * study->analysis->caches[0].line_bytes};
     tw_try_change(adviser, &change);

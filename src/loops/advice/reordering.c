@@ -4,7 +4,6 @@
 #include "loops/motion.h"
 #include "loops/roofline.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -20,12 +19,9 @@ static const tw_loop_report *report_at(const tw_adviser *adviser, tw_band band, 
     return &adviser->study->loops[tw_node_ancestor(band.innermost, depth)->loop.number];
 }
 
-static tw_verdict verdict_on(tw_adviser *adviser, const tw_change *change) {
-    return tw_judge_reordering(adviser->dependences, change->order.band, &change->order.reordering);
-}
-
 static bool is_legal(tw_adviser *adviser, tw_change *change) {
-    tw_verdict verdict = verdict_on(adviser, change);
+    tw_verdict verdict =
+        tw_judge_reordering(adviser->dependences, change->order.band, &change->order.reordering);
     change->expands = verdict.expanded != NULL;
     return verdict.legal;
 }
@@ -198,60 +194,16 @@ static tw_change best_tiles(tw_adviser *adviser, tw_change base) {
     return best;
 }
 
-static const char *with_conditions(tw_adviser *adviser, const tw_change *change, const char *text) {
-    tw_arena *arena = adviser->study->splitter.arena;
-    tw_verdict verdict = verdict_on(adviser, change);
-    const char *temporaries = tw_names_of_temporaries(adviser->study, change->order.band);
-    if (verdict.splits)
-        text = tw_arena_print(arena, "%s; give the other statements loops of their own", text);
-    if (verdict.expanded)
-        text = tw_arena_print(arena, "%s; keep a copy of %s for each iteration", text,
-                              temporaries ? temporaries : verdict.expanded);
-    if (verdict.reordered)
-        text = tw_arena_print(arena, "%s; %s may round differently", text, verdict.reordered);
-    return text;
-}
-
-/* An order is told from the outermost loop, and tiles from the first loop that they concern. */
-static void describe(tw_adviser *adviser, const tw_change *change, tw_advice_kind kind,
-                     tw_advice *advice) {
-    tw_arena *arena = adviser->study->splitter.arena;
-    tw_band band = change->order.band;
-    const char *order = NULL, *tiles = NULL;
-    for (int k = kind == TW_ADVICE_TILES ? band.from : 0; k <= band.innermost->depth; k++) {
-        int depth = change->order.reordering.order[k];
-        const tw_loop *loop = &tw_node_ancestor(band.innermost, depth)->loop;
-        int64_t size = change->order.reordering.tile[depth];
-        advice->tile_sizes[advice->loop_count] = size;
-        advice->loops[advice->loop_count++] = loop->number;
-        order = tw_add_to_list(arena, order, loop->iterator);
-        if (size)
-            tiles = tw_add_to_list(arena, tiles,
-                                   tw_arena_print(arena, "%s by %" PRId64, loop->iterator, size));
-    }
-    advice->kind = kind;
-    advice->line = tw_node_ancestor(band.innermost, band.from)->place.line;
-    const char *text =
-        tiles ? tw_arena_print(arena, "tile %s, with the loops %s inside a tile", tiles, order)
-              : tw_arena_print(arena, "order the loops %s", order);
-    const tw_node *parallel = tw_parallel_loop_around(band.innermost->loop.children[0]);
-    if (parallel && parallel->depth >= band.from &&
-        (tiles || change->order.reordering.order[parallel->depth] != parallel->depth))
-        text = tw_arena_print(arena, "%s; the OpenMP pragma of %s needs a new place", text,
-                              parallel->loop.iterator);
-    advice->text = with_conditions(adviser, change, text);
-}
-
 static void advise_on_band(tw_adviser *adviser, const tw_node *innermost) {
     tw_change ordered = best_order(adviser, innermost);
     tw_advice *advice = tw_recommend(adviser, &ordered, adviser->study->report->roofline.seconds);
     if (advice)
-        describe(adviser, &ordered, TW_ADVICE_ORDER, advice);
+        tw_describe_reordering(adviser, &ordered, TW_ADVICE_ORDER, advice);
     else
         ordered = unchanged(adviser, innermost);
     tw_change tiled = best_tiles(adviser, ordered);
     if ((advice = tw_recommend(adviser, &tiled, ordered.seconds)))
-        describe(adviser, &tiled, TW_ADVICE_TILES, advice);
+        tw_describe_reordering(adviser, &tiled, TW_ADVICE_TILES, advice);
 }
 
 /* Whether a loop holds none but such short ones as a filter's taps or a cell's components. */

@@ -97,7 +97,7 @@ static void describe(reader *r, array *a) {
     const block *first = a->blocks[0];
     tw_variable *v = &a->variable;
     *v = (tw_variable){first->name, is_scalar(a), TW_MAX_LOOP_DEPTH,
-                       a->block_count == 1 ? first->bytes : NULL};
+                       a->block_count == 1 ? first->bytes : NULL, 0};
     a->order = first->order;
     for (int k = 1; k < a->block_count; k++) {
         v->name = tw_arena_print(r->arena, "%s/%s", v->name, a->blocks[k]->name);

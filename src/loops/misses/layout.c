@@ -3,7 +3,7 @@
 #include <math.h>
 
 #define MOST_BYTES 0x1p58
-enum { WIDEST_RIM = 8 };
+enum { WIDEST_RIM = 8, FEW_ROWS = 64, LARGE_BLOCK = 128 << 10 };
 
 typedef struct use {
     const tw_reference *reference;
@@ -35,7 +35,7 @@ static int64_t checked_bytes(tw_splitter *splitter, double bytes) {
 
 /* What glibc's aligned_alloc takes: a header, and for a block that it maps apart a page as well. */
 static int64_t allocated_bytes(int64_t bytes) {
-    return tw_round_up(bytes + 16, TW_PAGE_BYTES) + (bytes >= 128 << 10 ? TW_PAGE_BYTES : 0);
+    return tw_round_up(bytes + 16, TW_PAGE_BYTES) + (bytes >= LARGE_BLOCK ? TW_PAGE_BYTES : 0);
 }
 
 static void add_use(array *a, const tw_node *node, const tw_reference *reference,
@@ -104,14 +104,26 @@ static int64_t length_from(const array *a, int d) {
     return tw_max(length, checked_bytes(a->splitter, items * first->placement->strides[d]));
 }
 
-static void space_pointed_rows(const array *a) {
+/* A few long rows, such as the fields of a model, have each been allocated on their own. */
+static bool lie_apart(const array *a, int d, int64_t length) {
+    const tw_reference *first = a->uses->reference;
+    return first->subscripts[d].spacing == TW_BUFFERS ||
+           (length >= LARGE_BLOCK && items_in(a, first->rank - 1 - d) <= FEW_ROWS);
+}
+
+static void space_pointed_rows(const array *a, int64_t pitch) {
     const tw_reference *first = a->uses->reference;
     for (int d = first->rank - 1; d >= 0; d--) {
         if (first->subscripts[d].spacing == TW_STRIDED)
             continue;
         int64_t stride = length_from(a, d + 1);
-        if (first->subscripts[d].spacing == TW_BUFFERS)
+        if (pitch && d == tw_row_subscript(first)) {
+            if (pitch < reach(a, d + 1).high)
+                a->splitter->refusal = "it uses more of an array's rows than their given pitch";
+            stride = pitch;
+        } else if (lie_apart(a, d, stride)) {
             stride = allocated_bytes(stride);
+        }
         for (int u = 0; u < a->use_count; u++)
             a->uses[u].placement->strides[d] = stride;
     }
@@ -172,7 +184,7 @@ const tw_placement *tw_lay_out(tw_splitter *splitter, tw_padding padding) {
         const array *a = &arrays[v];
         if (a->use_count == 0)
             continue;
-        space_pointed_rows(a);
+        space_pointed_rows(a, nest->variables[v].pitch);
         for (int u = 0; u < a->use_count; u++) {
             if (padding.variables && padding.variables[v])
                 pad(splitter, &a->uses[u], padding.row_bytes);

@@ -22,6 +22,7 @@ typedef struct tw_variable {
     bool is_scalar;       /* lives in a register: it has dependences, but no misses */
     int scope_depth;      /* loops of the nest around its declaration, or to which it is private */
     const tw_expr *bytes; /* null unless the declaration gives its whole size */
+    int64_t pitch; /* the bytes from one row behind a pointer to the next, if the user gave them */
 } tw_variable;
 
 typedef enum tw_spacing {
@@ -110,6 +111,14 @@ typedef struct tw_program {
     tw_nest *nests; /* both in the source's order */
     tw_skipped_nest *skipped;
 } tw_program;
+
+/* The last subscript that goes through a row pointer, or -1. */
+static inline int tw_row_subscript(const tw_reference *reference) {
+    int d = reference->rank - 1;
+    while (d >= 0 && reference->subscripts[d].spacing != TW_ROWS)
+        d--;
+    return d;
+}
 
 /* The loop around a node at a depth, or the node itself at its own. */
 static inline const tw_node *tw_node_ancestor(const tw_node *node, int depth) {
