@@ -36,18 +36,19 @@ static placed_loop loop_at(const tw_study *study, const tw_order *order, const t
 
 static double weight_of_misses(const tw_study *study, const tw_order *order, const tw_node *body,
                                const tw_reference *reference) {
-    double streams = 1;
-    for (int depth = body->depth; depth >= 0 && streams <= MOST_STREAMS; depth--) {
+    double streams = 1, unseen = 1;
+    for (int depth = body->depth; depth >= 0; depth--) {
         placed_loop loop = loop_at(study, order, body, depth);
         double stride = tw_stride_in(study, reference, loop.node), run = stride * loop.tile;
-        if (stride > LONGEST_STRIDE)
+        bool cut = stride > 0 && loop.tile < loop.trips;
+        if (stride > LONGEST_STRIDE) {
             streams *= loop.tile;
-        else if (stride > 0 && loop.tile < loop.trips)
-            return 1 + (UNSEEN_WEIGHT - 1) * UNSEEN_BYTES / (UNSEEN_BYTES + run);
-        else if (run >= UNSEEN_BYTES)
-            return 1;
+        } else if (cut || run >= UNSEEN_BYTES) {
+            unseen = cut ? UNSEEN_BYTES / (UNSEEN_BYTES + run) : 0;
+            break;
+        }
     }
-    return streams > 1 ? UNSEEN_WEIGHT : 1;
+    return 1 + (UNSEEN_WEIGHT - 1) * fmin(1, unseen + (streams - 1) / MOST_STREAMS);
 }
 
 typedef struct tally {
