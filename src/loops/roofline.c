@@ -46,7 +46,10 @@ static void keep_longer(limit *longest, const char *name, double seconds) {
 
 tw_roofline tw_place_on_roofline(const tw_study *study, const tw_order *order,
                                  const tw_prediction *prediction) {
-    static const char *const sources[] = {"L2 bandwidth", "L3 bandwidth", "L4 bandwidth"};
+    static const char *const sources[][2] = {{"L2 bandwidth", "L2 latency"},
+                                             {"L3 bandwidth", "L3 latency"},
+                                             {"L4 bandwidth", "L4 latency"},
+                                             {"memory bandwidth", "memory latency"}};
     const tw_analysis *analysis = study->analysis;
     const tw_ceilings *ceilings = &analysis->ceilings;
     tw_demand demand = tw_demand_of(study, order, prediction);
@@ -62,9 +65,11 @@ tw_roofline tw_place_on_roofline(const tw_study *study, const tw_order *order,
     double fetching = 0;
     int last = analysis->cache_levels - 1;
     for (int level = 0; level <= last; level++) {
-        keep_longer(&longest, level < last ? sources[level] : "memory bandwidth",
-                    tw_miss_seconds(analysis, level, prediction->misses[level].total));
-        fetching += tw_miss_seconds(analysis, level, demand.fetches[level]);
+        double seconds = tw_miss_seconds(analysis, level, demand.fetches[level]);
+        bool scattered = demand.fetches[level] > 2 * prediction->misses[level].total;
+        keep_longer(&longest, sources[level < last ? level : TW_MAX_CACHE_LEVELS - 1][scattered],
+                    seconds);
+        fetching += seconds;
     }
     double all = flops[TW_DOUBLE] + flops[TW_SINGLE];
     double bytes = prediction->misses[last].total * analysis->caches[last].line_bytes;

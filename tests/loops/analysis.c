@@ -10,15 +10,18 @@ static const tw_analysis_options USUAL = {
 
 static tw_analysis *analysis;
 
-/* With its size n. The analysis lives until the next call. */
+/* With its size n, unless the options have sizes. The analysis lives until the next call. */
 static tw_status analyze_source(tw_analysis_options options, const char *source, int64_t n) {
     char path[] = "nestXXXXXX.c";
     FILE *file = fdopen(mkstemps(path, 2), "w");
     assert_non_null(file);
     fputs(source, file);
     fclose(file);
-    options.parameters = &(tw_parameter){"n", n};
-    options.parameter_count = 1;
+    tw_parameter size = {"n", n};
+    if (!options.parameters) {
+        options.parameters = &size;
+        options.parameter_count = 1;
+    }
     tw_analysis_free(analysis);
     tw_status status = tw_analyze(path, &options, &analysis);
     unlink(path);
@@ -68,7 +71,7 @@ TEST(a_product_of_any_size_has_its_textbook_misses) {
         assert_near(nest->misses[1].compulsory, 3 * n * n / 8.0, 0.01);
         assert_near(nest->roofline.flops, 2 * n * n * n, 1e-12);
         assert_near(nest->accesses, 4 * n * n * n, 1e-12);
-        assert_string_equal(nest->roofline.limit, "memory bandwidth");
+        assert_string_equal(nest->roofline.limit, "memory latency");
     }
 }
 
@@ -154,6 +157,38 @@ TEST(a_recurrence_limits_the_loop_that_carries_it) {
                         "loads and stores");
 }
 
+TEST(advice_says_what_it_rests_on) {
+    const tw_nest_report *nest =
+        advised("void f(long n, double a[n][n], int shift) { int k = 0;" LOOP(j)
+                    LOOP(i) "a[i][j] = a[i + shift][j] + k++; }",
+                2000);
+    assert_string_equal(
+        nest->advice[0].text,
+        "order the loops i, j; work out k from the counters; checked only for shift = 0");
+}
+
+TEST(rows_behind_pointers_lie_as_given_or_as_noted) {
+    static const char source[] = "void f(long n, double **a) {" LOOP(j) LOOP(i) "a[i][j] = 0; }";
+    const tw_nest_report *nest = analyzed(source, 256);
+    assert_near(nest->misses[0].total, 256.0 * 256, 0.02);
+    assert_non_null(strstr(nest->notes[nest->note_count - 1], "pitch(a)=2048"));
+
+    tw_analysis_options options = USUAL;
+    options.parameters = (tw_parameter[]){{"pitch(a)", 2112}, {"n", 256}};
+    options.parameter_count = 2;
+    nest = analyze_with(options, source, 0);
+    assert_near(nest->misses[0].total, 256 * 256 / 8.0, 0.01);
+    assert_int_equal(nest->note_count, 0);
+    options.parameters = (tw_parameter[]){{"pitch(b)", 2112}, {"n", 256}};
+    assert_fails(analyze_source(options, source, 0), TW_BAD_INPUT, "pitch(b)");
+
+    /* Twelve large fields each start a page, so they meet in one set of eight ways. */
+    nest = analyzed(
+        "void f(long n, double **q) {" LOOP(i) "for (int v = 0; v < 12; v++) q[v][i] = 0; }",
+        100001);
+    assert_near(nest->misses[0].total, 12 * 100001.0, 0.03);
+}
+
 #define PARALLEL(clauses, loops)                                                                   \
     "void f(long n, double *x, double *y) {\n#pragma omp parallel for " clauses "\n" loops "}\n"
 
@@ -212,6 +247,8 @@ int main(void) {
         cmocka_unit_test(advice_predicts_what_the_rewritten_loops_do),
         cmocka_unit_test(no_advice_breaks_a_dependence),
         cmocka_unit_test(a_recurrence_limits_the_loop_that_carries_it),
+        cmocka_unit_test(advice_says_what_it_rests_on),
+        cmocka_unit_test(rows_behind_pointers_lie_as_given_or_as_noted),
         cmocka_unit_test(each_private_cache_fetches_what_threads_share),
         cmocka_unit_test(short_chunks_share_lines_falsely),
         cmocka_unit_test(progress_may_cancel),
