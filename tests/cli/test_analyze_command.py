@@ -123,7 +123,8 @@ def test_functions_and_values_are_compared(analyze):
     assert [nest["version"] for nest in result["nests"]] == [0, 1, 2, 3]
     [best] = [version for version in versions if version["best"]]
     assert best["seconds"] == min(version["seconds"] for version in versions)
-    assert best["misses"][0] < versions[0]["misses"][0]
+    assert best["name"] != "by_dots"
+    assert versions[3]["misses"][0] < versions[0]["misses"][0]
     page = Page("a.html")
     assert f"The best version is {best['name']}," in page.text
     assert page.links <= page.ids
