@@ -18,6 +18,11 @@ static void assert_model(const char *meaning) {
     free(printed);
 }
 
+static void assert_note(const char *part) {
+    assert_int_equal(program.nests[0].note_count, 1);
+    assert_non_null(strstr(program.nests[0].notes[0], part));
+}
+
 static void put(const char *path, const char *text) {
     FILE *file = fopen(path, "wb");
     assert_non_null(file);
@@ -223,6 +228,54 @@ TEST(huge_input_meets_a_limit) {
     assert_non_null(strstr(program.skipped[0].reason, "more than 8 dimensions"));
 }
 
+TEST(known_flags_choose_a_pointer) {
+    const char *sources[] = {"void f(int o, double *a, double *b) { double *s = o ? b : a;"
+                             "for (int i = 0; i < 9; i++) a[i] = s[i]; }",
+                             "void f(int o, double *a, double *b) { double *s = a; if (o) s = b;"
+                             "for (int i = 0; i < 9; i++) a[i] = s[i]; }"};
+    for (int k = 0; k < 2; k++) {
+        assert_ok(read_given(sources[k], "o", 0));
+        assert_model("for i=0..8 {r a[i:8] w a[i:8]} o=0!");
+        assert_ok(read_given(sources[k], "o", 2));
+        assert_model("for i=0..8 {r b[i:8] w a[i:8]} o=2!");
+        program = read_source(&arena, sources[k], NULL);
+        assert_int_equal(program.nests[0].variable_count, 1);
+    }
+    program = read_source(&arena,
+                          "void f(double *a, double *b) { double *s = *a > 0 ? b : a;"
+                          "for (int i = 0; i < 9; i++) a[i] = s[i]; }",
+                          NULL);
+    assert_note("s is one of several pointers");
+}
+
+TEST(calls_show_which_pointers_are_the_same) {
+#define COPY "static void f(double *a, double *b) { for (int i = 0; i < 9; i++) a[i] = b[i]; }"
+    program = read_source(&arena, COPY "void g(double *p) { f(p, p); }", NULL);
+    assert_model("for i=0..8 {r a[i:8] w a[i:8]}");
+    program = read_source(&arena, COPY "void g(double *p, double *q) { f(p, p); f(p, q); }", NULL);
+    assert_model("for i=0..8 {r b[i:8] w a[i:8]}");
+    assert_note("A call in the file passes the same pointer for a and b");
+}
+
+TEST(a_nest_that_known_sizes_rule_out_does_not_run) {
+    const char *source = "void g(void); void f(int n, int o, double *a) { if (n > 9 || o) return;"
+                         "for (;;) { g(); for (int i = 0; i < 5; i++) a[i] = 0; } }";
+    assert_ok(read_given(source, "n", 10));
+    assert_model("skipped: it has no condition | if 0: for i=0..4 {w a[i:8]} n=10!");
+    assert_note("does not run with n = 10.");
+    assert_ok(read_given(source, "n", 9));
+    assert_model("skipped: it has no condition | for i=0..4 {w a[i:8]}");
+}
+
+TEST(an_overrun_gets_a_note) {
+    const char *source =
+        "double A[9][9]; void f(int n) { for (int i = 0; i < n; i++) A[i][i] = 0; }";
+    assert_ok(read_given(source, "n", 10));
+    assert_note("A[i][i] seems to run past the end of A");
+    assert_ok(read_given(source, "n", 9));
+    assert_int_equal(program.nests[0].note_count, 0);
+}
+
 static int enter_folder(void **state) {
     (void)state;
     return !mkdtemp(folder) || chdir(folder);
@@ -251,6 +304,10 @@ int main(void) {
         cmocka_unit_test(flags_for_other_compilers_do_no_harm),
         cmocka_unit_test(compile_commands_are_found),
         cmocka_unit_test(huge_input_meets_a_limit),
+        cmocka_unit_test(known_flags_choose_a_pointer),
+        cmocka_unit_test(calls_show_which_pointers_are_the_same),
+        cmocka_unit_test(a_nest_that_known_sizes_rule_out_does_not_run),
+        cmocka_unit_test(an_overrun_gets_a_note),
     };
     return cmocka_run_group_tests(tests, enter_folder, remove_folder);
 }

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+const char one_of_several[] = "is one of several pointers, as the data decide";
+const char one_of_unlike[] = "is one of several pointers of unlike shapes";
+
 block *block_new(reader *r, const char *name, unsigned order) {
     block *b = TW_NEW(r->arena, block, 1);
     *b = (block){.name = name, .order = order, .is_threads_own = r->openmp.in_region};
@@ -120,7 +123,6 @@ static int count_ends(const block *b, int most) {
 
 const address *address_choose(reader *r, const tw_expr *index, int count, const value *choices) {
     enum { MOST_ENDS = 64 };
-    static const char unlike[] = "is one of several pointers of unlike shapes";
     address *result = copy_of(r, choices[0].address);
     block **members = TW_NEW(r->arena, block *, count);
     for (int k = 0; k < count; k++) {
@@ -130,7 +132,7 @@ const address *address_choose(reader *r, const tw_expr *index, int count, const 
         for (int t = at->row_count; fits && t < at->count; t++)
             fits = term_of(r, result, at->terms[t].stride);
         if (!fits)
-            return unknown(r, NULL, unlike);
+            return unknown(r, NULL, one_of_unlike);
     }
     const tw_expr **indices = TW_NEW(r->arena, const tw_expr *, count);
     for (int t = 0; t < result->count; t++) {
@@ -146,7 +148,8 @@ const address *address_choose(reader *r, const tw_expr *index, int count, const 
         result->terms[t].index = chosen.number;
     }
     result->block = block_choose(r, index, count, members);
-    return count_ends(result->block, MOST_ENDS) > MOST_ENDS ? unknown(r, NULL, unlike) : result;
+    return count_ends(result->block, MOST_ENDS) > MOST_ENDS ? unknown(r, NULL, one_of_unlike)
+                                                            : result;
 }
 
 const address *address_follow(reader *r, const address *at, const char *name) {

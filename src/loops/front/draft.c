@@ -106,6 +106,8 @@ access *draft_access(reader *r, const syntax *source, const address *at, const c
     }
     if (at->block->is_transient)
         return NULL;
+    if (at->block->note)
+        draft_note(r, at->block->note);
     access *added = add_access(r, source, at, type->bytes ? type->bytes : 1);
     if (added->scope_depth < r->openmp.shared_depth && openmp_is_private(r, at))
         added->scope_depth = r->openmp.shared_depth;

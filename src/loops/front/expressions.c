@@ -152,7 +152,7 @@ static value evaluate_select(reader *r, const syntax *e) {
     branch_end(r, &ways, false);
     if (condition.kind == VALUE_INTEGER)
         return value_pick(r, condition.number, a, b);
-    return value_equal(a, b) ? a : value_data(value_why(condition));
+    return value_equal(a, b) ? a : value_either(a, b, value_why(condition));
 }
 
 static value evaluate_binary(reader *r, const syntax *e) {

@@ -1,5 +1,6 @@
 /* From a draft to a nest of the model. */
 #include "loops/front/arrays.h"
+#include "loops/front/ranges.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -87,10 +88,22 @@ static void drop_idle_controls(draft *d) {
     }
 }
 
+/* The block that a pointer leads to, as far as known sizes choose it. They join the nest's. */
+static block *chosen_block(finisher *f, block *b) {
+    int64_t member;
+    while (b->choice && sizes_decide(f->reader, b->choice, &member) && member >= 0 &&
+           member < b->member_count) {
+        renumbered(f, settled(f->reader, b->choice));
+        b = b->members[member];
+    }
+    return b;
+}
+
 static void add_variables(finisher *f) {
     reader *r = f->reader;
     for (int k = 0; k < f->draft->access_count; k++) {
         address *at = &f->draft->accesses[k].address;
+        at->block = chosen_block(f, at->block);
         for (int t = 0; t < at->count; t++) {
             at->terms[t].index = settled(r, at->terms[t].index);
             at->terms[t].stride = settled(r, at->terms[t].stride);
@@ -171,12 +184,74 @@ static bool all_sizes_are_used(const finisher *f, const tw_expr *e) {
                                          all_sizes_are_used(f, e->c));
 }
 
+/* The parts of a condition by which known sizes rule out an outcome, or null if they do not. */
+static const tw_expr *refutation(reader *r, const tw_expr *e, bool outcome) {
+    int64_t number;
+    if (e->op == TW_NOT)
+        return refutation(r, e->a, !outcome);
+    if (e->op != TW_AND && e->op != TW_OR)
+        return sizes_decide(r, e, &number) && (number != 0) != outcome ? e : NULL;
+    const tw_expr *a = refutation(r, e->a, outcome), *b = refutation(r, e->b, outcome);
+    if ((e->op == TW_AND) == outcome)
+        return a ? a : b;
+    return a && b ? tw_expr_apply(r->arena, TW_ADD, a, b) : NULL;
+}
+
+static void add_note(finisher *f, const char *note) {
+    *TW_APPEND(f->reader->arena, f->nest->notes, f->nest->note_count) = note;
+}
+
+/* It runs first, so that the nest's only sizes are those that decide. */
+static void close_if_unreached(finisher *f) {
+    tw_arena *arena = f->reader->arena;
+    const tw_expr *cause = refutation(f->reader, f->draft->reached_if, true);
+    if (!cause)
+        return;
+    renumbered(f, cause);
+    const char *values = "";
+    for (int k = 0; k < f->nest->size_count; k++)
+        values = tw_arena_print(arena, "%s%s %s = %" PRId64, values, k ? "," : " with",
+                                f->nest->sizes[k].name, f->nest->sizes[k].value);
+    add_note(f, tw_arena_print(arena, "This nest does not run%s.", values));
+    f->nest->root->guard = tw_expr_number(arena, 0);
+}
+
+static bool is_guarded(const access *a) {
+    const tw_node *node = a->statement;
+    while (node && !node->guard)
+        node = node->parent;
+    return node || a->reference.guard || a->reference.uncertain;
+}
+
+/* Ranges ignore guards, so only references without any are judged. */
+static void note_overrun(finisher *f) {
+    reader *r = f->reader;
+    for (const access *a = f->draft->accesses; a < f->draft->accesses + f->draft->access_count;
+         a++) {
+        const block *b = a->address.block;
+        int64_t bytes;
+        if (!a->address.count || !b->bytes || is_guarded(a) || !sizes_decide(r, b->bytes, &bytes))
+            continue;
+        range_scope scope = range_scope_at(r->sizes, a->statement);
+        const tw_expr *position = address_position(r, &a->address);
+        if (position->weight <= TW_MAX_WEIGHT &&
+            range_at(r->arena, &scope, a->statement, position).high >= (double)bytes) {
+            add_note(f, tw_arena_print(r->arena,
+                                       "With these sizes, %s seems to run past the end of %s.",
+                                       text_of(r, a->source), b->name));
+            return;
+        }
+    }
+}
+
 bool finish_nest(reader *r, draft *d, tw_nest *nest) {
     finisher f = {r, d, nest, TW_NEW(r->arena, int, r->size_count), 0};
     *nest = (tw_nest){.function = r->function->name,
                       .root = d->nodes[0],
                       .note_count = d->note_count,
                       .notes = d->notes};
+    close_if_unreached(&f);
+    note_overrun(&f);
     check_demands(&f);
     add_variables(&f);
     for (int n = 0, k = 0; n < d->node_count && !d->refusal; n++) {

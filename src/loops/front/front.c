@@ -64,12 +64,9 @@ static void read_function(job *j, const c_file *file, const c_function *function
                 .options = j->options,
                 .parameter_is_used = j->parameter_is_used,
                 .no_trips = tw_expr_number(arena, 0),
+                .outer_guard = tw_expr_number(arena, 1),
                 .path.guard = tw_expr_number(arena, 1)};
-    for (int k = 0; k < function->parameter_count; k++) {
-        c_variable *parameter = function->parameters[k];
-        memory_load(&r, memory_variable(&r, parameter), parameter->type, parameter->name);
-        type_fix_lengths(&r, parameter->type);
-    }
+    arguments_receive(&r);
     execute(&r, function->body);
     assume_sizes(&r);
     for (int k = 0; k < r.draft_count; k++)

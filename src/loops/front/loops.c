@@ -306,8 +306,11 @@ static void look_inside(reader *r, const header *h) {
     path before = r->path;
     slot_list slots = induction_slots(r, h->source);
     forget(r, h, slots);
+    const tw_expr *outer_guard = r->outer_guard;
+    r->outer_guard = tw_expr_apply(r->arena, TW_AND, outer_guard, before.guard);
     if (h->source->height > 1)
         run_iteration(r, h->source, false);
+    r->outer_guard = outer_guard;
     slots = path_changes(r, r->path.bindings, before.bindings);
     path_restore(r, before);
     forget(r, &(header){0}, slots);
@@ -330,6 +333,7 @@ static void try_nest(reader *r, const syntax *loop) {
     draft *d = r->nest = TW_NEW(r->arena, draft, 1);
     *TW_APPEND(r->arena, r->drafts, r->draft_count) = d;
     d->loop = loop;
+    d->reached_if = tw_expr_apply(r->arena, TW_AND, r->outer_guard, before.guard);
     r->path = (path){before.bindings, tw_expr_number(r->arena, 1), NULL};
     r->landings = (landings){0};
     r->work_limit = r->work + NEST_WORK;

@@ -91,11 +91,15 @@ static bool is_table(const address *at) {
 static value own_pointer(reader *r, const slot *s, value v) {
     if (s->address->count && !is_table(s->address))
         return initial_value(r, s);
-    if (value_is_known(v) && !v.address->block->choice)
+    if (value_is_known(v))
         return v;
     if (s->address->count)
         return initial_value(r, s);
-    return value_pointer(address_start(r, block_new(r, s->name, s->address->block->order)));
+    block *own = block_new(r, s->name, s->address->block->order);
+    if (value_why(v) == one_of_several || value_why(v) == one_of_unlike)
+        own->note = tw_arena_print(r->arena, "%s %s; it is taken to overlap no other array.",
+                                   s->name, value_why(v));
+    return value_pointer(address_start(r, own));
 }
 
 void slot_assign(reader *r, slot *s, value v) {
@@ -207,6 +211,8 @@ static void clobber(reader *r, block *b, const address *at, const slot *written)
 void memory_clobber(reader *r, block *b) { clobber(r, b, NULL, NULL); }
 
 void memory_expose(reader *r, block *b) {
+    for (int k = 0; b && k < b->member_count; k++)
+        memory_expose(r, b->members[k]);
     for (slot *s = b ? b->slots : NULL; s; s = s->next, r->work++)
         if (is_set_size(s))
             slot_assign(r, s, value_data(NULL));

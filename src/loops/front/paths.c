@@ -113,7 +113,8 @@ static void join(reader *r, path other, const tw_expr *is_current) {
         if (value_equal(own[k], theirs))
             continue;
         value merged = is_current ? value_pick(r, is_current, own[k], theirs)
-                                  : value_data(value_is_known(own[k]) ? theirs.why : own[k].why);
+                                  : value_either(own[k], theirs,
+                                                 value_is_known(own[k]) ? theirs.why : own[k].why);
         slot_assign(r, s, r->nest ? merged : merged_before_nest(r, s, merged, own[k], theirs));
     }
     if (r->open_jumps) { /* else the caller goes back to how things were before the ways parted */

@@ -21,6 +21,7 @@ typedef struct block {
     int scope_depth;
     bool is_transient;   /* it lives within one statement, as in an inlined function */
     bool is_threads_own; /* it was made in a parallel region */
+    const char *note;    /* for each nest that uses it */
     struct slot *slots;
     /* The blocks that the pointers in this one lead to, one for each field. */
     struct block *targets, *next_target;
@@ -135,6 +136,7 @@ typedef struct access {
 
 typedef struct draft {
     const syntax *loop;
+    const tw_expr *reached_if;
     const char *refusal;
     int cause_line;
     int node_count, access_count, note_count, demand_count;
@@ -186,6 +188,7 @@ typedef struct reader {
     bool sets_initial; /* a static variable's initializer is running */
 
     path path;
+    const tw_expr *outer_guard; /* of the skipped loops around */
     landings landings;
     int open_jumps;
     openmp_scope openmp;
@@ -218,6 +221,8 @@ value value_apply(reader *r, tw_operator op, value a, value b);
 /* A fraction as a whole number. A sign of -1 turns rounding down into rounding up. */
 value value_rounded(reader *r, value v, tw_operator rounding, int sign);
 value value_pick(reader *r, const tw_expr *condition, value a, value b);
+/* One of two values that differ, as the data decide. */
+value value_either(value a, value b, const char *why);
 value value_choose(reader *r, const tw_expr *index, int count, const value *choices);
 /* The same, but where the choices are sizes in structures that swap, one stands for all. */
 value value_of_turn(reader *r, bool are_members, const tw_expr *turn, int count,
@@ -226,6 +231,7 @@ value value_of_turn(reader *r, bool are_members, const tw_expr *turn, int count,
 const tw_expr *value_needs(reader *r, value condition, bool outcome);
 
 /* addresses.c */
+extern const char one_of_several[], one_of_unlike[]; /* why a pointer is unknown */
 block *block_new(reader *r, const char *name, unsigned order);
 const address *address_start(reader *r, block *b);
 const address *address_of_pointer(reader *r, value pointer);
@@ -284,6 +290,8 @@ const tw_expr *sizes_initial(reader *r, const slot *s);
 const tw_expr *sizes_thread_count(reader *r, const char *name);
 /* The value that a slot takes when it is assigned: a parameter wins, and a constant is named. */
 value sizes_assigned(reader *r, const slot *s, value v);
+/* The value of an expression, if it uses no counter and no assumed size. */
+bool sizes_decide(const reader *r, const tw_expr *e, int64_t *number);
 /* Lets a parameter of this name set a size that is known by another. */
 bool sizes_adopt(reader *r, const char *name, const tw_expr *number);
 
@@ -316,6 +324,9 @@ const char *call_name(const syntax *call);
 bool copies_run(reader *r, const syntax *call);
 /* Records the filling of an array that has just been declared. */
 void copies_initialize(reader *r, const syntax *declaration);
+
+/* arguments.c: gives the function's parameters their first values. */
+void arguments_receive(reader *r);
 
 /* statements.c */
 void execute(reader *r, const syntax *s);

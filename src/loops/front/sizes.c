@@ -82,6 +82,18 @@ const tw_expr *sizes_thread_count(reader *r, const char *name) {
     return known ? known : from_source(r, name, r->options->threads);
 }
 
+static bool uses_assumed(const reader *r, const tw_expr *e) {
+    if (e && e->op == TW_SIZE)
+        return r->sizes[e->value].origin == TW_SIZE_ASSUMED ||
+               uses_assumed(r, r->symbols[e->value].exponent);
+    return e && (uses_assumed(r, e->a) || uses_assumed(r, e->b) || uses_assumed(r, e->c));
+}
+
+bool sizes_decide(const reader *r, const tw_expr *e, int64_t *number) {
+    return !e->counters && e->weight <= TW_MAX_WEIGHT && !uses_assumed(r, e) &&
+           tw_expr_evaluate(e, r->sizes, NULL, number);
+}
+
 static bool variable_constant(reader *r, const c_variable *variable, int *steps, int64_t *number);
 
 static bool constant_of(reader *r, const syntax *e, int *steps, int64_t *number) {

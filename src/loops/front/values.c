@@ -57,6 +57,11 @@ value value_rounded(reader *r, value v, tw_operator rounding, int sign) {
     return value_apply(r, TW_MULTIPLY, whole, value_number(r, sign));
 }
 
+value value_either(value a, value b, const char *why) {
+    bool are_pointers = a.kind == VALUE_POINTER && b.kind == VALUE_POINTER;
+    return value_data(are_pointers && !a.address->why && !b.address->why ? one_of_several : why);
+}
+
 value value_choose(reader *r, const tw_expr *index, int count, const value *choices) {
     const tw_expr **numbers = TW_NEW(r->arena, const tw_expr *, count);
     bool are_equal = true;
@@ -82,6 +87,7 @@ static bool precedes(const reader *r, const tw_expr *a, const tw_expr *b) {
 value value_of_turn(reader *r, bool are_members, const tw_expr *turn, int count,
                     const value *choices) {
     const tw_expr *first = choices[0].number;
+    are_members &= turn->counters || turn->op == TW_MODULO; /* else a flag chooses for good */
     for (int k = 0; k < count; k++) {
         const tw_expr *size = choices[k].number;
         if (!are_members || choices[k].kind != VALUE_INTEGER || size->op != TW_SIZE ||
