@@ -21,9 +21,11 @@ static bool is_written(const tw_nest *nest, int variable) {
 
 /* Whether another value could bring other iterations together, as in a[i + shift] or if (mode). */
 static bool decides_dependences(const tw_nest *nest, const tw_node *node, int size) {
-    for (const tw_node *around = node; around; around = around->parent)
-        if (uses_size(around->guard, size) && !around->guard->counters)
+    for (int depth = 0; depth <= node->depth; depth++) {
+        const tw_expr *guard = tw_node_ancestor(node, depth)->guard;
+        if (guard && !guard->counters && uses_size(guard, size))
             return true;
+    }
     for (int r = 0; r < node->statement.reference_count; r++) {
         const tw_reference *reference = &node->statement.references[r];
         bool used = uses_size(reference->guard, size);
