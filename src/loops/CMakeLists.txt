@@ -8,8 +8,10 @@ find_path(TW_CLANG_INCLUDE clang-c/Index.h HINTS ${TW_CLANG_ROOT} ${llvm_folders
   PATH_SUFFIXES include)
 find_library(TW_CLANG_LIBRARY clang HINTS ${TW_CLANG_INCLUDE}/../lib)
 pkg_check_modules(ISL IMPORTED_TARGET GLOBAL isl)
-if(NOT TW_CLANG_INCLUDE OR NOT TW_CLANG_LIBRARY OR NOT ISL_FOUND)
-  message(WARNING "The loop analyser is left out of this build: install libclang-dev and libisl-dev")
+pkg_check_modules(JANSSON IMPORTED_TARGET GLOBAL jansson>=2.13)
+if(NOT TW_CLANG_INCLUDE OR NOT TW_CLANG_LIBRARY OR NOT ISL_FOUND OR NOT JANSSON_FOUND)
+  message(WARNING
+    "The loop analyser is left out of this build: install libclang-dev, libisl-dev and libjansson-dev")
   return()
 endif()
 
@@ -18,7 +20,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(tilewright_loops_objects OBJECT ${sources})
 target_include_directories(tilewright_loops_objects SYSTEM PRIVATE ${TW_CLANG_INCLUDE})
 target_link_libraries(tilewright_loops_objects
-  PUBLIC tilewright ${TW_CLANG_LIBRARY} PkgConfig::ISL OpenMP::OpenMP_C m)
+  PUBLIC tilewright ${TW_CLANG_LIBRARY} PkgConfig::ISL PkgConfig::JANSSON OpenMP::OpenMP_C m)
 
 add_library(tilewright_loops SHARED)
 set_target_properties(tilewright_loops PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0

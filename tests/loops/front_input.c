@@ -43,6 +43,8 @@ static tw_status read_given(const char *source, const char *name, int64_t value)
 TEST(a_parameter_wins_over_the_source) {
     assert_ok(read_given("const int N = 5;" FILL_TO_N, "N", 9));
     assert_model("for i=0..N-1 {w a[i:8]} N=9!");
+    assert_ok(read_given(FILL_TO_N, "N", 9));
+    assert_model("for i=0..8 {w a[i:8]} N=9!");
     const char *square =
         "double A[N][M]; void f(void) { for (int i = 0; i < N; i++) A[i][0] = 0; }";
     const char *definitions[] = {"#define N \\\n 5\n#define M (N + 1)\n",
@@ -51,7 +53,7 @@ TEST(a_parameter_wins_over_the_source) {
         char source[256];
         snprintf(source, sizeof source, "%s%s", definitions[k], square);
         assert_ok(read_given(source, "N", 100));
-        assert_model("for i=0..99 {w A[i:808][0:8]}");
+        assert_model("for i=0..99 {w A[i:808][0:8]} N=100!");
         assert_int_equal(program.nests[0].root->place.line, 4);
         assert_string_equal(program.source, source);
     }
@@ -102,6 +104,8 @@ TEST(bad_files_get_clear_errors) {
     assert_fails(read_file("a.f90", none), TW_BAD_INPUT, "is Fortran");
     put("wrong.c", "\nint f(void) { return 1 }");
     assert_fails(read_file("wrong.c", none), TW_BAD_INPUT, "wrong.c:2:23: error: expected ';'");
+    put("wrong.c", "int a = ;\nint b = ;");
+    assert_fails(read_file("wrong.c", none), TW_BAD_INPUT, "expression (the first of 2 errors)");
     put("wrong.c", "#include \"absent.h\"");
     assert_fails(read_file("wrong.c", none), TW_BAD_INPUT,
                  "'absent.h' file not found; name its folder");
@@ -196,6 +200,10 @@ TEST(compile_commands_are_found) {
     assert_model("for i=0..7 {w a[i:8]}");
     assert_fails(read_file("project/src/b.c", named), TW_BAD_INPUT,
                  "has no command for project/src/b.c");
+    put("project/build/compile_commands.json", "[\n{");
+    assert_fails(read_file("project/src/a.c", named), TW_BAD_INPUT, "json:2: not a valid");
+    put("project/build/compile_commands.json", "[{\"file\": \"a.c\"}]");
+    assert_fails(read_file("project/src/a.c", named), TW_BAD_INPUT, "entry 1: ");
     named.compile_commands = "project/src";
     assert_fails(read_file("project/src/a.c", named), TW_BAD_INPUT, "nor a folder with one");
 }

@@ -184,7 +184,17 @@ static bool differs_only_in(const cli_request *request, int choice, int other, i
     return true;
 }
 
-/* A macro is not among a nest's sizes, and shows only in its effect on the figures. */
+/* Every nest of a file lists a macro, whether it uses it or not. */
+static bool is_listed_by_all_code(const cli_versions *versions, const char *name) {
+    bool has_other_code = false;
+    for (int i = 0; i < versions->count; i++) {
+        if (!tw_version_size(&versions->items[i], name))
+            return false;
+        has_other_code |= !is_same_code(&versions->items[0], &versions->items[i]);
+    }
+    return has_other_code;
+}
+
 static bool depends_on(const cli_request *request, const cli_versions *versions, int index,
                        int parameter) {
     const tw_version *version = &versions->items[index];
@@ -193,7 +203,8 @@ static bool depends_on(const cli_request *request, const cli_versions *versions,
             differs_only_in(request, versions->choices[index], versions->choices[i], parameter) &&
             !tw_versions_agree(version, &versions->items[i]))
             return true;
-    return tw_version_size(version, request->parameters[parameter].name.text);
+    const char *name = request->parameters[parameter].name.text;
+    return tw_version_size(version, name) && !is_listed_by_all_code(versions, name);
 }
 
 static void add_word(tw_text *name, const char *word) {

@@ -3,7 +3,9 @@
 #include "loops/front/parse.h"
 
 #include <fnmatch.h>
+#include <jansson.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -127,8 +129,48 @@ static tw_status add_command(parser *p, CXCompileCommand command, const char *fo
     return add_useful(p, words, count, folder);
 }
 
+static bool are_strings(const json_t *list) {
+    for (size_t k = 0; k < json_array_size(list); k++)
+        if (!json_is_string(json_array_get(list, k)))
+            return false;
+    return json_array_size(list);
+}
+
+static bool is_entry(json_t *entry, json_error_t *error) {
+    const char *text, *command = NULL;
+    json_t *arguments = NULL;
+    if (json_unpack_ex(entry, error, JSON_STRICT, "{s:s, s:s, s?s, s?s, s?o}", "directory", &text,
+                       "file", &text, "output", &text, "command", &command, "arguments",
+                       &arguments))
+        return false;
+    snprintf(error->text, sizeof error->text, "it needs a command, or a list of arguments");
+    return arguments ? are_strings(arguments) : command != NULL;
+}
+
+/* libclang would print its complaints, and give the caller none. */
+static tw_status check_database(const char *path) {
+    json_error_t error;
+    json_t *entries = json_load_file(path, 0, &error);
+    if (!entries)
+        return tw_fail(TW_BAD_INPUT, "%s:%d: not a valid compilation database: %s", path,
+                       error.line, error.text);
+    tw_status status =
+        json_is_array(entries)
+            ? TW_OK
+            : tw_fail(TW_BAD_INPUT, "%s is not a valid compilation database: it is no list", path);
+    for (size_t k = 0; k < json_array_size(entries) && status == TW_OK; k++)
+        if (!is_entry(json_array_get(entries, k), &error))
+            status = tw_fail(TW_BAD_INPUT, "%s is not a valid compilation database: entry %zu: %s",
+                             path, k + 1, error.text);
+    json_decref(entries);
+    return status;
+}
+
 /* Entries are compared by their real paths, as either side may have gone through a link. */
 static tw_status add_from_database(parser *p, const char *folder, bool *found) {
+    tw_status status = check_database(tw_arena_print(p->arena, "%s/%s", folder, database_name));
+    if (status != TW_OK)
+        return status;
     CXCompilationDatabase_Error error;
     p->database = clang_CompilationDatabase_fromDirectory(folder, &error);
     if (!p->database)
@@ -136,7 +178,6 @@ static tw_status add_from_database(parser *p, const char *folder, bool *found) {
                        database_name);
     p->commands = clang_CompilationDatabase_getAllCompileCommands(p->database);
     const char *wanted = real_path(p, p->path);
-    tw_status status = TW_OK;
     for (unsigned k = 0; k < clang_CompileCommands_getSize(p->commands) && !*found; k++) {
         CXCompileCommand command = clang_CompileCommands_getCommand(p->commands, k);
         const char *base =

@@ -42,6 +42,24 @@ static const char *joined(tw_arena *arena, string_list names) {
     return text;
 }
 
+/* clang has put their values in, so nothing shows which nests use them. */
+static void list_constants(job *j, tw_nest *nest) {
+    int first = nest->size_count;
+    for (int k = 0; k < j->options->parameter_count; k++) {
+        const tw_parameter *given = &j->options->parameters[k];
+        if (!j->parser.is_constant[k])
+            continue;
+        int place = first;
+        while (place < nest->size_count && strcmp(nest->sizes[place].name, given->name) != 0)
+            place++;
+        if (place == nest->size_count)
+            TW_APPEND(j->parser.arena, nest->sizes, nest->size_count)->name =
+                tw_arena_print(j->parser.arena, "%s", given->name);
+        nest->sizes[place].value = given->value;
+        nest->sizes[place].origin = TW_SIZE_GIVEN;
+    }
+}
+
 static void add_outcome(job *j, reader *r, draft *d) {
     tw_program *program = j->program;
     tw_nest nest;
@@ -51,6 +69,7 @@ static void add_outcome(job *j, reader *r, draft *d) {
                               d->cause_line, d->refusal};
         return;
     }
+    list_constants(j, &nest);
     *TW_APPEND(r->arena, program->nests, program->nest_count) = nest;
     for (int k = 0; k < nest.size_count; k++)
         list_name(r->arena, &j->size_names, nest.sizes[k].name);
@@ -94,7 +113,7 @@ static tw_status check_functions(job *j, const c_file *file) {
 
 static tw_status check_parameters(job *j) {
     for (int k = 0; k < j->options->parameter_count; k++)
-        if (!j->parameter_is_used[k])
+        if (!j->parameter_is_used[k] && !j->parser.is_constant[k])
             return tw_fail(
                 TW_BAD_INPUT,
                 "%s has no integer variable or constant '%s'%s; the sizes of the loops are: %s",
@@ -110,7 +129,7 @@ static tw_status read_program(void *context) {
     j->parameter_is_used = TW_NEW(j->parser.arena, bool, options->parameter_count);
     tw_status status = parser_open(&j->parser, j->path, options);
     if (status == TW_OK)
-        status = parser_override_constants(&j->parser, options, j->parameter_is_used);
+        status = parser_override_constants(&j->parser, options);
     if (status != TW_OK)
         return status;
     const c_file *file = import_file(j->parser.arena, &j->parser);

@@ -6,7 +6,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MOST_ERRORS_SHOWN = 3, LARGEST_FILE = 1 << 30 };
+enum { LARGEST_FILE = 1 << 30 };
+
+static const char undeclared[] = "use of undeclared identifier ";
 
 #define FALLBACK_FOLDER "/tilewright/include"
 
@@ -142,9 +144,33 @@ static CXTranslationUnit parse(parser *p, unsigned options) {
     return unit;
 }
 
-/* Gives clang's first errors, one a line, or an empty string. */
-static const char *read_diagnostics(parser *p, bool *uses_openmp) {
-    const char *errors = "";
+static void define_constant(parser *p, const tw_analysis_options *options, int parameter) {
+    const tw_parameter *given = &options->parameters[parameter];
+    if (!p->is_constant[parameter])
+        flags_add(p, tw_arena_print(p->arena, "-D%s=%" PRId64, given->name, given->value));
+    p->is_constant[parameter] = true;
+}
+
+static const char *with_hint(parser *p, const char *error) {
+    const char *hint = strstr(error, "file not found")
+                           ? "; name its folder with -I among the compiler's flags"
+                       : strstr(error, undeclared) ? "; if it is a macro, give its value"
+                                                   : "";
+    return tw_arena_print(p->arena, "%s%s", error, hint);
+}
+
+/* A parameter whose name the file uses but does not declare is a macro. */
+static void define_if_given(parser *p, const tw_analysis_options *options, const char *error) {
+    for (int k = 0; k < options->parameter_count && strstr(error, undeclared); k++)
+        if (strstr(error,
+                   tw_arena_print(p->arena, "%s'%s'", undeclared, options->parameters[k].name)))
+            define_constant(p, options, k);
+}
+
+/* Gives clang's first error, as the later ones often follow from it; or null. */
+static const char *read_diagnostics(parser *p, const tw_analysis_options *options,
+                                    bool *uses_openmp) {
+    const char *first = NULL;
     int error_count = 0;
     for (unsigned k = 0; k < clang_getNumDiagnostics(p->unit); k++) {
         CXDiagnostic diagnostic = clang_getDiagnostic(p->unit, k);
@@ -154,14 +180,14 @@ static const char *read_diagnostics(parser *p, bool *uses_openmp) {
         clang_disposeDiagnostic(diagnostic);
         const char *text = parser_keep(p, formatted);
         *uses_openmp |= severity == CXDiagnostic_Warning && strstr(text, "pragma omp");
-        if (severity < CXDiagnostic_Error || error_count++ >= MOST_ERRORS_SHOWN)
+        if (severity < CXDiagnostic_Error)
             continue;
-        errors = tw_arena_print(p->arena, "%s%s%s%s", errors, *errors ? "\n" : "", text,
-                                strstr(text, "file not found")
-                                    ? "; name its folder with -I among the compiler's flags"
-                                    : "");
+        define_if_given(p, options, text);
+        first = error_count++ ? first : with_hint(p, text);
     }
-    return errors;
+    return error_count > 1
+               ? tw_arena_print(p->arena, "%s (the first of %d errors)", first, error_count)
+               : first;
 }
 
 static void close_units(parser *p) {
@@ -196,9 +222,12 @@ static tw_status parse_and_check(parser *p, const tw_analysis_options *options) 
     if (!p->unit)
         return tw_fail(TW_BAD_INPUT, "%s: clang failed to parse it", p->path);
     bool uses_openmp = false;
-    const char *errors = read_diagnostics(p, &uses_openmp);
-    if (*errors)
-        return tw_fail(TW_BAD_INPUT, "%s", errors);
+    int flag_count = p->flags.count;
+    const char *error = read_diagnostics(p, options, &uses_openmp);
+    if (p->flags.count > flag_count)
+        return parse_and_check(p, options);
+    if (error)
+        return tw_fail(TW_BAD_INPUT, "%s", error);
     p->main_file = clang_getFile(p->unit, p->path);
     if (uses_openmp)
         parse_with_openmp(p);
@@ -211,6 +240,7 @@ static void edit_file(parser *p, const char *path, const char *text, size_t leng
 
 tw_status parser_open(parser *p, const char *path, const tw_analysis_options *options) {
     p->path = path;
+    p->is_constant = TW_NEW(p->arena, bool, options->parameter_count);
     tw_status status = read_source(p);
     p->index = clang_createIndex(false, false);
     if (status == TW_OK)
@@ -271,18 +301,15 @@ static bool erase_definitions(parser *p, enum CXCursorKind kind, const char *nam
     }
 }
 
-tw_status parser_override_constants(parser *p, const tw_analysis_options *options,
-                                    bool *is_constant) {
-    bool any = false;
+tw_status parser_override_constants(parser *p, const tw_analysis_options *options) {
+    int flag_count = p->flags.count;
     for (int k = 0; k < options->parameter_count; k++) {
-        const tw_parameter *given = &options->parameters[k];
-        is_constant[k] = erase_definitions(p, CXCursor_MacroDefinition, given->name, k) ||
-                         erase_definitions(p, CXCursor_EnumConstantDecl, given->name, k);
-        if (is_constant[k])
-            flags_add(p, tw_arena_print(p->arena, "-D%s=%" PRId64, given->name, given->value));
-        any |= is_constant[k];
+        const char *name = options->parameters[k].name;
+        if (erase_definitions(p, CXCursor_MacroDefinition, name, k) ||
+            erase_definitions(p, CXCursor_EnumConstantDecl, name, k))
+            define_constant(p, options, k);
     }
-    return any ? parse_and_check(p, options) : TW_OK;
+    return p->flags.count > flag_count ? parse_and_check(p, options) : TW_OK;
 }
 
 void parser_close(parser *p) {

@@ -12,6 +12,7 @@ typedef struct parser {
     tw_arena *arena;
     const char *path, *source;
     string_list flags;
+    bool *is_constant; /* for each parameter: whether it sets a macro or an enumerator */
     int edited_count;
     struct CXUnsavedFile *edited; /* files that clang reads from memory */
     CXIndex index;
@@ -31,9 +32,8 @@ tw_status parser_open(parser *p, const char *path, const tw_analysis_options *op
 void parser_close(parser *p);
 
 /* Where parameters name macros or enumerators, parses again with their values in place of the
- * definitions, so that the lengths of arrays follow. `is_constant` gets a flag for each. */
-tw_status parser_override_constants(parser *p, const tw_analysis_options *options,
-                                    bool *is_constant);
+ * definitions, so that the lengths of arrays follow. */
+tw_status parser_override_constants(parser *p, const tw_analysis_options *options);
 
 /* Moves a string into the arena. */
 const char *parser_keep(parser *p, CXString string);
