@@ -194,7 +194,7 @@ TEST(sizes_come_from_the_source) {
     expect("int g = 7; static void f(int n, double *a) { const int k = 5; int m = n + 2; for "
            "(int i = 0; i < n; i++) a[i * m + k + g] = 0; } void h(double *a) { int size = 40; "
            "f(size, a); f(40, a); }",
-           "for i=0..n-1 {w a[i*n+2*i+k+g:8]} n=40 k=5 g=7");
+           "for i=0..n-1 {w a[i*n+2*i+k+g:8]} n=40 k=5 g=7?");
     expect("static void f(int n, double *a) { for (int i = 0; i < n; i++) a[i] = 0; } void "
            "h(double *a) { f(1, a); f(2, a); }",
            "for i=0..n-1 {w a[i:8]} n=1000?");

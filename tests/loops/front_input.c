@@ -284,6 +284,38 @@ TEST(an_overrun_gets_a_note) {
     assert_int_equal(program.nests[0].note_count, 0);
 }
 
+TEST(other_files_may_set_what_they_can_name) {
+    static const char *const cases[][2] = {
+        {"int N = 5;" FILL_TO_N, "N=5?"},
+        {"static int N = 5;" FILL_TO_N, "N=5"},
+        {"int N = 5; int main(void) {}" FILL_TO_N, "N=5"},
+        {FILL "void g(double *a) { f(5, a); }", "n=5?"},
+        {"static " FILL "void g(double *a) { f(5, a); }", "n=5"}};
+    for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
+        program = read_source(&arena, cases[k][0], NULL);
+        assert_model(
+            tw_arena_print(&arena, "for i=0..%c-1 {w a[i:8]} %s", *cases[k][1], cases[k][1]));
+    }
+}
+
+TEST(a_member_has_one_value_across_functions) {
+#define GRID(setting)                                                                              \
+    "struct grid { int m, n; }; void load(struct grid *);"                                         \
+    "void f(struct grid *p, double *a) { for (int i = 0; i < p->n; i++) a[i] = 0; }"               \
+    "int main(void) { struct grid g" setting "; }"
+    static const char *const cases[][2] = {{GRID("; g.n = 7"), "7"},
+                                           {GRID(" = {1, 7}"), "7"},
+                                           {GRID(" = {.n = 7}; load(&g)"), "7?"},
+                                           {GRID("; g.n = 7; g.n = 8"), "1000?"},
+                                           {GRID("; g.n = 7; g.n++"), "1000?"}};
+    for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
+        program = read_source(&arena, cases[k][0], NULL);
+        assert_model(tw_arena_print(&arena, "for i=0..p->n-1 {w a[i:8]} p->n=%s", cases[k][1]));
+    }
+    assert_ok(read_given(cases[0][0], "g.n", 9));
+    assert_model("for i=0..p->n-1 {w a[i:8]} p->n=9!");
+}
+
 static int enter_folder(void **state) {
     (void)state;
     return !mkdtemp(folder) || chdir(folder);
@@ -316,6 +348,8 @@ int main(void) {
         cmocka_unit_test(calls_show_which_pointers_are_the_same),
         cmocka_unit_test(a_nest_that_known_sizes_rule_out_does_not_run),
         cmocka_unit_test(an_overrun_gets_a_note),
+        cmocka_unit_test(other_files_may_set_what_they_can_name),
+        cmocka_unit_test(a_member_has_one_value_across_functions),
     };
     return cmocka_run_group_tests(tests, enter_folder, remove_folder);
 }

@@ -100,6 +100,12 @@ const address *address_member(reader *r, const address *at, const char *name, in
     return member;
 }
 
+const address *address_field(reader *r, const address *at, const c_field *field) {
+    address *inside = copy_of(r, address_member(r, at, field->name, field->offset));
+    inside->member = field->member;
+    return inside;
+}
+
 static block *block_choose(reader *r, const tw_expr *index, int count, block **members) {
     bool are_equal = true;
     for (int k = 1; k < count; k++)
@@ -170,6 +176,7 @@ const address *address_follow(reader *r, const address *at, const char *name) {
     address *row = copy_of(r, at);
     row->block = to;
     row->field = "";
+    row->member = NULL;
     row->offset = 0;
     row->row_count = row->count;
     return row;

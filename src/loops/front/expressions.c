@@ -16,7 +16,8 @@ const address *locate(reader *r, const syntax *e) {
     case SYNTAX_VARIABLE:
         return memory_variable(r, e->variable);
     case SYNTAX_MEMBER:
-        return address_member(r, locate(r, e->parts[0]), e->name, e->number);
+        return address_field(r, locate(r, e->parts[0]),
+                             &(c_field){e->member, e->name, e->number, e->type});
     case SYNTAX_DEREFERENCE:
         return address_of_pointer(r, evaluate(r, e->parts[0]));
     case SYNTAX_INDEX: {

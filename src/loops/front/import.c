@@ -76,6 +76,7 @@ static const c_type *parameter_type(importer *in, const c_type *written) {
 
 static void import_static(importer *in, c_variable *variable, CXCursor cursor) {
     variable->is_static = true;
+    variable->is_external = clang_getCursorLinkage(cursor) == CXLinkage_External;
     *TW_APPEND(in->arena, in->file->statics, in->file->static_count) = variable;
     if (variable->type->bytes > LARGEST_TABLE_BYTES || variable->type->kind == TYPE_REAL)
         return;
@@ -106,12 +107,20 @@ c_variable *import_variable(importer *in, CXCursor cursor) {
     return variable;
 }
 
+c_member *import_field(importer *in, CXCursor field) {
+    void **known = find_declaration(in, field);
+    if (!*known)
+        *known = TW_NEW(in->arena, c_member, 1);
+    return *known;
+}
+
 c_function *import_function(importer *in, CXCursor cursor) {
     void **known = find_declaration(in, cursor);
     if (*known)
         return *known;
     c_function *function = *known = TW_NEW(in->arena, c_function, 1);
     function->name = parser_keep(in->parser, clang_getCursorSpelling(cursor));
+    function->is_external = clang_getCursorLinkage(cursor) == CXLinkage_External;
     cursor_list children = import_children(in, cursor);
     for (int k = 0; k < children.count; k++)
         function->is_declared_pure |= children.items[k].kind == CXCursor_ConstAttr ||

@@ -45,6 +45,7 @@ cursor_list import_children(importer *in, CXCursor cursor);
 syntax *import_node(importer *in, syntax_kind kind, int part_count);
 tw_place import_place(importer *in, CXCursor cursor);
 c_variable *import_variable(importer *in, CXCursor cursor);
+c_member *import_field(importer *in, CXCursor field);
 c_function *import_function(importer *in, CXCursor cursor);
 
 /* import_types.c */

@@ -120,6 +120,7 @@ static syntax *import_member(importer *in, CXCursor cursor, CXCursor base) {
     }
     syntax *node = node_around(in, SYNTAX_MEMBER, record);
     node->name = parser_keep(in->parser, clang_getCursorSpelling(cursor));
+    node->member = import_field(in, clang_getCursorReferenced(cursor));
     stream_expect(&in->stream, node->name);
     int64_t bits = clang_Type_getOffsetOf(type, node->name);
     in->stream.is_lost |= bits < 0;

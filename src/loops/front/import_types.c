@@ -89,7 +89,8 @@ static void fill_record(importer *in, c_type *record, CXType type) {
     record->kind = TYPE_RECORD;
     for (int k = 0; k < fields.count; k++) {
         CXType own = clang_getCanonicalType(clang_getCursorType(fields.items[k]));
-        c_field field = {parser_keep(in->parser, clang_getCursorSpelling(fields.items[k])),
+        c_field field = {import_field(in, fields.items[k]),
+                         parser_keep(in->parser, clang_getCursorSpelling(fields.items[k])),
                          clang_Cursor_getOffsetOfField(fields.items[k]) / 8,
                          own.kind == CXType_Pointer ? &pointer : import_type(in, own)};
         *TW_APPEND(in->arena, record->fields, record->field_count) = field;

@@ -62,6 +62,7 @@ slot *memory_slot(reader *r, const address *at, const c_type *type, const char *
     r->slot_count++;
     s = TW_NEW(r->arena, slot, 1);
     *s = (slot){slot_name(r, at, name), type, at, position, .next = at->block->slots};
+    sizes_inherit_parameter(r, s);
     return at->block->slots = s;
 }
 
@@ -226,12 +227,11 @@ static void store_record(reader *r, const address *at, const c_type *type, const
                          value v) {
     for (int k = 0; k < type->field_count; k++) {
         const c_field *field = &type->fields[k];
-        const address *to = address_member(r, at, field->name, field->offset);
+        const address *to = address_field(r, at, field);
         const char *own = member_name(r, name, field->name);
         value part = value_data(NULL);
         if (v.kind == VALUE_RECORD)
-            part = memory_load(r, address_member(r, v.address, field->name, field->offset),
-                               field->type, own);
+            part = memory_load(r, address_field(r, v.address, field), field->type, own);
         memory_store(r, to, field->type, own, part);
     }
 }
@@ -263,40 +263,21 @@ static void initialize_elements(reader *r, const address *at, const c_type *type
 
 static void initialize_fields(reader *r, const address *at, const c_type *type, const char *name,
                               const syntax *list) {
-    for (int k = 0, f = 0; k < list->count; k++, f++) {
-        const char *designator = list->parts[k]->designator;
-        if (designator)
-            for (f = 0; f < type->field_count && strcmp(type->fields[f].name, designator) != 0;)
-                f++;
+    for (int k = 0, f = -1; k < list->count; k++) {
+        f = syntax_next_field(type, list->parts[k], f);
         if (f >= type->field_count) {
             evaluate(r, list->parts[k]);
             continue;
         }
         const c_field *field = &type->fields[f];
-        memory_initialize(r, address_member(r, at, field->name, field->offset), field->type,
+        memory_initialize(r, address_field(r, at, field), field->type,
                           member_name(r, name, field->name), list->parts[k]);
     }
 }
 
-/* With braces left out, items and elements no longer pair off. */
-static bool pairs_off(const c_type *type, const syntax *list) {
-    for (int k = 0; k < list->count; k++) {
-        const c_type *own = type->kind == TYPE_ARRAY ? type->element
-                            : k < type->field_count  ? type->fields[k].type
-                                                     : type;
-        bool needs_braces = own->kind == TYPE_ARRAY || own->kind == TYPE_RECORD;
-        const syntax *item = list->parts[k];
-        if (item->kind == SYNTAX_OPAQUE ||
-            (needs_braces && !item->designator && item->kind != SYNTAX_LIST &&
-             item->type->kind != own->kind))
-            return false;
-    }
-    return true;
-}
-
 void memory_initialize(reader *r, const address *at, const c_type *type, const char *name,
                        const syntax *initializer) {
-    bool is_list = initializer->kind == SYNTAX_LIST && pairs_off(type, initializer);
+    bool is_list = initializer->kind == SYNTAX_LIST && syntax_pairs_off(type, initializer);
     if (is_list && type->kind == TYPE_ARRAY && initializer->count <= LONGEST_TABLE)
         initialize_elements(r, at, type, name, initializer);
     else if (is_list && type->kind == TYPE_RECORD)

@@ -43,9 +43,10 @@ typedef struct term {
 } term;
 
 typedef struct address {
-    block *block;      /* may be null if `why` is not */
-    const char *why;   /* if it is unknown; see value */
-    const char *field; /* the members on the way: "position.x", or "" */
+    block *block;           /* may be null if `why` is not */
+    const char *why;        /* if it is unknown; see value */
+    const char *field;      /* the members on the way: "position.x", or "" */
+    const c_member *member; /* the last of them */
     int64_t offset;
     int row_count, count; /* the first terms select a row pointer */
     term terms[TW_MAX_RANK];
@@ -176,6 +177,8 @@ typedef struct reader {
     const c_function *function;
     const tw_analysis_options *options;
     bool *parameter_is_used;
+    int heir_count;
+    struct heir *heirs; /* members that take a parameter meant for another function */
 
     int size_count;
     tw_size *sizes;
@@ -238,6 +241,7 @@ const address *address_of_pointer(reader *r, value pointer);
 const address *address_step(reader *r, const address *at, value index, const tw_expr *stride);
 const address *address_decay(reader *r, const address *at, const c_type *array);
 const address *address_member(reader *r, const address *at, const char *name, int64_t offset);
+const address *address_field(reader *r, const address *at, const c_field *field);
 const address *address_choose(reader *r, const tw_expr *index, int count, const value *choices);
 /* Where the pointer that is stored at an address leads. */
 const address *address_follow(reader *r, const address *at, const char *name);
@@ -292,6 +296,8 @@ const tw_expr *sizes_thread_count(reader *r, const char *name);
 value sizes_assigned(reader *r, const slot *s, value v);
 /* The value of an expression, if it uses no counter and no assumed size. */
 bool sizes_decide(const reader *r, const tw_expr *e, int64_t *number);
+/* Lets a parameter for a member in another function set the same member in this one. */
+void sizes_inherit_parameter(reader *r, const slot *s);
 /* Lets a parameter of this name set a size that is known by another. */
 bool sizes_adopt(reader *r, const char *name, const tw_expr *number);
 

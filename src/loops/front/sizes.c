@@ -14,8 +14,13 @@ static bool same_but_for_spaces(const char *a, const char *b) {
     }
 }
 
+typedef struct heir {
+    const char *name;
+    const tw_parameter *parameter;
+} heir;
+
 /* The last that has the name, so that a later one overrides. */
-static const tw_parameter *find_parameter(reader *r, const char *name) {
+static const tw_parameter *named_parameter(reader *r, const char *name) {
     const tw_parameter *found = NULL;
     for (int k = 0; k < r->options->parameter_count; k++) {
         if (same_but_for_spaces(r->options->parameters[k].name, name)) {
@@ -24,6 +29,40 @@ static const tw_parameter *find_parameter(reader *r, const char *name) {
         }
     }
     return found;
+}
+
+static const tw_parameter *find_parameter(reader *r, const char *name) {
+    const tw_parameter *found = named_parameter(r, name);
+    for (int k = 0; k < r->heir_count && !found; k++)
+        if (!strcmp(r->heirs[k].name, name))
+            found = r->heirs[k].parameter;
+    return found;
+}
+
+/* Null if this function has one of its own for the member, or if the others disagree. */
+static const tw_parameter *parameter_elsewhere(reader *r, const c_member *member) {
+    const tw_parameter *found = NULL;
+    for (int k = 0; k < member->use_count && r->options->parameter_count; k++) {
+        const tw_parameter *given = named_parameter(r, text_of(r, member->uses[k].access));
+        if (given &&
+            (member->uses[k].function == r->function || (found && found->value != given->value)))
+            return NULL;
+        found = given ? given : found;
+    }
+    return found;
+}
+
+static const c_member *whole_member(const slot *s) {
+    const c_member *member = s->address->member;
+    bool is_whole =
+        member && member->use_count && member->uses[0].access->type->kind == TYPE_INTEGER;
+    return is_whole && s->type->kind == TYPE_INTEGER ? member : NULL;
+}
+
+void sizes_inherit_parameter(reader *r, const slot *s) {
+    const tw_parameter *given = whole_member(s) ? parameter_elsewhere(r, whole_member(s)) : NULL;
+    if (given)
+        *TW_APPEND(r->arena, r->heirs, r->heir_count) = (heir){s->name, given};
 }
 
 static const tw_expr *add_size(reader *r, tw_size size, const tw_expr *suggestion) {
@@ -94,32 +133,57 @@ bool sizes_decide(const reader *r, const tw_expr *e, int64_t *number) {
            tw_expr_evaluate(e, r->sizes, NULL, number);
 }
 
-static bool variable_constant(reader *r, const c_variable *variable, int *steps, int64_t *number);
+/* The search for a constant through variables, members and arguments. */
+typedef struct chain {
+    int steps;
+    bool is_open; /* another file may set a link */
+} chain;
 
-static bool constant_of(reader *r, const syntax *e, int *steps, int64_t *number) {
+static bool variable_constant(reader *r, const c_variable *variable, chain *c, int64_t *number);
+static bool member_constant(reader *r, const c_member *member, chain *c, int64_t *number);
+
+static bool constant_of(reader *r, const syntax *e, chain *c, int64_t *number) {
     e = syntax_without_casts(e);
     *number = e->number;
-    if (e->kind == SYNTAX_NUMBER || ++*steps > LONGEST_CHAIN || e->type->kind != TYPE_INTEGER)
+    if (e->kind == SYNTAX_NUMBER || ++c->steps > LONGEST_CHAIN || e->type->kind != TYPE_INTEGER)
         return e->kind == SYNTAX_NUMBER;
     if (e->kind == SYNTAX_VARIABLE)
-        return variable_constant(r, e->variable, steps, number);
+        return variable_constant(r, e->variable, c, number);
+    if (e->kind == SYNTAX_MEMBER)
+        return member_constant(r, e->member, c, number);
     int64_t a = 0, b;
     bool negates = e->kind == SYNTAX_UNARY && e->op == OP_SUBTRACT;
-    if (!(negates || (e->kind == SYNTAX_BINARY && constant_of(r, e->parts[0], steps, &a))) ||
-        !constant_of(r, e->parts[e->count - 1], steps, &b))
+    if (!(negates || (e->kind == SYNTAX_BINARY && constant_of(r, e->parts[0], c, &a))) ||
+        !constant_of(r, e->parts[e->count - 1], c, &b))
         return false;
     value result = operators_on_integers(r, e, e->op, value_number(r, a), value_number(r, b));
     return result.kind == VALUE_INTEGER && result.number->op == TW_NUMBER &&
            tw_expr_evaluate(result.number, NULL, NULL, number);
 }
 
-static bool argument_constant(reader *r, const c_variable *parameter, int *steps, int64_t *number) {
+static bool member_constant(reader *r, const c_member *member, chain *c, int64_t *number) {
+    c->is_open |= member->is_exposed || !r->file->has_main;
+    bool is_set = false;
+    for (int k = 0; k < member->value_count; k++) {
+        int64_t set;
+        if (syntax_without_casts(member->values[k])->member == member) /* a copy */
+            continue;
+        if (!constant_of(r, member->values[k], c, &set) || (is_set && set != *number))
+            return false;
+        *number = set;
+        is_set = true;
+    }
+    return is_set && !member->varies;
+}
+
+static bool argument_constant(reader *r, const c_variable *parameter, chain *c, int64_t *number) {
     const c_function *function = parameter->owner;
+    c->is_open |= function->is_external && !r->file->has_main;
     for (int k = 0; k < function->call_count; k++) {
         const syntax *call = function->calls[k];
         int64_t passed;
         if (parameter->position >= call->count ||
-            !constant_of(r, call->parts[parameter->position], steps, &passed) ||
+            !constant_of(r, call->parts[parameter->position], c, &passed) ||
             (k && passed != *number))
             return false;
         *number = passed;
@@ -127,15 +191,16 @@ static bool argument_constant(reader *r, const c_variable *parameter, int *steps
     return function->call_count;
 }
 
-static bool variable_constant(reader *r, const c_variable *variable, int *steps, int64_t *number) {
+static bool variable_constant(reader *r, const c_variable *variable, chain *c, int64_t *number) {
     const tw_parameter *given = find_parameter(r, variable->name);
     if (given) {
         *number = given->value;
         return true;
     }
     if (variable->owner)
-        return !variable->assignments && argument_constant(r, variable, steps, number);
-    return variable->assignments == 1 && constant_of(r, variable->assigned, steps, number);
+        return !variable->assignments && argument_constant(r, variable, c, number);
+    c->is_open |= variable->is_external && !variable->type->is_const && !r->file->has_main;
+    return variable->assignments == 1 && constant_of(r, variable->assigned, c, number);
 }
 
 static const c_variable *whole_variable(const slot *s) {
@@ -143,19 +208,26 @@ static const c_variable *whole_variable(const slot *s) {
     return variable && variable->type->kind == TYPE_INTEGER ? variable : NULL;
 }
 
+static bool initial_constant(reader *r, const slot *s, chain *c, int64_t *number) {
+    const c_variable *variable = whole_variable(s);
+    if (variable && variable->owner)
+        return argument_constant(r, variable, c, number);
+    bool is_constant = variable ? variable->is_static && variable_constant(r, variable, c, number)
+                                : whole_member(s) && member_constant(r, whole_member(s), c, number);
+    /* What stays 0 here is most likely set somewhere else. */
+    c->is_open |= !*number && !s->type->is_const;
+    return is_constant;
+}
+
 const tw_expr *sizes_initial(reader *r, const slot *s) {
     const c_variable *variable = whole_variable(s);
     int64_t number = 0;
-    if (!variable)
-        return sizes_new(r, s->name, NULL);
-    if (variable->owner ? argument_constant(r, variable, &(int){0}, &number)
-                        : variable->is_static && variable_constant(r, variable, &(int){0}, &number))
-        /* A global that stays 0 here is most likely set by another file. */
-        return number || variable->owner || variable->type->is_const
-                   ? from_source(r, s->name, number)
-                   : sizes_new(r, s->name, tw_expr_number(r->arena, 0));
-    bool has_default =
-        variable->initializer && constant_of(r, variable->initializer, &(int){0}, &number);
+    chain c = {0};
+    bool is_constant = initial_constant(r, s, &c, &number);
+    if (is_constant && !c.is_open)
+        return from_source(r, s->name, number);
+    bool has_default = is_constant || (variable && variable->initializer &&
+                                       constant_of(r, variable->initializer, &(chain){0}, &number));
     return sizes_new(r, s->name, has_default ? tw_expr_number(r->arena, number) : NULL);
 }
 

@@ -27,27 +27,28 @@ c_variable *syntax_changed_variable(const syntax *node) {
     return target->kind == SYNTAX_VARIABLE ? target->variable : NULL;
 }
 
-static bool survey_node(const syntax *node, void *arena) {
-    c_function *callee = node->kind == SYNTAX_CALL ? node->function : NULL;
-    if (callee)
-        *TW_APPEND(arena, callee->calls, callee->call_count) = node;
-    c_variable *variable = syntax_changed_variable(node);
-    if (!variable || (node->kind == SYNTAX_DECLARE && !node->parts[0]))
-        return false;
-    bool is_plain = node->kind != SYNTAX_ADDRESS && node->op == OP_NONE;
-    variable->assignments += is_plain ? 1 : 2;
-    variable->assigned = node->parts[node->count - 1];
-    return false;
+bool syntax_pairs_off(const c_type *type, const syntax *list) {
+    for (int k = 0; k < list->count; k++) {
+        const c_type *own = type->kind == TYPE_ARRAY ? type->element
+                            : k < type->field_count  ? type->fields[k].type
+                                                     : type;
+        bool needs_braces = own->kind == TYPE_ARRAY || own->kind == TYPE_RECORD;
+        const syntax *item = list->parts[k];
+        if (item->kind == SYNTAX_OPAQUE ||
+            (needs_braces && !item->designator && item->kind != SYNTAX_LIST &&
+             item->type->kind != own->kind))
+            return false;
+    }
+    return true;
 }
 
-void syntax_survey(tw_arena *arena, const c_file *file) {
-    for (int k = 0; k < file->static_count; k++) {
-        c_variable *variable = file->statics[k];
-        variable->assigned = variable->initializer;
-        variable->assignments = variable->initializer != NULL;
-    }
-    for (int k = 0; k < file->function_count; k++)
-        syntax_any(file->functions[k]->body, survey_node, arena);
+int syntax_next_field(const c_type *record, const syntax *item, int previous) {
+    if (!item->designator)
+        return previous + 1;
+    int f = 0;
+    while (f < record->field_count && strcmp(record->fields[f].name, item->designator) != 0)
+        f++;
+    return f;
 }
 
 bool syntax_equal(const syntax *a, const syntax *b) {

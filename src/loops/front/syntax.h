@@ -15,7 +15,20 @@ typedef enum type_kind {
     TYPE_RECORD
 } type_kind;
 
+/* A member of a structure type, across all its objects and the whole file. */
+typedef struct c_member {
+    bool varies;     /* it is changed other than by plain assignments and initializers */
+    bool is_exposed; /* a function of another file may set it */
+    int value_count, use_count;
+    const syntax **values; /* that it is set to */
+    struct member_use {
+        const syntax *access;
+        const struct c_function *function;
+    } * uses;
+} c_member;
+
 typedef struct c_field {
+    c_member *member;
     const char *name;
     int64_t offset;
     const struct c_type *type;
@@ -37,6 +50,7 @@ typedef struct c_variable {
     const c_type *type;
     unsigned order;           /* of its declaration */
     bool is_static;           /* it outlives a call */
+    bool is_external;         /* other files can name it */
     struct c_function *owner; /* of a parameter */
     int position;             /* among the parameters */
     syntax *initializer;      /* of a static variable */
@@ -47,7 +61,7 @@ typedef struct c_variable {
 
 typedef struct c_function {
     const char *name;
-    bool is_in_file, is_declared_pure;
+    bool is_in_file, is_external, is_declared_pure;
     bool has_unread_pragmas; /* clang rejects its OpenMP */
     int parameter_count, call_count;
     c_variable **parameters;
@@ -136,6 +150,7 @@ struct syntax {
     const char *name;       /* of a member */
     const char *designator; /* of an initializer: the x of `.x = 1` */
     c_variable *variable;
+    c_member *member;
     c_function *function;
     bool is_postfix, is_explicit, tests_last;
     bool is_converted; /* so it is read, not written */
@@ -147,13 +162,20 @@ struct syntax {
 
 typedef struct c_file {
     const char *source;
+    bool has_main; /* so it is taken to be the whole program */
     int function_count, static_count;
     c_function **functions;
     c_variable **statics;
 } c_file;
 
-/* Records who assigns each variable and who calls each function. */
-void syntax_survey(tw_arena *arena, const c_file *file);
+/* Records who assigns each variable and member, and who calls each function. */
+void syntax_survey(tw_arena *arena, c_file *file);
+
+/* With braces left out, an initializer's items no longer pair off with elements or fields. */
+bool syntax_pairs_off(const c_type *type, const syntax *list);
+
+/* The field that an item initializes, given that of the item before or -1; it may be none. */
+int syntax_next_field(const c_type *record, const syntax *item, int previous);
 
 bool syntax_equal(const syntax *a, const syntax *b);
 

@@ -152,7 +152,7 @@ static void write_skipped(FILE *page, const tw_study *study, const tw_version *v
     const tw_analysis *analysis = version->analysis;
     for (int i = 0; i < analysis->skipped_count; i++) {
         const tw_skipped_nest *loop = &analysis->skipped[i];
-        if (!tw_version_has(version, loop->function))
+        if (!tw_version_has(version, loop->function) || tw_repeats_reason(analysis, i))
             continue;
         fprintf(page, "<p class=\"skipped\">Skipped <a href=\"#%s\">line %d</a>, ",
                 tw_line_anchor(study, version, loop->line).text, loop->line);

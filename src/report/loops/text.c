@@ -195,7 +195,8 @@ static void print_skipped(const printer *p, const tw_version *version) {
     const tw_analysis *analysis = version->analysis;
     for (int i = 0; i < analysis->skipped_count; i++) {
         const tw_skipped_nest *loop = &analysis->skipped[i];
-        if (tw_version_has(version, loop->function) && !is_told_before(p->study, version, loop))
+        if (tw_version_has(version, loop->function) && !tw_repeats_reason(analysis, i) &&
+            !is_told_before(p->study, version, loop))
             tw_tell_skipped(AT(p, analysis->path, loop->line, loop->column, skipped), loop);
     }
     if (version->nest_count + version->skipped_count == 0)

@@ -142,6 +142,12 @@ void tw_tell_skipped(const tw_reader *reader, const tw_skipped_nest *skipped) {
         tw_tell(reader, "in %s: %s (%s)", skipped->function, skipped->reason, cause.text);
 }
 
+bool tw_repeats_reason(const tw_analysis *analysis, int skipped) {
+    const tw_skipped_nest *loop = &analysis->skipped[skipped];
+    return skipped > 0 && loop[-1].cause_line == loop->cause_line &&
+           !strcmp(loop[-1].function, loop->function) && strstr(loop[-1].reason, loop->reason);
+}
+
 /* By name, with the value in the slowest nest that assumes it. */
 static void gather_assumed(const tw_version *version, json_t *sizes) {
     for (int i = 0; i < version->nest_count; i++) {
@@ -213,6 +219,7 @@ static void tell_caches(const tw_reader *reader, const tw_study *study) {
 void tw_tell_model(const tw_reader *reader, const tw_study *study) {
     const tw_analysis *analysis = study->versions[0].analysis;
     tw_tell(reader, "Misses: %s", tw_model_statement);
+    tw_tell(reader, "Figures and shares are for one run of each nest, however often it is called.");
     tell_caches(reader, study);
     tw_tell(reader, "Times: estimates for one thread at %s ceilings of %s and %s%s",
             analysis->ceilings_measured ? "measured" : "typical",

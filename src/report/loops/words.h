@@ -26,6 +26,8 @@ void tw_tell_uncertainty(const tw_reader *reader, const tw_analysis *analysis,
                          const tw_nest_report *nest);
 void tw_tell_advice(const tw_reader *reader, const tw_analysis *analysis,
                     const tw_nest_report *nest, const tw_advice *advice);
+/* Whether a skipped loop has the cause of the one before it, as the levels of one nest do. */
+bool tw_repeats_reason(const tw_analysis *analysis, int skipped);
 void tw_tell_skipped(const tw_reader *reader, const tw_skipped_nest *skipped);
 
 /* The sizes that were assumed in any version, with the options that would give them. */
