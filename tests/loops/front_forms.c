@@ -230,9 +230,9 @@ TEST(unknown_sizes_get_values_that_suit_them) {
 TEST(refusals_say_why) {
     expect("void f(int n, int *at, double *a) { for (int i = 0; i < n; i++) a[at[i]] = 0; }",
            "skipped: the subscript of a[at[i]] is read from an array");
-    expect("void f(int n, int m, double *a, double *b) { for (int i = 0; i < n; i++) a[i * i] = "
+    expect("int f(int n, int m, double *a, double *b) { for (int i = 0; i < n; i++) a[i * i] = "
            "0; for (int i = 0; i < n; i++) if (a[i]) break; for (int i = 0; i < n; i++) if "
-           "(a[i]) return; for (int i = 0; i < n; i++) if (a[i]) goto end; end:; }",
+           "(a[i]) return i; for (int i = 0; i < n; i++) if (a[i]) goto end; end:; }",
            "skipped: the subscript of a[i * i] has a product of counters | skipped: a break "
            "leaves the loop when the data say so | skipped: a return leaves the loop when the "
            "data say so | skipped: a goto leaves the loop when the data say so");
@@ -308,6 +308,50 @@ TEST(slow_operations_are_counted) {
     tw_arena_free(&arena);
 }
 
+TEST(error_exits_are_taken_never_to_run) {
+    expect("void exit(int), say(void); void f(double *a) { for (int i = 0; i < 9; i++) { "
+           "if (a[i] < 0) { say(); exit(1); } a[i] = 0; } }",
+           "for i=0..8 {r a[i:8] w the condition at line 1@1; w a[i:8]}");
+    expect(
+        "int f(double *a) { for (int i = 0; i < 9; i++) { if (a[i] < 0) return -1; a[i] = 0; } }",
+        "for i=0..8 {r a[i:8] w the condition at line 1@1; rw the early return; w a[i:8]}");
+    expect("int f(double *a) { for (int i = 0; i < 9; i++) if (a[i] < 0) return -1; }",
+           "for i=0..8 {r a[i:8] w the condition at line 1@1}");
+    expect("int f(double *a) { for (int i = 0; i < 9; i++) if (a[i] < 0) return i; }",
+           "skipped: a return leaves the loop when the data say so");
+}
+
+TEST(some_loops_are_part_of_a_statement) {
+    expect("void f(int *a) { for (int i = 0; i < 9; i++) { double z = i; int k = 0; "
+           "while (z < 4) { z *= z; k++; } a[i] = k; } }",
+           "for i=0..8 {w z@1; w k@1; r z@1 ~r z@1 ~rw z@1 ~+rw k@1 1d; r k@1 w a[i:4]}");
+    expect("void f(double *a, double z) { for (int i = 0; i < 9; i++) { "
+           "for (int k = 0; k < 20; k++) { z /= 2; if (z < 1) break; } a[i] = z; } }",
+           "for i=0..8 {w k@1; r k@1 ~rw z ~r z ~+rw k@1 1d; r z w a[i:8]}");
+    expect(
+        "double sum(double *p) { double s = 0; for (int d = 0; d < 2; d++) s += p[d]; return s; }"
+        "void f(double x[][2], double *e) { for (int i = 0; i < 9; i++) e[i] = sum(x[i]); }",
+        "for d=0..1 {r p[d:8] +rw s 1d} | for i=0..8 {r x[i:16][0:8] r x[i:16][1:8] w e[i:8] 2d}");
+}
+
+TEST(results_come_back_through_pointers) {
+    expect("double modf(double, double *); void f(double *a, double *b, double w) { "
+           "for (int i = 0; i < 9; i++) { b[i] = w; a[i] = modf(a[i], &w); } }",
+           "for i=0..8 {r w w b[i:8]; r a[i:8] w w w a[i:8] 1d}");
+}
+
+TEST(shifts_and_sampled_rows_get_likely_values) {
+    expect("void f(int n, int g, double *a) { for (int j = g; j < n + g; j++) "
+           "for (int i = g; i < n + g; i++) a[j * (n + 2 * g) + i] = 0; }",
+           "for j=g..n+g-1 {for i=g..n+g-1 {w a[j:8*n+16*g][i:8]}} g=1? n=1000?");
+    expect("void f(int n, int r, int p, double *a) { "
+           "for (int i = r * n / p; i < (r + 1) * n / p; i++) a[i] = 0; }",
+           "for i=(n*r)/p..((n*r+n)/p)-1 {w a[i:8]} n=1000? r=0? p=32?");
+    expect("void f(int w, int n, double *a) { for (int y = 0; y < n; y++) "
+           "for (int x = 0; x < n; x++) a[y * w + x * w / n] = 0; }",
+           "for y=0..n-1 {for x=0..n-1 {w a[y:8*w][(x*w)/n:8]}} n=1000? w=1000?");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(declared_arrays_keep_their_dimensions),
@@ -323,6 +367,10 @@ int main(void) {
         cmocka_unit_test(loops_inside_a_skipped_one_are_nests),
         cmocka_unit_test(running_variables_are_named),
         cmocka_unit_test(slow_operations_are_counted),
+        cmocka_unit_test(error_exits_are_taken_never_to_run),
+        cmocka_unit_test(some_loops_are_part_of_a_statement),
+        cmocka_unit_test(results_come_back_through_pointers),
+        cmocka_unit_test(shifts_and_sampled_rows_get_likely_values),
     };
     return RUN_TESTS(tests);
 }

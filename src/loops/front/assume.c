@@ -108,6 +108,8 @@ static double row_length(guesser *g, const access *a, const tw_expr *index, int 
                           : !strcasestr(name, "inc") && !strcasestr(name, "step");
         return is_row ? (double)g->extent : 1;
     }
+    if (size_influence(parts.rest, size, false) & SCALES && parts.rest->op == TW_DIVIDE)
+        return (double)g->extent; /* the row is sampled, as in x * width / new_width */
     for (int depth = 0; depth < TW_MAX_LOOP_DEPTH; depth++) {
         const tw_expr *counter = tw_expr_leaf(g->reader->arena, TW_COUNTER, depth);
         if (parts.quotient->counters >> depth & 1 &&

@@ -77,7 +77,7 @@ static const char *obstacle_to_inlining(const reader *r, const syntax *call) {
     const c_function *callee = call->function;
     if (!callee->body)
         return "whose effects are unknown";
-    if (callee->body->height)
+    if (callee->body->height && !(r->nest && takes_pointers(call))) /* short ones are unrolled */
         return "which has loops of its own";
     if (callee->parameter_count != call->count || syntax_any(callee->body, is_goto, NULL))
         return "which is too involved to follow";
@@ -138,9 +138,9 @@ static void count_intrinsic(reader *r, const syntax *call, const char *name) {
     draft_slow_flops(r, strstr(name, "_div_") ? flops : 0, strstr(name, "_sqrt_") ? flops : 0);
 }
 
-static void count_call(reader *r, const syntax *call, const char *name) {
-    draft_flops(r, call->type, is_listed(" fma ", name) ? 2 : 1);
-    draft_slow_flops(r, 0, call->type->kind == TYPE_REAL && !is_listed(quick, name));
+static void count_call(reader *r, const c_type *type, const char *name) {
+    draft_flops(r, type, is_listed(" fma ", name) ? 2 : 1);
+    draft_slow_flops(r, 0, type->kind == TYPE_REAL && !is_listed(quick, name));
 }
 
 /* The few functions that bounds and subscripts are made with. */
@@ -165,7 +165,7 @@ static value call_pure(reader *r, const syntax *call, const value *arguments) {
     if (is_intrinsic(name))
         count_intrinsic(r, call, name);
     else if (!is_listed(without_flops, name) && strncmp(name, "ia32_", 5) != 0)
-        count_call(r, call, name);
+        count_call(r, call->type, name);
     if (call->function->body)
         draft_note(r, tw_arena_print(r->arena, "A call of %s counts as one operation.", name));
     value whole = whole_result(r, call, arguments);
@@ -199,6 +199,27 @@ static bool moves_vector(reader *r, const syntax *call, const value *arguments) 
     return true;
 }
 
+/* modf, frexp, remquo and sincos, which give results through their pointers. */
+static bool stores_results(reader *r, const syntax *call, const value *arguments) {
+    if (!is_listed(" modf frexp remquo sincos ", call_name(call)))
+        return false;
+    for (int k = 1; k < call->count; k++) {
+        const syntax *pointer = syntax_without_casts(call->parts[k]);
+        const c_type *type = call->parts[k]->type->element;
+        if (!type)
+            continue;
+        const syntax *target = pointer->kind == SYNTAX_ADDRESS ? pointer->parts[0] : pointer;
+        const address *at = address_of_pointer(r, arguments[k]);
+        access *write = draft_access(r, target, at, type);
+        if (write)
+            write->reference.writes = true;
+        memory_store(r, at, type, text_of(r, target), value_data(NULL));
+    }
+    if (call->count)
+        count_call(r, call->parts[0]->type, call_name(call));
+    return true;
+}
+
 static bool call_builtin(reader *r, const syntax *call, const value *arguments, value *result) {
     const char *name = call_name(call);
     if (is_listed(" expect assume_aligned ", name) && call->count) {
@@ -209,7 +230,7 @@ static bool call_builtin(reader *r, const syntax *call, const value *arguments, 
         *result = value_integer(sizes_thread_count(r, "omp_get_num_threads()"));
     } else {
         return is_listed(" __assert_fail prefetch assume unreachable ", name) ||
-               moves_vector(r, call, arguments);
+               moves_vector(r, call, arguments) || stores_results(r, call, arguments);
     }
     return true;
 }

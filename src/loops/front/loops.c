@@ -265,7 +265,10 @@ static header run_loop(reader *r, const syntax *loop) {
     path before = r->path;
     choose_counter(r, &h);
     find_bounds(r, &h);
-    if (h.trouble && r->depth)
+    bool is_open = h.trouble || (h.all.breaks_if && !h.bounds_breaks);
+    if (is_open && r->depth && absorbed_uses_only_scalars(loop))
+        absorbed_record(r, loop, induction_slots(r, loop));
+    else if (h.trouble && r->depth)
         draft_refuse(r, loop, "in the loop at line %d, %s", loop->place.line, h.trouble);
     else if (h.trouble)
         draft_refuse(r, loop, "%s", h.trouble);
@@ -346,6 +349,7 @@ static void try_nest(reader *r, const syntax *loop) {
     else
         h = run_loop(r, loop);
     check_rows(r, d);
+    exits_settle(d);
     r->nest = NULL;
     r->landings = outer;
     r->expression_depth = expression_depth;
@@ -370,7 +374,7 @@ void loops_execute(reader *r, const syntax *loop) {
     if (!r->nest)
         try_nest(r, loop);
     else if (r->expression_depth)
-        draft_refuse(r, loop, "it has a loop inside an expression");
+        absorbed_unroll(r, loop);
     else
         run_loop(r, loop);
 }

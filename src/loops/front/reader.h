@@ -140,6 +140,8 @@ typedef struct draft {
     const tw_expr *reached_if;
     const char *refusal;
     int cause_line;
+    block *early_return; /* the scalar that stands for all of them */
+    int return_count;
     int node_count, access_count, note_count, demand_count;
     tw_node **nodes; /* in the source's order; the children are not yet listed */
     access *accesses;
@@ -334,7 +336,21 @@ void copies_initialize(reader *r, const syntax *declaration);
 /* arguments.c: gives the function's parameters their first values. */
 void arguments_receive(reader *r);
 
+/* exits.c: whether a branch of an `if` is an exit on an error, which is not to be run. */
+bool exits_pass_over(reader *r, const syntax *branch, value condition);
+/* Frees the order of the iterations, unless an early return would show it. */
+void exits_settle(draft *d);
+
+/* absorbed.c: loops that become part of a statement. */
+bool absorbed_uses_only_scalars(const syntax *loop);
+/* Records one iteration, with data in all that the loop changes. */
+void absorbed_record(reader *r, const syntax *loop, slot_list changed);
+/* Runs each iteration of a short loop inside an expression. */
+void absorbed_unroll(reader *r, const syntax *loop);
+
 /* statements.c */
+/* Runs the body of a loop as that of do { ... } while (0). */
+void execute_once(reader *r, const syntax *body);
 void execute(reader *r, const syntax *s);
 
 /* loops.c */

@@ -128,6 +128,19 @@ static bool is_step_around(const tw_node *loop, int size) {
     return false;
 }
 
+/* Of (r * n + n) / p - 1, it is r * n + n. */
+static const tw_expr *numerator(const tw_expr *e) {
+    bool adds_number = (e->op == TW_ADD || e->op == TW_SUBTRACT) && e->b->op == TW_NUMBER;
+    return adds_number || e->op == TW_DIVIDE || e->op == TW_FLOOR_DIVIDE ? numerator(e->a) : e;
+}
+
+/* Whether a size moves both bounds alike, as a width of ghost cells or a rank does. */
+static bool only_shifts(guesser *g, const tw_loop *loop, int size) {
+    const tw_expr *length =
+        expr_difference(g->reader->arena, numerator(loop->last), numerator(loop->first));
+    return !size_influence(length, size, false);
+}
+
 static role role_in_bounds(guesser *g, const draft *d, const tw_node *node, int size) {
     const tw_loop *loop = &node->loop;
     unsigned low = size_influence(loop->descends ? loop->last : loop->first, size, false);
@@ -138,7 +151,7 @@ static role role_in_bounds(guesser *g, const draft *d, const tw_node *node, int 
         return ROLE_TILE;
     if (low == FALLS ? high == RISES : low == RISES && high == FALLS)
         return ROLE_RADIUS;
-    if (!(high & RISES))
+    if (!(high & RISES) || only_shifts(g, loop, size))
         return ROLE_OFFSET;
     loop_use use = use_of_loop(g, d, node, size);
     if (!use.moves && d->loop->height > node->depth + 1 && node->depth == 0)

@@ -54,6 +54,12 @@ static void run_if(reader *r, const syntax *s) {
         return;
     block *decider;
     value condition = run_condition(r, s->parts[0], &decider);
+    for (int part = 1; part <= 2; part++) {
+        if (exits_pass_over(r, s->parts[part], condition)) {
+            execute(r, s->parts[3 - part]);
+            return;
+        }
+    }
     branching ways = branch_begin(r, condition, true, decider);
     execute(r, s->parts[1]);
     branch_switch(r, &ways, false);
@@ -116,7 +122,7 @@ static void run_switch(reader *r, const syntax *s) {
     landing_end(r, &end);
 }
 
-static void run_once(reader *r, const syntax *body) {
+void execute_once(reader *r, const syntax *body) {
     landings outer = r->landings;
     landing end = landing_begin(r);
     r->landings.on_break = r->landings.on_continue = &end;
@@ -181,7 +187,7 @@ static void run_by_kind(reader *r, const syntax *s) {
         loops_execute(r, s);
         break;
     case SYNTAX_ONCE:
-        run_once(r, s->parts[0]);
+        execute_once(r, s->parts[0]);
         break;
     case SYNTAX_SWITCH:
         run_switch(r, s);
