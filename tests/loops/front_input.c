@@ -316,6 +316,17 @@ TEST(a_member_has_one_value_across_functions) {
     assert_model("for i=0..p->n-1 {w a[i:8]} p->n=9!");
 }
 
+TEST(a_sum_too_long_for_clang_is_an_error) {
+    enum { TERMS = 100000 };
+    static const char head[] = "/* - */\nint f(int n) { return 0";
+    char *source = TW_NEW(&arena, char, sizeof head + 2 * (size_t)TERMS);
+    char *end = stpcpy(source, head);
+    for (int k = 0; k < TERMS; k++)
+        end = stpcpy(end, "+n");
+    assert_fails(try_source(&arena, source, NULL, &program), TW_BAD_INPUT,
+                 ":2: an expression has more than 20000");
+}
+
 static int enter_folder(void **state) {
     (void)state;
     return !mkdtemp(folder) || chdir(folder);
@@ -350,6 +361,7 @@ int main(void) {
         cmocka_unit_test(an_overrun_gets_a_note),
         cmocka_unit_test(other_files_may_set_what_they_can_name),
         cmocka_unit_test(a_member_has_one_value_across_functions),
+        cmocka_unit_test(a_sum_too_long_for_clang_is_an_error),
     };
     return cmocka_run_group_tests(tests, enter_folder, remove_folder);
 }

@@ -1,12 +1,14 @@
 #include "loops/front/parse.h"
 
+#include "loops/front/tokens.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
-enum { LARGEST_FILE = 1 << 30 };
+enum { LARGEST_FILE = 1 << 30, LONGEST_CHAIN = 20000 };
 
 static const char undeclared[] = "use of undeclared identifier ";
 
@@ -110,6 +112,19 @@ static const char *other_language(const char *path) {
     return NULL;
 }
 
+/* clang recurses once for each term of a sum, on a stack of its own that 40,000 overflow. */
+static tw_status check_chains(const parser *p) {
+    const char *excess = tokens_find_long_chain(p->source, LONGEST_CHAIN);
+    if (!excess)
+        return TW_OK;
+    int line = 1;
+    for (const char *c = p->source; c < excess; c++)
+        line += *c == '\n';
+    return tw_fail(TW_BAD_INPUT,
+                   "%s:%d: an expression has more than %d operators in a row, too many for clang",
+                   p->path, line, LONGEST_CHAIN);
+}
+
 static tw_status read_source(parser *p) {
     struct stat about;
     if (stat(p->path, &about))
@@ -134,7 +149,7 @@ static tw_status read_source(parser *p) {
         return tw_fail(TW_BAD_INPUT, "%s has zero bytes: it is binary or UTF-16, not C source",
                        p->path);
     p->source = text;
-    return TW_OK;
+    return check_chains(p);
 }
 
 static CXTranslationUnit parse(parser *p, unsigned options) {

@@ -45,6 +45,31 @@ static const char *skip_pragmas(const char *c, span *pragmas) {
     }
 }
 
+static const char *token_or_comment_end(const char *c) {
+    if (!strncmp(c, "//", 2))
+        return c + strcspn(c, "\n");
+    if (strncmp(c, "/*", 2) != 0)
+        return token_end(c);
+    const char *close = strstr(c + 2, "*/");
+    return close ? close + 2 : c + strlen(c);
+}
+
+const char *tokens_find_long_chain(const char *source, int most) {
+    enum { LEVELS = 64 };
+    int counts[LEVELS] = {0};
+    unsigned depth = 0;
+    for (const char *c = source, *end; *c; c = end) {
+        end = token_or_comment_end(c);
+        depth += (strchr("([{", *c) != NULL) - (strchr(")]}", *c) != NULL);
+        int *count = &counts[depth % LEVELS];
+        if (strchr("([{,;#", *c))
+            *count = 0;
+        else if (end == c + 1 && strchr("+-*/", *c) && ++*count > most)
+            return c;
+    }
+    return NULL;
+}
+
 token_list tokens_split(tw_arena *arena, const char *text) {
     token_list tokens = {0};
     int open = -1; /* until it is closed, a bracket's partner is the bracket around it */

@@ -17,6 +17,10 @@ typedef struct token_list {
 
 token_list tokens_split(tw_arena *arena, const char *text);
 
+/* In source as it is written: where an expression passes `most` arithmetic operators in a row, not
+ * counting those in brackets. Null if none does. */
+const char *tokens_find_long_chain(const char *source, int most);
+
 bool token_is(const token *t, const char *text);
 
 /* The first token from `start` that is one of the characters `marks` and is in no further
