@@ -205,3 +205,22 @@ def test_help_fits_a_terminal(tilewright):
     page = tilewright("analyze", "--help").stdout
     assert "[-- FLAGS]" in page
     assert max(map(len, page.splitlines())) <= 80
+
+
+def test_a_refusal_is_told_once_for_all_its_loops(analyze):
+    loops = "for (int i = 0; i < 9; i++) for (int j = 0; j < 9; j++) a[at[j]] = i;"
+    Path("b.c").write_text(f"void f(int *a, int *at) {{\n{loops}\nwhile (*a) a++;\n}}\n")
+    text = analyze("b.c --report b.html")
+    assert re.findall(r"^b\.c:(\d+):\d+: skipped", text, re.MULTILINE) == ["2", "3"]
+    assert Page("b.html").text.count("Skipped") == 2
+
+
+def test_a_function_that_ignores_a_macro_is_compared_once(analyze):
+    Path("b.c").write_text(
+        "void fixed(int *a) { for (int i = 0; i < 999; i++) a[i] = 0; }\n"
+        "void sized(int *a) { for (int i = 0; i < N; i++) a[i] = 0; }\n"
+    )
+    text = analyze("b.c --compare --param N=100,2000")
+    assert "sized N=2000" in text
+    assert "fixed N=" not in text
+    assert analyze("b.c --param N=100").count("one run of each nest") == 1

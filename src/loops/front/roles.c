@@ -162,7 +162,7 @@ static role role_in_bounds(guesser *g, const draft *d, const tw_node *node, int 
 static int dimensions(guesser *g, const access *a) {
     int count = 0;
     for (int t = 0; t < a->address.count; t++) {
-        const tw_expr *index = a->address.terms[t].index, *seen[TW_MAX_LOOP_DEPTH];
+        const tw_expr *index = a->address.terms[t].index, *seen[TW_MAX_LOOP_DEPTH] = {0};
         int distinct = 0;
         for (const tw_node *loop = a->statement->parent; loop; loop = loop->parent) {
             if (!(index->counters >> loop->depth & 1))
