@@ -5,6 +5,7 @@
 #include "report/html/page.h"
 #include "report/loops/costs.h"
 #include "report/loops/figures.h"
+#include "report/loops/words.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -119,7 +120,8 @@ static void write_remarks(const listing *l, int number) {
     tw_reader advice = tw_page_reader(l->page, "advice");
     for (int i = 0; i < analysis->skipped_count; i++) {
         const tw_skipped_nest *loop = &analysis->skipped[i];
-        if (loop->line == number && tw_version_has(l->version, loop->function))
+        if (loop->line == number && tw_version_has(l->version, loop->function) &&
+            !tw_repeats_reason(analysis, i))
             tw_tell(&warning, "Skipped: %s", loop->reason);
     }
     for (int i = 0; i < l->version->nest_count; i++) {
