@@ -7,7 +7,7 @@
 
 enum { USUAL_WAYS = 8, SHORTEST_LINE = 4, LONGEST_LINE = 4096 };
 #define LARGEST_WAY (INT64_C(1) << 31)
-#define LARGEST_CACHE (INT64_C(1) << 38)
+#define LARGEST_CACHE (INT64_C(1) << 36)
 
 static tw_status check_cache(const tw_cache *cache, int level, const tw_cache *before) {
     int line = cache->line_bytes;
@@ -28,7 +28,7 @@ static tw_status check_cache(const tw_cache *cache, int level, const tw_cache *b
                        "bytes",
                        level, cache->bytes, cache->ways, line);
     if (cache->bytes > LARGEST_CACHE || cache->bytes / cache->ways > LARGEST_WAY)
-        return tw_fail(TW_BAD_INPUT, "L%d cache: the limits are 256 GiB, and 2 GiB a way", level);
+        return tw_fail(TW_BAD_INPUT, "L%d cache: the limits are 64 GiB, and 2 GiB a way", level);
     return TW_OK;
 }
 

@@ -41,6 +41,7 @@ static void predict_sharing(tw_study *study, tw_trial trial) {
         return;
     for (int level = 1; level < trial.levels && !report->shared[level]; level++)
         trial.caches++;
+    study->shared_line_bytes = trial.caches->line_bytes;
     tw_sharing sharing = tw_predict_sharing(&study->splitter, &trial);
     report->true_sharing = sharing.true_sharing;
     report->false_sharing = sharing.false_sharing;
@@ -62,4 +63,11 @@ void tw_study_threads(tw_study *study) {
     for (int level = 0; level < trial.levels;)
         level = predict_levels(study, trial, level);
     predict_sharing(study, trial);
+    if (study->splitter.refusal) {
+        tw_add_note(study,
+                    tw_arena_print(study->splitter.arena, "Its threads are not modelled, as %s.",
+                                   study->splitter.refusal));
+        *report = (tw_parallel_report){0};
+        study->splitter.refusal = NULL;
+    }
 }

@@ -13,6 +13,7 @@ typedef struct tw_study {
     double *runs;                    /* by statement */
     tw_loop_report *loops;           /* by number */
     tw_reference_report *references; /* by number; scalars' stay empty */
+    int shared_line_bytes;           /* of the cache by which false sharing is judged */
     tw_nest_report *report;
 } tw_study;
 

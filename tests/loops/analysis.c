@@ -204,6 +204,59 @@ TEST(each_private_cache_fetches_what_threads_share) {
     assert_true(nest->parallel.false_sharing == 0);
 }
 
+TEST(each_thread_has_its_own_local_array) {
+    const tw_nest_report *nest = analyzed(
+        PARALLEL("", LOOP(i) "{ double t[2]; t[0] = x[i]; t[1] = t[0]; y[i] = t[1]; }"), 8000);
+    assert_true(nest->parallel.true_sharing == 0 && nest->parallel.false_sharing == 0);
+}
+
+TEST(an_order_that_unsettles_a_pragma_says_so) {
+    const tw_nest_report *nest =
+        advised(PRODUCT("#pragma omp parallel for collapse(2)\n" LOOP(i) LOOP(j) LOOP(k)), 1000);
+    assert_non_null(strstr(advice_of_kind(nest, TW_ADVICE_ORDER)->text, "threads may race"));
+    nest = advised(PRODUCT("#pragma omp parallel for\n" LOOP(i) LOOP(j) LOOP(k)), 1000);
+    assert_string_equal(advice_of_kind(nest, TW_ADVICE_ORDER)->text, "order the loops i, k, j");
+}
+
+TEST(rare_iterations_are_found) {
+    const tw_nest_report *nest =
+        analyzed("void f(long n, double *x) { for (long t = 0; t < 100000000; t++) if (t % 100000 "
+                 "== 0)" LOOP(i) "x[i] = 0; }",
+                 80000);
+    assert_near(nest->accesses, 1000 * 80000.0, 0.001);
+    assert_near(nest->misses[0].total, 1000 * 10000.0, 0.01);
+    nest = analyzed("void f(long n, double *x) {" LOOP(i) "if (i % 100000 == 7) x[i] = 0; }",
+                    1000000000);
+    assert_near(nest->misses[0].total, 10000.0, 0.01);
+}
+
+TEST(odd_shapes_count_each_line_once) {
+    assert_near(analyzed("void f(long n, double **a) {" LOOP(i) LOOP(j) "a[i][j - n] = 0; }", 800)
+                    ->misses[0]
+                    .total,
+                800 * 100.0, 0.01);
+    tw_analysis_options options = {.cache_levels = 2,
+                                   .caches = {{32768, 64, 8, 0}, {524288, 128, 8, 0}}};
+    assert_near(analyze_with(options,
+                             "struct s { double v[16]; };\n"
+                             "void f(long n, struct s *x, struct s *y) {" LOOP(i) "x[i] = y[i]; }",
+                             5000)
+                    ->misses[1]
+                    .total,
+                10000.0, 0.01);
+    options = (tw_analysis_options){.cache_levels = 1, .caches = {{131072, 64, 2048, 0}}};
+    assert_near(analyze_with(options, COLUMNS, 960)->misses[0].total, 960 * 120.0, 0.01);
+}
+
+TEST(padding_names_the_dimension_that_grows) {
+    const tw_nest_report *nest = advised(
+        "void f(long n, double a[n][128][20]) {\n"
+        "for (int j = 0; j < 128; j++) for (int k = 0; k < 20; k++)" LOOP(i) "a[i][j][k] = 0; }",
+        200);
+    assert_string_equal(advice_of_kind(nest, TW_ADVICE_PADDING)->text,
+                        "pad each plane of a by 1 row");
+}
+
 TEST(short_chunks_share_lines_falsely) {
     const tw_nest_report *nest =
         advised(PARALLEL("schedule(static, 1)", LOOP(i) "y[i] = x[i];"), 80000);
@@ -250,6 +303,11 @@ int main(void) {
         cmocka_unit_test(advice_says_what_it_rests_on),
         cmocka_unit_test(rows_behind_pointers_lie_as_given_or_as_noted),
         cmocka_unit_test(each_private_cache_fetches_what_threads_share),
+        cmocka_unit_test(each_thread_has_its_own_local_array),
+        cmocka_unit_test(an_order_that_unsettles_a_pragma_says_so),
+        cmocka_unit_test(rare_iterations_are_found),
+        cmocka_unit_test(odd_shapes_count_each_line_once),
+        cmocka_unit_test(padding_names_the_dimension_that_grows),
         cmocka_unit_test(short_chunks_share_lines_falsely),
         cmocka_unit_test(progress_may_cancel),
         cmocka_unit_test(impossible_caches_are_refused)};

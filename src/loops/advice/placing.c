@@ -15,60 +15,102 @@ static double conflict_seconds(const tw_study *study, const tw_misses *misses) {
     return seconds;
 }
 
-typedef struct round_arrays {
-    bool *variables;
-    const char *names;
-    bool rows, planes;
-} round_arrays;
-
-static void note_if_round(const tw_study *study, const tw_reference *reference, round_arrays *all) {
-    const int64_t *strides = study->placements[reference->number].strides;
-    for (int d = 0; d + 1 < reference->rank; d++) {
-        if (reference->subscripts[d].spacing == TW_BUFFERS || strides[d] % TW_ROUND_STRIDE)
-            continue;
-        *(strides[d + 1] < TW_ROUND_STRIDE ? &all->rows : &all->planes) = true;
-        if (!all->variables[reference->variable])
-            all->names = tw_add_to_list(study->splitter.arena, all->names,
-                                        study->references[reference->number].array);
-        all->variables[reference->variable] = true;
-    }
-}
-
-static round_arrays find_round_arrays(const tw_study *study) {
+/* For each array whose conflicts matter, one of its references, or else null. */
+static const tw_reference **find_conflicting(const tw_study *study) {
     const tw_nest *nest = study->splitter.nest;
-    round_arrays all = {.variables = TW_NEW(study->splitter.arena, bool, nest->variable_count)};
+    const tw_reference **found =
+        TW_NEW(study->splitter.arena, const tw_reference *, nest->variable_count);
     for (int s = 0; s < nest->statement_count; s++) {
         const tw_statement *statement = &nest->statements[s]->statement;
         for (int r = 0; r < statement->reference_count; r++) {
-            const tw_reference_report *report = &study->references[statement->references[r].number];
-            if (conflict_seconds(study, report->misses) > study->report->roofline.seconds / 200)
-                note_if_round(study, &statement->references[r], &all);
+            const tw_reference *reference = &statement->references[r];
+            if (conflict_seconds(study, study->references[reference->number].misses) >
+                study->report->roofline.seconds / 200)
+                found[reference->variable] = reference;
         }
     }
-    return all;
+    return found;
 }
 
-static const char *padding_text(tw_arena *arena, const round_arrays *all, int64_t bytes) {
-    if (!all->rows)
-        return tw_arena_print(arena, "pad each plane of %s by one row", all->names);
-    return tw_arena_print(arena, "pad each row of %s by %" PRId64 " bytes%s", all->names, bytes,
-                          all->planes ? ", and each plane by one row" : "");
+typedef struct padded_arrays {
+    const tw_study *study;
+    const tw_reference **references; /* by variable */
+    const tw_placement *placements;
+} padded_arrays;
+
+/* What the dimension `inner` places from the last has gained: bytes for the last, else items. */
+static int64_t growth_of(const padded_arrays *p, int variable, int inner) {
+    const tw_reference *reference = p->references[variable];
+    int d = reference ? reference->rank - 2 - inner : -1;
+    if (d < 0 || reference->subscripts[d].spacing == TW_BUFFERS)
+        return 0;
+    const int64_t *old = p->study->placements[reference->number].strides;
+    const int64_t *new = p->placements[reference->number].strides;
+    if (old[d + 1] <= 0 || new[d + 1] <= 0 || old[d] % TW_ROUND_STRIDE)
+        return 0;
+    return inner ? new[d] / new[d + 1] - tw_divide_up(old[d], old[d + 1]) : new[d] - old[d];
+}
+
+/* The arrays that gain as much as this one; null unless it is the first of them. */
+static const char *arrays_like(const padded_arrays *p, int variable, int inner) {
+    const tw_nest *nest = p->study->splitter.nest;
+    const char *names = NULL;
+    for (int v = 0; v < nest->variable_count; v++) {
+        if (growth_of(p, v, inner) != growth_of(p, variable, inner))
+            continue;
+        if (v < variable)
+            return NULL;
+        names = tw_add_to_list(p->study->splitter.arena, names, nest->variables[v].name);
+    }
+    return names;
+}
+
+static const char *padding_text(const padded_arrays *p, int64_t *row_bytes) {
+    tw_arena *arena = p->study->splitter.arena;
+    const char *text = NULL;
+    for (int inner = 0; inner < TW_MAX_RANK; inner++)
+        for (int v = 0; v < p->study->splitter.nest->variable_count; v++) {
+            int64_t growth = growth_of(p, v, inner);
+            const char *names = growth > 0 ? arrays_like(p, v, inner) : NULL;
+            if (!names)
+                continue;
+            const char *start = text ? tw_arena_print(arena, "%s, and", text) : "pad";
+            if (inner == 0) {
+                text = tw_arena_print(arena, "%s each row of %s by %" PRId64 " bytes", start, names,
+                                      growth);
+                *row_bytes = growth;
+            } else if (inner == 1) {
+                text = tw_arena_print(arena, "%s each plane of %s by %" PRId64 " row%s", start,
+                                      names, growth, growth > 1 ? "s" : "");
+            } else {
+                text = tw_arena_print(arena, "%s the last dimension but %d of %s by %" PRId64,
+                                      start, inner, names, growth);
+            }
+        }
+    return text;
 }
 
 static double advise_on_rows(tw_adviser *adviser) {
     const tw_study *study = adviser->study;
+    tw_splitter splitter = study->splitter;
     double seconds = study->report->roofline.seconds;
-    round_arrays all = find_round_arrays(study);
-    if (!all.names)
+    padded_arrays padded = {study, find_conflicting(study), NULL};
+    bool *variables = TW_NEW(splitter.arena, bool, splitter.nest->variable_count);
+    for (int v = 0; v < splitter.nest->variable_count; v++)
+        variables[v] = padded.references[v];
+    tw_change change = {.padding = {variables, study->analysis->caches[0].line_bytes, 0}};
+    padded.placements = tw_lay_out(&splitter, change.padding);
+    int64_t row_bytes = 0;
+    const char *text = splitter.refusal ? NULL : padding_text(&padded, &row_bytes);
+    if (!text)
         return seconds;
-    tw_change change = {.padding = {all.variables, study->analysis->caches[0].line_bytes, 0}};
     tw_try_change(adviser, &change);
     tw_advice *advice = tw_recommend(adviser, &change, seconds);
     if (!advice)
         return seconds;
     advice->kind = TW_ADVICE_PADDING;
-    advice->padding_bytes = all.rows ? change.padding.row_bytes : 0;
-    advice->text = padding_text(study->splitter.arena, &all, change.padding.row_bytes);
+    advice->padding_bytes = row_bytes;
+    advice->text = text;
     return change.seconds;
 }
 
@@ -108,5 +150,5 @@ void tw_advise_on_sharing(tw_adviser *adviser) {
         study->splitter.arena,
         "end the false sharing of %s: give each thread whole lines of %s, by larger chunks, a "
         "reduction, or padding to %d bytes",
-        worst->text, worst->array, study->analysis->caches[0].line_bytes);
+        worst->text, worst->array, study->shared_line_bytes);
 }

@@ -244,11 +244,10 @@ static void note_obstacle(tw_adviser *adviser, const tw_node *innermost) {
         set_tiles(adviser, &whole.order, from, innermost->depth, SMALLEST_TILE) &&
         !is_legal(adviser, &whole))
         tw_add_note(study,
-                    tw_arena_print(
-                        study->splitter.arena,
-                        "Its data are fetched again and again, but dependences forbid plain tiles "
-                        "across the loop over %s.",
-                        report_at(adviser, whole.order.band, from)->iterator));
+                    tw_arena_print(study->splitter.arena,
+                                   "Its data are fetched again and again, but plain tiles from the "
+                                   "loop over %s inwards could not be shown to keep its results.",
+                                   report_at(adviser, whole.order.band, from)->iterator));
 }
 
 void tw_advise_on_loops(tw_adviser *adviser) {

@@ -9,6 +9,12 @@ static bool uses_size(const tw_expr *e, int size) {
                      : uses_size(e->a, size) || uses_size(e->b, size) || uses_size(e->c, size));
 }
 
+static bool tests_size(const tw_expr *guard, int size) {
+    if (guard && guard->op >= TW_NOT && guard->op <= TW_OR)
+        return tests_size(guard->a, size) || tests_size(guard->b, size);
+    return guard && !guard->counters && uses_size(guard, size);
+}
+
 static bool is_written(const tw_nest *nest, int variable) {
     for (int s = 0; s < nest->statement_count; s++) {
         const tw_statement *statement = &nest->statements[s]->statement;
@@ -21,11 +27,9 @@ static bool is_written(const tw_nest *nest, int variable) {
 
 /* Whether another value could bring other iterations together, as in a[i + shift] or if (mode). */
 static bool decides_dependences(const tw_nest *nest, const tw_node *node, int size) {
-    for (int depth = 0; depth <= node->depth; depth++) {
-        const tw_expr *guard = tw_node_ancestor(node, depth)->guard;
-        if (guard && !guard->counters && uses_size(guard, size))
+    for (int depth = 0; depth <= node->depth; depth++)
+        if (tests_size(tw_node_ancestor(node, depth)->guard, size))
             return true;
-    }
     for (int r = 0; r < node->statement.reference_count; r++) {
         const tw_reference *reference = &node->statement.references[r];
         bool used = uses_size(reference->guard, size);
@@ -61,11 +65,18 @@ static const char *running_variables(tw_arena *arena, tw_band band) {
     return list;
 }
 
-static const char *moved_parallel_loop(const tw_order *order, tw_advice_kind kind) {
-    const tw_node *loop = tw_parallel_loop_around(order->band.innermost->loop.children[0]);
-    bool moved = loop && loop->depth >= order->band.from &&
-                 (kind == TW_ADVICE_TILES || order->reordering.order[loop->depth] != loop->depth);
-    return moved ? loop->loop.iterator : NULL;
+/* An OpenMP loop may come to carry a dependence if any loop changes at or outside those it shares.
+ */
+static const char *disturbed_parallel_loop(const tw_order *order, tw_advice_kind kind) {
+    int first = order->band.from, last = order->band.innermost->depth;
+    while (kind != TW_ADVICE_TILES && first < last && order->reordering.order[first] == first)
+        first++;
+    for (int depth = 0; depth <= last; depth++) {
+        const tw_loop *loop = &tw_node_ancestor(order->band.innermost, depth)->loop;
+        if (loop->parallel_loops && depth + loop->parallel_loops > first)
+            return loop->iterator;
+    }
+    return NULL;
 }
 
 static const char *with_conditions(tw_adviser *adviser, const tw_order *order, tw_advice_kind kind,
@@ -75,14 +86,15 @@ static const char *with_conditions(tw_adviser *adviser, const tw_order *order, t
     const char *temporaries = tw_names_of_temporaries(adviser->study, order->band);
     const struct {
         const char *before, *names, *after;
-    } clauses[] = {
-        {"work out ", running_variables(arena, order->band), " from the counters"},
-        {"give the other statements", verdict.splits ? "" : NULL, " loops of their own"},
-        {"keep a copy of ", verdict.expanded && temporaries ? temporaries : verdict.expanded,
-         " for each iteration"},
-        {"the OpenMP pragma of ", moved_parallel_loop(order, kind), " needs a new place"},
-        {"", verdict.reordered, " may round differently"},
-        {"checked only for ", deciding_sizes(arena, adviser->study->splitter.nest), ""}};
+    } clauses[] = {{"work out ", running_variables(arena, order->band), " from the counters"},
+                   {"give the other statements", verdict.splits ? "" : NULL, " loops of their own"},
+                   {"keep a copy of ",
+                    verdict.expanded && temporaries ? temporaries : verdict.expanded,
+                    " for each iteration"},
+                   {"work out the OpenMP pragma of ", disturbed_parallel_loop(order, kind),
+                    " afresh, or threads may race"},
+                   {"", verdict.reordered, " may round differently"},
+                   {"checked only for ", deciding_sizes(arena, adviser->study->splitter.nest), ""}};
     for (size_t k = 0; k < sizeof clauses / sizeof *clauses; k++)
         if (clauses[k].names)
             text = tw_arena_print(arena, "%s; %s%s%s", text, clauses[k].before, clauses[k].names,

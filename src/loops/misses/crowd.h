@@ -21,6 +21,15 @@ typedef struct tw_crowd {
     uint16_t slot_of[TW_LARGEST_CROWD];
 } tw_crowd;
 
+/* A number of sets from `least` on. It has no factor below 17, so that few rows' lengths share one.
+ */
+static inline int64_t tw_thinning_from(int64_t least) {
+    int64_t n = tw_max(least, 2);
+    while (n % 2 == 0 || n % 3 == 0 || n % 5 == 0 || n % 7 == 0 || n % 11 == 0 || n % 13 == 0)
+        n++;
+    return n;
+}
+
 /* Gathers the lines touched strictly between the times, but for the one at `except`, and stops at
  * `enough`. Returns how many. A search that finds no end returns `enough`, with fewer gathered. */
 int tw_gather_crowd(const tw_trace *trace, tw_set set, const tw_time *after, const tw_time *before,

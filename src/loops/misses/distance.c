@@ -21,16 +21,13 @@ static bool find_interval(interval *v, const tw_witness *witness, int line_bytes
     return tw_nearest_touch(v->trace, v->line, &v->now, -1, &v->previous);
 }
 
-/* A number without small factors is unlikely to divide the length of a row. */
 static int64_t thinning_near(const interval *v, double wanted) {
     if (wanted < LEAST_THINNING / 3.0)
         return 1;
     uint64_t seed = v->line.low;
     int64_t most = tw_min(MOST_THINNING, (INT64_C(1) << 30) / tw_bounds_size(v->line));
-    int64_t n = fmin(fmax(wanted, LEAST_THINNING), most) * (1 + tw_random_unit(&seed) / 4);
-    while (n % 2 == 0 || n % 3 == 0 || n % 5 == 0 || n % 7 == 0 || n % 11 == 0 || n % 13 == 0)
-        n++;
-    return n;
+    return tw_thinning_from(fmin(fmax(wanted, LEAST_THINNING), most) *
+                            (1 + tw_random_unit(&seed) / 4));
 }
 
 static int count_lines(const interval *v, int64_t thinning, int enough) {

@@ -3,7 +3,7 @@
  * there is it looked into. */
 #include "loops/misses/hierarchy.h"
 
-enum { MOST_WAYS = 512, MOST_WAYS_SIFTED = 32, MOST_HIDDEN = 8, MOST_PARTS = 8, MOST_STEPS = 16 };
+enum { MOST_WAYS = 1024, MOST_WAYS_SIFTED = 32, MOST_HIDDEN = 8, MOST_PARTS = 8, MOST_STEPS = 16 };
 
 typedef struct geometry {
     tw_set set;
@@ -13,7 +13,8 @@ typedef struct geometry {
 /* A set of very many ways is judged by an even sample of its lines. */
 static geometry geometry_at(const tw_cache *cache, int64_t address) {
     int64_t sets = cache->bytes / cache->ways / cache->line_bytes;
-    int thinning = cache->ways <= MOST_WAYS ? 1 : (cache->ways / MOST_WAYS + 1) | 1;
+    int thinning =
+        cache->ways <= MOST_WAYS ? 1 : (int)tw_thinning_from(cache->ways / MOST_WAYS + 1);
     sets *= thinning;
     return (geometry){{cache->line_bytes, sets, address / cache->line_bytes % sets},
                       (cache->ways + thinning / 2) / thinning};
@@ -125,12 +126,15 @@ static bool misses_level(tw_hierarchy *h, int level, int64_t address, const tw_t
     return others >= g.ways;
 }
 
-tw_fate tw_fate_of(tw_hierarchy *h, const tw_time *time, int64_t address) {
+tw_fate tw_fate_of(tw_hierarchy *h, const tw_touch *touch, int64_t address) {
+    const tw_time *time = &touch->time;
     tw_fate fate = {0};
     tw_touch previous;
     bool seen = false;
     for (int level = 0; level < h->levels; level++, fate.missed++) {
         int line_bytes = h->caches[level].line_bytes;
+        if (touch->address < address && address % line_bytes)
+            break; /* an earlier part of this access has just fetched this longer line */
         if (level == 0 || line_bytes != h->caches[level - 1].line_bytes)
             seen = tw_nearest_touch(h->trace, tw_line_at(address, line_bytes), time, -1, &previous);
         fate.cold += !seen;

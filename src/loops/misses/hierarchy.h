@@ -17,7 +17,8 @@ typedef struct tw_fate {
     bool nearly; /* one more line in its set, and the next level would have missed too */
 } tw_fate;
 
-tw_fate tw_fate_of(tw_hierarchy *hierarchy, const tw_time *time, int64_t address);
+/* Of that part of a touch which lies in the first level's line at `address`. */
+tw_fate tw_fate_of(tw_hierarchy *hierarchy, const tw_touch *touch, int64_t address);
 
 /* The ways that stay free of other lines between two times, in a line's set of a cache that sees
  * every access. With none, the line is lost. */

@@ -94,10 +94,15 @@ static int64_t items_in(const array *a, int inner) {
     return all.high + 1 + all.low;
 }
 
+static int64_t bytes_reached(const array *a, int d) {
+    tw_bounds bytes = reach(a, d);
+    return bytes.high - tw_min(bytes.low, 0);
+}
+
 /* The bytes of what the subscripts from `d` inwards index. */
 static int64_t length_from(const array *a, int d) {
     const use *first = a->uses;
-    int64_t length = reach(a, d).high;
+    int64_t length = bytes_reached(a, d);
     if (d >= first->reference->rank)
         return length;
     double items = items_in(a, first->reference->rank - 1 - d);
@@ -118,7 +123,7 @@ static void space_pointed_rows(const array *a, int64_t pitch) {
             continue;
         int64_t stride = length_from(a, d + 1);
         if (pitch && d == tw_row_subscript(first)) {
-            if (pitch < reach(a, d + 1).high)
+            if (pitch < bytes_reached(a, d + 1))
                 a->splitter->refusal = "it uses more of an array's rows than their given pitch";
             stride = pitch;
         } else if (lie_apart(a, d, stride)) {

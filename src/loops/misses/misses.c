@@ -21,7 +21,7 @@ typedef struct predictor {
 } predictor;
 
 static tw_answer ask_fate(void *hierarchy, const tw_sample *sample) {
-    tw_fate fate = tw_fate_of(hierarchy, &sample->touch.time, sample->line);
+    tw_fate fate = tw_fate_of(hierarchy, &sample->touch, sample->line);
     unsigned missed = (1U << fate.missed) - 1, cold = (1U << fate.cold) - 1;
     unsigned nearly = (unsigned)fate.nearly << fate.missed;
     return (tw_answer){missed << MISS | (missed & ~cold) << REPEATED_MISS | nearly << NARROW_HIT |

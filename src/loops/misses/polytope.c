@@ -146,6 +146,29 @@ uint64_t tw_box_tangles(const tw_polytope *polytope, int count, const tw_box *bo
     return tangled | tiled;
 }
 
+int tw_box_leader(const tw_polytope *polytope, const tw_box *box, int unknown) {
+    for (uint64_t left = polytope->concerns[unknown]; left; left &= left - 1) {
+        const tw_constraint *constraint = &polytope->constraints[__builtin_ctzll(left)];
+        tw_term longest = {0, unknown};
+        double room = tw_bounds_size(constraint->range), own = 0;
+        for (const tw_term *t = constraint->terms; t < constraint->terms + constraint->term_count;
+             t++) {
+            int64_t steps = tw_bounds_size(box->of[t->unknown]) - 1;
+            if (t->unknown == unknown)
+                own = llabs(t->factor);
+            else
+                room += (double)llabs(t->factor) * steps;
+            if (steps && t->unknown != unknown && llabs(t->factor) > llabs(longest.factor))
+                longest = *t;
+        }
+        double stride = llabs(longest.factor);
+        room -= stride * (tw_bounds_size(box->of[longest.unknown]) - 1);
+        if (stride > 2 * fmax(room, own))
+            return longest.unknown;
+    }
+    return unknown;
+}
+
 /* The midpoint rule, over one tangled unknown after another. */
 static double count_points(const tw_polytope *polytope, const tw_box *box, double allowance) {
     uint64_t tiles, tangled = tw_box_tangles(polytope, polytope->constraint_count, box, 0, &tiles);
@@ -161,6 +184,7 @@ static double count_points(const tw_polytope *polytope, const tw_box *box, doubl
     }
     if (first < 0)
         return tangled ? 0 : points;
+    first = tw_box_leader(polytope, box, first);
     int64_t size = tw_bounds_size(box->of[first]);
     double fair = pow(allowance, 1.0 / tw_max(open - 1, 1));
     int64_t parts = tw_clamp(fmax(fair, fmin(allowance, 16)), 2, size);

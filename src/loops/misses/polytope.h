@@ -90,6 +90,10 @@ bool tw_box_find(const tw_polytope *polytope, tw_box *box, const int *order, boo
 uint64_t tw_box_tangles(const tw_polytope *polytope, int count, const tw_box *box, uint64_t wanted,
                         uint64_t *tiles);
 
+/* An open unknown that numbers the islands in which another's values lie, as q in t = 100 q, or
+ * else that other. Fixing it first avoids the gaps. */
+int tw_box_leader(const tw_polytope *polytope, const tw_box *box, int unknown);
+
 /* The number of points: exact for rectangles and tiles, and for other shapes a close estimate. */
 double tw_box_count(const tw_polytope *polytope, const tw_box *box);
 

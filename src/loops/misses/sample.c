@@ -58,12 +58,14 @@ typedef struct drawing {
     tw_sample *sample;
 } drawing;
 
-static bool fix(const drawing *d, tw_box *box, int unknown, int64_t skipped) {
-    tw_bounds range = {box->of[unknown].low + skipped, box->of[unknown].high};
-    if (range.low > range.high)
-        return false;
-    int64_t value = choose(d->chooser, range, &d->sample->weight);
+static bool fix_only(const drawing *d, tw_box *box, int unknown) {
+    int64_t value = choose(d->chooser, box->of[unknown], &d->sample->weight);
     return tw_box_confine(box, unknown, value, value) && tw_box_narrow(&d->stream->polytope, box);
+}
+
+static bool fix(const drawing *d, tw_box *box, int unknown) {
+    int leader = tw_box_leader(&d->stream->polytope, box, unknown);
+    return (leader == unknown || fix_only(d, box, leader)) && fix_only(d, box, unknown);
 }
 
 /* Leaves in `earlier` the same loop's iterations before the one drawn. */
@@ -73,11 +75,12 @@ static bool draw_iteration(const drawing *d, int index, tw_box *iteration, tw_bo
     if (index < 0)
         return true;
     for (int k = 0; k < index; k++)
-        if (stream->ticks[k].unknown >= 0 && !fix(d, iteration, stream->ticks[k].unknown, 0))
+        if (stream->ticks[k].unknown >= 0 && !fix(d, iteration, stream->ticks[k].unknown))
             return false;
     int unknown = stream->ticks[index].unknown;
     tw_box_copy(&stream->polytope, earlier, iteration);
-    return fix(d, iteration, unknown, 1) &&
+    return tw_box_confine(iteration, unknown, iteration->of[unknown].low + 1, TW_FAR) &&
+           tw_box_narrow(&stream->polytope, iteration) && fix(d, iteration, unknown) &&
            tw_box_confine(earlier, unknown, -TW_FAR, iteration->of[unknown].low - 1);
 }
 
@@ -85,10 +88,18 @@ static bool draw_iteration(const drawing *d, int index, tw_box *iteration, tw_bo
 static bool draw_line(const drawing *d, tw_bounds bytes, int line_bytes, tw_box *run,
                       uint64_t *fixed) {
     const tw_stream *stream = d->stream;
+    for (int k = 0; k < stream->digit_count; k++) {
+        int leader = tw_box_leader(&stream->polytope, run, stream->digits[k].unknown);
+        if (leader == stream->digits[k].unknown)
+            continue;
+        *fixed |= tw_bit(leader);
+        if (!fix_only(d, run, leader))
+            return false;
+    }
     int digit;
     while ((digit = tw_shape_of(stream, run, tw_bounds_size(bytes), line_bytes).digit) >= 0) {
         *fixed |= tw_bit(stream->digits[digit].unknown);
-        if (!fix(d, run, stream->digits[digit].unknown, 0))
+        if (!fix(d, run, stream->digits[digit].unknown))
             return false;
     }
     tw_bounds addresses = run->of[stream->address];

@@ -82,6 +82,7 @@ static void put_shared_out(writer *w, tw_splitter *splitter, const tw_order *ord
     const tw_expr *iteration =
         steps(arena, &node->loop, node->loop.first, tw_expr_leaf(arena, TW_COUNTER, node->depth));
     const tw_expr *chunks = by_number(arena, TW_FLOOR_DIVIDE, iteration, chunk);
+    w->schedule.thread_depth = node->depth;
     w->schedule.thread =
         node->loop.chunk ? by_number(arena, TW_MODULO, chunks, order->threads) : chunks;
     put(w, by_number(arena, TW_FLOOR_DIVIDE, w->schedule.thread, order->sharers));

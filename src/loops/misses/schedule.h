@@ -20,6 +20,7 @@ typedef struct tw_schedule {
     int length;
     const tw_expr *parts[TW_MAX_TIME];
     const tw_expr *thread; /* null outside a parallel loop */
+    int thread_depth;      /* of that loop */
 } tw_schedule;
 
 tw_schedule tw_schedule_of(tw_splitter *splitter, const tw_order *order, const tw_node *statement);

@@ -38,7 +38,7 @@ tw_sharing tw_predict_sharing(tw_splitter *splitter, const tw_trial *trial) {
     if (splitter->refusal)
         return sharing;
     watcher w = {.trace = &trace, .all_threads = *trial->caches};
-    int64_t factor = tw_min(order.threads, (INT64_C(1) << 38) / w.all_threads.bytes);
+    int64_t factor = tw_min(order.threads, (INT64_C(1) << 36) / w.all_threads.bytes);
     factor = tw_min(factor, INT32_MAX / w.all_threads.ways);
     w.all_threads.ways *= factor;
     w.all_threads.bytes *= factor;

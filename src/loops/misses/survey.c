@@ -108,7 +108,9 @@ static void draw_all(surveyor *s, int t) {
 
 static double variance(const progress *p, int e) {
     double mean = p->sums[e] / p->draws;
-    return p->exact ? 0 : fmax(0, p->squares[e] / p->draws - mean * mean) / p->draws;
+    if (p->exact || p->draws == 1)
+        return p->exact ? 0 : mean * mean;
+    return fmax(0, p->squares[e] / p->draws - mean * mean) / (p->draws - 1);
 }
 
 static void add_up(surveyor *s) {

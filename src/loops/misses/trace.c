@@ -4,6 +4,9 @@
 
 enum { MOST_STREAMS = 4000, NEAR_STRIDES = 8 };
 
+/* From one thread's copy of a private array to the next: far, and in another page of a cache. */
+#define THREAD_SPACING ((INT64_C(1) << 44) + TW_PAGE_BYTES)
+
 typedef struct tracer {
     tw_arena *arena;
     tw_trace trace;
@@ -65,6 +68,11 @@ static tw_linear address_of(tw_case *c, const tracer *t) {
     for (int d = 0; d < t->reference->rank; d++) {
         tw_linear index = tw_case_evaluate(c, t->reference->subscripts[d].index);
         tw_case_add(c, &address, t->placement->strides[d], &index);
+    }
+    const tw_variable *variable = &c->splitter->nest->variables[t->reference->variable];
+    if (t->schedule.thread && variable->scope_depth > t->schedule.thread_depth) {
+        tw_linear thread = tw_case_evaluate(c, t->schedule.thread);
+        tw_case_add(c, &address, THREAD_SPACING, &thread);
     }
     while (join_two_digits(c, &address))
         continue;
