@@ -212,7 +212,7 @@ def test_a_refusal_is_told_once_for_all_its_loops(analyze):
     Path("b.c").write_text(f"void f(int *a, int *at) {{\n{loops}\nwhile (*a) a++;\n}}\n")
     text = analyze("b.c --report b.html")
     assert re.findall(r"^b\.c:(\d+):\d+: skipped", text, re.MULTILINE) == ["2", "3"]
-    assert Page("b.html").text.count("is read from an array") == 2  # the list and the source
+    assert Page("b.html").text.count("the subscript of") == 2  # the list and the source
 
 
 def test_a_function_that_ignores_a_macro_is_compared_once(analyze):
