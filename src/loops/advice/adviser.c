@@ -9,6 +9,9 @@
 static const double ALL_ROUGH_TRIALS = 0.35, ROUGH_TRIAL = 0.02, CLOSE_TRIAL = 0.06;
 static const double ROUGH = 0.04, CLOSE = 0.01;
 
+/* What advice has to gain over simpler advice for the same loops. */
+static const double FURTHER_GAIN = 1.1;
+
 /* The study is a copy, as a change may be past a limit that the nest itself is within. */
 static tw_prediction predict(tw_study study, tw_change *change, double share, double precision) {
     if (change->expands)
@@ -32,10 +35,12 @@ void tw_try_change(tw_adviser *adviser, tw_change *change) {
 
 tw_advice *tw_recommend(tw_adviser *adviser, tw_change *change, double rival_seconds) {
     const tw_study *study = adviser->study;
-    if (change->seconds * TW_WORTHWHILE > rival_seconds)
+    double longest =
+        fmin(study->report->roofline.seconds / TW_WORTHWHILE, rival_seconds / FURTHER_GAIN);
+    if (!(change->seconds <= longest))
         return NULL;
     tw_prediction prediction = predict(*study, change, CLOSE_TRIAL, CLOSE);
-    if (change->seconds * TW_WORTHWHILE > rival_seconds)
+    if (!(change->seconds <= longest))
         return NULL;
     tw_advice *advice = TW_APPEND(study->splitter.arena, adviser->advice, adviser->advice_count);
     advice->line = study->report->line;

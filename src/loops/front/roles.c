@@ -169,7 +169,7 @@ static int dimensions(guesser *g, const access *a) {
                 continue;
             const tw_expr *own = seen[distinct] = rate(g, index, loop);
             int k = 0;
-            while (!tw_expr_equal(seen[k], own))
+            while (k < distinct && !tw_expr_equal(seen[k], own))
                 k++;
             bool is_short =
                 loop->loop.last->op == TW_NUMBER && loop->loop.first->op == TW_NUMBER &&
