@@ -104,6 +104,8 @@ export CCACHE_DEPEND := 1
 test-build test-python test-avx512: export CMAKE_C_COMPILER_LAUNCHER := ccache
 # Tests run side by side, so a waiting thread must not spin.
 test-%: export OMP_WAIT_POLICY := passive
+# These run several times slower, and repeat what test-native has done with every seed.
+test-neon test-sanitized: export TILEWRIGHT_TEST_ROUNDS ?= 0.5
 # In kernels and stages UBSan stops at an illegal instruction; ASan then shows where.
 test-sanitized: export ASAN_OPTIONS ?= handle_sigill=1
 # Tests run in folders of their own, so a relative path would miss.

@@ -31,10 +31,11 @@ enum { EXIT_SKIPPED = 77 };
             fail_msg("expected '%s' in: %s", (words), tw_last_error());                            \
     } while (0)
 
-/* `count`, times TILEWRIGHT_TEST_ROUNDS for a longer run by hand. */
+/* `count`, times TILEWRIGHT_TEST_ROUNDS for a longer or a shorter run; at least 1. */
 static inline int rounds(int count) {
     const char *factor = getenv("TILEWRIGHT_TEST_ROUNDS");
-    return count * (factor ? (int)strtol(factor, NULL, 10) : 1);
+    int scaled = factor ? (int)(count * strtod(factor, NULL)) : count;
+    return scaled > 1 ? scaled : 1;
 }
 
 /* The body of main: runs the tests, unless TILEWRIGHT_ISA names a set that the processor lacks. */
