@@ -16,12 +16,7 @@ static void record(json_t *result, const tw_machine *machine, const tw_ceilings 
     tw_json_set_number(flops, "single", ceilings->flops[TW_SINGLE]);
     json_t *caches = tw_json_add_array(result, "caches");
     for (int level = 0; level < machine->cache_levels; level++) {
-        json_t *cache = tw_json_append_object(caches);
-        tw_json_set_count(cache, "level", level + 1);
-        tw_json_set_count(cache, "bytes", machine->caches[level].bytes);
-        tw_json_set_count(cache, "line_bytes", machine->caches[level].line_bytes);
-        tw_json_set_count(cache, "ways", machine->caches[level].ways);
-        tw_json_set_count(cache, "cores", machine->caches[level].cores);
+        json_t *cache = tw_json_append_cache(caches, level, &machine->caches[level]);
         tw_json_set_number(cache, "bytes_per_second", ceilings->cache_bytes_per_second[level]);
     }
     json_t *memory = tw_json_add_object(result, "memory");

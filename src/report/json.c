@@ -55,3 +55,13 @@ void tw_json_print(const json_t *value, FILE *stream) {
     json_dumpf(value, stream, JSON_INDENT(2));
     fputc('\n', stream);
 }
+
+json_t *tw_json_append_cache(json_t *array, int level, const tw_cache *cache) {
+    json_t *object = tw_json_append_object(array);
+    tw_json_set_count(object, "level", level + 1);
+    tw_json_set_count(object, "bytes", cache->bytes);
+    tw_json_set_count(object, "line_bytes", cache->line_bytes);
+    tw_json_set_count(object, "ways", cache->ways);
+    tw_json_set_count(object, "cores", cache->cores);
+    return object;
+}

@@ -2,6 +2,8 @@
 #ifndef TW_REPORT_JSON_H
 #define TW_REPORT_JSON_H
 
+#include "tilewright/machine.h"
+
 #include <jansson.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -23,5 +25,8 @@ json_t *tw_json_add_array(json_t *object, const char *key);
 json_t *tw_json_append_object(json_t *array);
 
 void tw_json_print(const json_t *value, FILE *stream);
+
+/* Appends the geometry of a cache, with its level counted from 1, and gives that object. */
+json_t *tw_json_append_cache(json_t *array, int level, const tw_cache *cache);
 
 #endif

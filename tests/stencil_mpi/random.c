@@ -203,7 +203,8 @@ static void run_trial(trial *t) {
 
 TEST(random_shares_match_the_plain_sweep) {
     assert_true(ranks <= MOST_RANKS);
-    const uint64_t seeds = rounds(60);
+    /* Fewer would not meet the rare kinds of share that are counted below. */
+    const uint64_t seeds = rounds(60) > 60 ? rounds(60) : 60;
     int thin = 0, round_the_axis = 0;
     for (uint64_t number = 0; number < seeds; number++) {
         const uint64_t seed = number * MOST_RANKS + ranks;

@@ -245,14 +245,8 @@ static void record_versions(json_t *list, const tw_study *study) {
 static void record_model(json_t *result, const tw_analysis *analysis) {
     tw_json_set_text(result, "model", tw_model_statement);
     json_t *caches = tw_json_add_array(result, "caches");
-    for (int level = 0; level < analysis->cache_levels; level++) {
-        json_t *cache = tw_json_append_object(caches);
-        tw_json_set_count(cache, "level", level + 1);
-        tw_json_set_count(cache, "bytes", analysis->caches[level].bytes);
-        tw_json_set_count(cache, "ways", analysis->caches[level].ways);
-        tw_json_set_count(cache, "line_bytes", analysis->caches[level].line_bytes);
-        tw_json_set_count(cache, "cores", analysis->caches[level].cores);
-    }
+    for (int level = 0; level < analysis->cache_levels; level++)
+        tw_json_append_cache(caches, level, &analysis->caches[level]);
     json_t *ceilings = tw_json_add_object(result, "ceilings");
     tw_json_set_flag(ceilings, "measured", analysis->ceilings_measured);
     json_t *flops = tw_json_add_object(ceilings, "flops");
