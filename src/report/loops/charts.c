@@ -258,7 +258,7 @@ void tw_draw_roofline(FILE *page, const tw_study *study) {
         draw_nests(page, &chart, study, &study->versions[i], &l);
     end_figure(page, tw_text_of("Memory sets the roof's slope, and the multiply-add peak its top. "
                                 "A dot is the most that a nest's limit allows: below the roof, "
-                                "that limit is a cache, loads and stores, a recurrence, "
+                                "that limit is latency, a cache, loads and stores, a recurrence, "
                                 "or divisions and calls.%s",
                                 r.leaves_some_out ? " Nests without arithmetic are left out." : "")
                          .text);
