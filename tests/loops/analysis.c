@@ -257,6 +257,23 @@ TEST(padding_names_the_dimension_that_grows) {
                         "pad each plane of a by 1 row");
 }
 
+TEST(a_transposed_store_to_a_flat_array_is_not_contiguous) {
+    const tw_nest_report *nest = analyzed("void f(long n, double *a, double *b) {" LOOP(i)
+                                              LOOP(j) "b[j * n + i] = a[i * n + j]; }",
+                                          3000);
+    assert_near(nest->references[0].misses[0].total, 3000 * 3000 / 8.0, 0.02);
+    assert_near(nest->references[1].misses[0].total, 3000 * 3000.0, 0.02);
+}
+
+TEST(advice_on_a_convolution_comes_to_an_end) {
+    const tw_nest_report *nest =
+        advised("void f(long n, float in[n + 4][n + 4], float w[5][5], float out[n][n]) {" LOOP(j)
+                    LOOP(i) "for (int p = 0; p < 5; p++) for (int q = 0; q < 5; q++) out[i][j] += "
+                            "w[p][q] * in[i + p][j + q]; }",
+                20000);
+    assert_string_equal(advice_of_kind(nest, TW_ADVICE_ORDER)->text, "order the loops i, j");
+}
+
 TEST(short_chunks_share_lines_falsely) {
     const tw_nest_report *nest =
         advised(PARALLEL("schedule(static, 1)", LOOP(i) "y[i] = x[i];"), 80000);
@@ -308,6 +325,8 @@ int main(void) {
         cmocka_unit_test(rare_iterations_are_found),
         cmocka_unit_test(odd_shapes_count_each_line_once),
         cmocka_unit_test(padding_names_the_dimension_that_grows),
+        cmocka_unit_test(a_transposed_store_to_a_flat_array_is_not_contiguous),
+        cmocka_unit_test(advice_on_a_convolution_comes_to_an_end),
         cmocka_unit_test(short_chunks_share_lines_falsely),
         cmocka_unit_test(progress_may_cancel),
         cmocka_unit_test(impossible_caches_are_refused)};
