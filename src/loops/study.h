@@ -26,11 +26,6 @@ static inline tw_trial tw_plain_trial(const tw_study *study, double share, doubl
                       .precision = precision};
 }
 
-/* "a", "a, b", ...; `list` may be null. */
-static inline const char *tw_add_to_list(tw_arena *arena, const char *list, const char *item) {
-    return list ? tw_arena_print(arena, "%s, %s", list, item) : item;
-}
-
 void tw_add_note(const tw_study *study, const char *note);
 
 /* Fills in the report but for its advice, unless the splitter refuses. */

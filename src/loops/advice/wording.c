@@ -3,16 +3,10 @@
 
 #include <inttypes.h>
 
-static bool uses_size(const tw_expr *e, int size) {
-    return e && (e->op == TW_SIZE
-                     ? e->value == size
-                     : uses_size(e->a, size) || uses_size(e->b, size) || uses_size(e->c, size));
-}
-
-static bool tests_size(const tw_expr *guard, int size) {
+static bool tests_size(const tw_expr *guard, const tw_expr *size) {
     if (guard && guard->op >= TW_NOT && guard->op <= TW_OR)
         return tests_size(guard->a, size) || tests_size(guard->b, size);
-    return guard && !guard->counters && uses_size(guard, size);
+    return guard && !guard->counters && tw_expr_mentions(guard, size);
 }
 
 static bool is_written(const tw_nest *nest, int variable) {
@@ -26,15 +20,15 @@ static bool is_written(const tw_nest *nest, int variable) {
 }
 
 /* Whether another value could bring other iterations together, as in a[i + shift] or if (mode). */
-static bool decides_dependences(const tw_nest *nest, const tw_node *node, int size) {
+static bool decides_dependences(const tw_nest *nest, const tw_node *node, const tw_expr *size) {
     for (int depth = 0; depth <= node->depth; depth++)
         if (tests_size(tw_node_ancestor(node, depth)->guard, size))
             return true;
     for (int r = 0; r < node->statement.reference_count; r++) {
         const tw_reference *reference = &node->statement.references[r];
-        bool used = uses_size(reference->guard, size);
+        bool used = tw_expr_mentions(reference->guard, size);
         for (int d = 0; d < reference->rank; d++)
-            used |= uses_size(reference->subscripts[d].index, size);
+            used |= tw_expr_mentions(reference->subscripts[d].index, size);
         if (used && is_written(nest, reference->variable))
             return true;
     }
@@ -44,8 +38,9 @@ static bool decides_dependences(const tw_nest *nest, const tw_node *node, int si
 static const char *deciding_sizes(tw_arena *arena, const tw_nest *nest) {
     const char *list = NULL;
     for (int size = 0; size < nest->size_count; size++) {
+        const tw_expr *leaf = tw_expr_leaf(arena, TW_SIZE, size);
         int s = 0;
-        while (s < nest->statement_count && !decides_dependences(nest, nest->statements[s], size))
+        while (s < nest->statement_count && !decides_dependences(nest, nest->statements[s], leaf))
             s++;
         if (s < nest->statement_count)
             list = tw_add_to_list(arena, list,

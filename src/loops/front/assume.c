@@ -186,7 +186,7 @@ static bool satisfy(guesser *g, const tw_expr *guard, const tw_expr *part, int s
 static void raise_flags(guesser *g, const tw_expr *guard) {
     for (int u = 0; u < g->used_count && guard && !guard->counters; u++) {
         int size = g->used[u];
-        if (g->roles[size] != ROLE_FLAG || !expr_mentions(guard, g->reader->symbols[size].leaf))
+        if (g->roles[size] != ROLE_FLAG || !tw_expr_mentions(guard, g->reader->symbols[size].leaf))
             continue;
         g->roles[size] = ROLE_SETTLED;
         if (!holds(g, guard) && !satisfy(g, guard, guard, size))

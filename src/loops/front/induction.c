@@ -279,9 +279,9 @@ static void find_cycles(reader *r, induction *all) {
 
 static bool mentions(value v, const carried *c) {
     if (v.kind == VALUE_INTEGER)
-        return c->mark.number && expr_mentions(v.number, c->mark.number);
+        return c->mark.number && tw_expr_mentions(v.number, c->mark.number);
     for (int t = 0; c->mark.number && t < v.address->count; t++)
-        if (expr_mentions(v.address->terms[t].index, c->mark.number))
+        if (tw_expr_mentions(v.address->terms[t].index, c->mark.number))
             return true;
     return c->mark.address && c->mark.address->block == v.address->block;
 }

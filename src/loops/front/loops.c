@@ -220,7 +220,7 @@ static const char *running_variables(reader *r, const header *h) {
         const char *name = c->slot->name;
         if (c->is_read && c->rule != RULE_UNKNOWN && name != h->loop.iterator &&
             value_is_known(c->before) && !value_equal(c->after, c->mark))
-            names = names ? tw_arena_print(r->arena, "%s, %s", names, name) : name;
+            names = tw_add_to_list(r->arena, names, name);
     }
     return names;
 }

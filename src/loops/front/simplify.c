@@ -149,8 +149,3 @@ const tw_expr *expr_substitute(tw_arena *arena, const tw_expr *e, const tw_expr 
                                const tw_expr *replacement) {
     return expr_rewrite(arena, e, replace_leaf, (void *)(const tw_expr *[]){leaf, replacement});
 }
-
-bool expr_mentions(const tw_expr *e, const tw_expr *leaf) {
-    return e && (tw_expr_equal(e, leaf) || expr_mentions(e->a, leaf) || expr_mentions(e->b, leaf) ||
-                 expr_mentions(e->c, leaf));
-}

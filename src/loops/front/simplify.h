@@ -27,7 +27,4 @@ const tw_expr *expr_rewrite(tw_arena *arena, const tw_expr *e, expr_replacer rep
 const tw_expr *expr_substitute(tw_arena *arena, const tw_expr *e, const tw_expr *leaf,
                                const tw_expr *replacement);
 
-/* `e` may be null. */
-bool expr_mentions(const tw_expr *e, const tw_expr *leaf);
-
 #endif

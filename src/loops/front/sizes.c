@@ -261,7 +261,7 @@ value sizes_assigned(reader *r, const slot *s, value v) {
         !is_set_once && (r->in_header || expr_is(v.number, 0) || expr_is(v.number, 1));
     if (find_parameter(r, s->name) && !starts_counting) {
         const tw_expr *own = find_size(r, s->name);
-        bool is_update = own && expr_mentions(v.number, own); /* as in n = n - 1 */
+        bool is_update = own && tw_expr_mentions(v.number, own); /* as in n = n - 1 */
         return is_update || sizes_adopt(r, s->name, v.number)
                    ? v
                    : value_integer(sizes_new(r, s->name, NULL));

@@ -36,6 +36,11 @@ __attribute__((returns_nonnull)) void *tw_arena_grow(tw_arena *arena, void *item
 __attribute__((format(printf, 2, 3), returns_nonnull)) char *
 tw_arena_print(tw_arena *arena, const char *format, ...);
 
+/* "a", "a, b", ...; `list` may be null. */
+static inline const char *tw_add_to_list(tw_arena *arena, const char *list, const char *item) {
+    return list ? tw_arena_print(arena, "%s, %s", list, item) : item;
+}
+
 void tw_arena_free(tw_arena *arena);
 
 #endif

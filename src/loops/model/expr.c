@@ -118,3 +118,8 @@ bool tw_expr_evaluate(const tw_expr *e, const tw_size *sizes, const int64_t *cou
     bool decided = !e->b || (e->op == TW_AND && !a) || (e->op == TW_OR && a);
     return (decided || tw_expr_evaluate(e->b, sizes, counters, &b)) && compute(e->op, a, b, value);
 }
+
+bool tw_expr_mentions(const tw_expr *e, const tw_expr *leaf) {
+    return e && (tw_expr_equal(e, leaf) || tw_expr_mentions(e->a, leaf) ||
+                 tw_expr_mentions(e->b, leaf) || tw_expr_mentions(e->c, leaf));
+}

@@ -47,6 +47,9 @@ const tw_expr *tw_expr_select(tw_arena *arena, const tw_expr *a, const tw_expr *
 
 bool tw_expr_equal(const tw_expr *a, const tw_expr *b);
 
+/* `e` may be null. */
+bool tw_expr_mentions(const tw_expr *e, const tw_expr *leaf);
+
 /* The value on thread 0. False on overflow or division by zero. `counters` may be null if the
  * expression uses none. */
 bool tw_expr_evaluate(const tw_expr *e, const tw_size *sizes, const int64_t *counters,
