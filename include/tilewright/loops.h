@@ -191,4 +191,34 @@ TW_API tw_status tw_analyze(const char *path, const tw_analysis_options *options
 
 TW_API void tw_analysis_free(tw_analysis *analysis);
 
+/* Zero is the default of every field. */
+typedef struct tw_tiling_options {
+    /* Sizes, caches and threads only tune the code, which is right for all others too. */
+    tw_analysis_options analysis;
+    bool reassociate; /* lets sums and products be reordered, which changes their rounding */
+} tw_tiling_options;
+
+typedef struct tw_tiled_nest {
+    const char *function;
+    int line, column, last_line; /* in the input */
+    bool changed;
+    const char *reason; /* what was done, or why nothing was */
+    double gain;        /* predicted, on one thread; 0 where there is no prediction */
+    bool parallel;      /* the new loops use OpenMP where the compiler has it on */
+} tw_tiled_nest;
+
+typedef struct tw_tiling {
+    const char *path;
+    const char *source, *output; /* the file's text, before and after */
+    size_t source_bytes, output_bytes;
+    int nest_count;
+    const tw_tiled_nest *nests; /* in the source's order, with the loops that cannot be modelled */
+} tw_tiling;
+
+/* Rewrites the loops of a C file so that they give the same bits sooner. It writes no file.
+ * `options` may be null. Errors are those of tw_analyze. */
+TW_API tw_status tw_tile(const char *path, const tw_tiling_options *options, tw_tiling **tiling);
+
+TW_API void tw_tiling_free(tw_tiling *tiling);
+
 #endif
