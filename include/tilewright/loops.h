@@ -207,12 +207,20 @@ typedef struct tw_tiled_nest {
     bool parallel;      /* the new loops use OpenMP where the compiler has it on */
 } tw_tiled_nest;
 
+/* The source's bytes from source_start up to source_end became those of the output. */
+typedef struct tw_edit {
+    size_t source_start, source_end;
+    size_t output_start, output_end;
+} tw_edit;
+
 typedef struct tw_tiling {
     const char *path;
     const char *source, *output; /* the file's text, before and after */
     size_t source_bytes, output_bytes;
     int nest_count;
     const tw_tiled_nest *nests; /* in the source's order, with the loops that cannot be modelled */
+    int edit_count;
+    const tw_edit *edits; /* in order and disjoint; all text outside them is unchanged */
 } tw_tiling;
 
 /* Rewrites the loops of a C file so that they give the same bits sooner. It writes no file.
