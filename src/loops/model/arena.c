@@ -1,6 +1,5 @@
 #include "loops/model/arena.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -57,14 +56,20 @@ void *tw_arena_grow(tw_arena *arena, void *items, int count, size_t size) {
     return count ? memcpy(larger, items, count * size) : larger;
 }
 
+char *tw_arena_vprint(tw_arena *arena, const char *format, va_list arguments) {
+    va_list measured;
+    va_copy(measured, arguments);
+    size_t size = vsnprintf(NULL, 0, format, measured) + 1;
+    va_end(measured);
+    char *text = tw_arena_take(arena, size, 1);
+    vsnprintf(text, size, format, arguments);
+    return text;
+}
+
 char *tw_arena_print(tw_arena *arena, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    size_t size = vsnprintf(NULL, 0, format, arguments) + 1;
-    va_end(arguments);
-    char *text = tw_arena_take(arena, size, 1);
-    va_start(arguments, format);
-    vsnprintf(text, size, format, arguments);
+    char *text = tw_arena_vprint(arena, format, arguments);
     va_end(arguments);
     return text;
 }

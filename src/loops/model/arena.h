@@ -5,6 +5,7 @@
 #include "base/status.h"
 
 #include <setjmp.h>
+#include <stdarg.h>
 
 /* Starts zeroed. It serves one thread at a time. */
 typedef struct tw_arena {
@@ -35,6 +36,8 @@ __attribute__((returns_nonnull)) void *tw_arena_grow(tw_arena *arena, void *item
 
 __attribute__((format(printf, 2, 3), returns_nonnull)) char *
 tw_arena_print(tw_arena *arena, const char *format, ...);
+__attribute__((format(printf, 2, 0), returns_nonnull)) char *
+tw_arena_vprint(tw_arena *arena, const char *format, va_list arguments);
 
 /* "a", "a, b", ...; `list` may be null. */
 static inline const char *tw_add_to_list(tw_arena *arena, const char *list, const char *item) {

@@ -30,6 +30,8 @@ __attribute__((format(printf, 2, 3))) void tw_write_open(tw_writer *writer, cons
                                                          ...);
 void tw_write_else(tw_writer *writer);
 void tw_write_close(tw_writer *writer);
+/* As they are, with no indentation and no end of line. */
+void tw_write_bytes(tw_writer *writer, const char *bytes, size_t count);
 
 /* None of these takes its arguments. Parameters print as their names, and `context` is what is
  * known of them. A result is a sum or tighter, but that of a set, which is fit to stand beside &&.
