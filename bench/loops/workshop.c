@@ -22,11 +22,7 @@ tw_path tw_path_in(const char *folder, const char *name) {
 }
 
 static tw_status write_file(const char *path, const char *text) {
-    tw_output output;
-    tw_status status = tw_output_open(path, &output);
-    if (status == TW_OK)
-        status = tw_output_write(&output, text, strlen(text));
-    return tw_output_close(&output, status);
+    return tw_output_save(path, text, strlen(text));
 }
 
 tw_status tw_workshop_open(const char *kept_folder, uint64_t seed, double patience,

@@ -8,8 +8,8 @@ endif()
 
 add_executable(tilewright_cli
   dense_solve.c files.c help.c launcher.c main.c matrix.c options.c speed.c structure.c suggest.c system.c
-  analyze/command.c analyze/values.c analyze/versions.c
-  bench.c inspect.c machine.c multiply.c solve.c)
+  analyze/command.c analyze/request.c analyze/values.c analyze/versions.c
+  bench.c inspect.c machine.c multiply.c solve.c tile.c)
 set_target_properties(tilewright_cli PROPERTIES OUTPUT_NAME tilewright)
 target_link_libraries(tilewright_cli PRIVATE tilewright tilewright_report tilewright_io tilewright_bench)
 install(TARGETS tilewright_cli)

@@ -58,7 +58,8 @@ typedef struct cli_command {
 } cli_command;
 
 extern const cli_command cli_solve_command, cli_multiply_command, cli_inspect_command,
-    cli_machine_command, cli_transport_command, cli_analyze_command, cli_bench_command;
+    cli_machine_command, cli_transport_command, cli_analyze_command, cli_tile_command,
+    cli_bench_command;
 
 /* Sets *value to the choice that `text` names, or fails with the choices and a suggestion. `what`
  * is the option or operand, for the message. */

@@ -65,12 +65,9 @@ static tw_status write_picture(const tw_csr *csr, const char *path) {
     tw_status status = tw_spy_encode_png(csr, &png, &bytes);
     if (status != TW_OK)
         return status;
-    tw_output output;
-    status = tw_output_open(path, &output);
-    if (status == TW_OK)
-        status = tw_output_write(&output, png, bytes);
+    status = tw_output_save(path, png, bytes);
     tw_free(png);
-    return tw_output_close(&output, status);
+    return status;
 }
 
 static double ratio(int64_t part, int64_t whole) { return (double)part / (double)whole; }

@@ -11,8 +11,9 @@
 #include <string.h>
 
 static const cli_command *const commands[] = {
-    &cli_solve_command,   &cli_multiply_command, &cli_inspect_command, &cli_transport_command,
-    &cli_analyze_command, &cli_machine_command,  &cli_bench_command,   NULL,
+    &cli_solve_command,     &cli_multiply_command, &cli_inspect_command,
+    &cli_transport_command, &cli_analyze_command,  &cli_tile_command,
+    &cli_machine_command,   &cli_bench_command,    NULL,
 };
 
 enum { EXIT_DONE = 0, EXIT_JOB_FAILED = 1, EXIT_BAD_INPUT = 2 };

@@ -93,3 +93,11 @@ tw_status tw_output_close(tw_output *output, tw_status status) {
     free(output->target);
     return status;
 }
+
+tw_status tw_output_save(const char *path, const void *data, size_t bytes) {
+    tw_output output;
+    tw_status status = tw_output_open(path, &output);
+    if (status == TW_OK)
+        status = tw_output_write(&output, data, bytes);
+    return tw_output_close(&output, status);
+}

@@ -18,4 +18,7 @@ TW_INTERNAL tw_status tw_output_write(const tw_output *output, const void *data,
 /* Puts the file in place if `status` is TW_OK, and otherwise discards it. Returns the outcome. */
 TW_INTERNAL tw_status tw_output_close(tw_output *output, tw_status status);
 
+/* All three, for a file that is at hand in one piece. */
+TW_INTERNAL tw_status tw_output_save(const char *path, const void *data, size_t bytes);
+
 #endif

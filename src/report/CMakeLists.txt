@@ -8,8 +8,9 @@ add_library(tilewright_report STATIC json.c picture.c progress.c spy.c table.c t
 target_link_libraries(tilewright_report PUBLIC tilewright PkgConfig::JANSSON m)
 
 # The loop analyser is not linked, but loaded when a run needs it.
-target_sources(tilewright_report PRIVATE loops/costs.c loops/figures.c loops/json.c
-  loops/library.c loops/study.c loops/tables.c loops/text.c loops/words.c)
+target_sources(tilewright_report PRIVATE loops/costs.c loops/diff.c loops/figures.c loops/json.c
+  loops/library.c loops/messages.c loops/study.c loops/tables.c loops/text.c loops/tiling.c
+  loops/words.c)
 if(TARGET tilewright_loops)
   add_dependencies(tilewright_report tilewright_loops)
 endif()

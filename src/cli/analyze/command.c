@@ -7,44 +7,11 @@
 
 enum { USUAL_TOP = 3 };
 
-static cli_request request;
 static struct {
     const char *report;
     int64_t top;
     bool measure, verbose;
 } settings;
-
-static tw_status refuse_too_often(const char *what, int most) {
-    return tw_fail(TW_BAD_INPUT, "%s can be given at most %d times", what, most);
-}
-
-static tw_status take_function(const char *what, const char *text) {
-    if (request.function_count == CLI_MAX_NAMES)
-        return refuse_too_often(what, CLI_MAX_NAMES);
-    if (strchr(text, ','))
-        return tw_fail(TW_BAD_INPUT, "%s %s: give each function its own %s", what, text, what);
-    request.functions[request.function_count++] = text;
-    return TW_OK;
-}
-
-static tw_status take_parameter(const char *what, const char *text) {
-    if (request.parameter_count == CLI_MAX_NAMES)
-        return refuse_too_often(what, CLI_MAX_NAMES);
-    cli_parameter *parameter = &request.parameters[request.parameter_count++];
-    tw_status status = cli_parse_parameter(what, text, parameter);
-    const char *name = parameter->name.text;
-    for (const cli_parameter *other = request.parameters; other < parameter; other++)
-        if (status == TW_OK && strcmp(other->name.text, name) == 0)
-            return tw_fail(TW_BAD_INPUT, "%s %s is given twice; to compare values, write %s=16,32",
-                           what, name, name);
-    return status;
-}
-
-static tw_status take_cache(const char *what, const char *text) {
-    if (request.options.cache_levels == TW_MAX_CACHE_LEVELS)
-        return refuse_too_often(what, TW_MAX_CACHE_LEVELS);
-    return cli_parse_cache(what, text, &request.options.caches[request.options.cache_levels++]);
-}
 
 /* In `--report a.c b.c` the page's name was forgotten, and a header is an input too. */
 static tw_status prepare_report(cli_job *job) {
@@ -52,7 +19,8 @@ static tw_status prepare_report(cli_job *job) {
     if (ending && (strcmp(ending, ".c") == 0 || strcmp(ending, ".h") == 0))
         return tw_fail(TW_BAD_INPUT, "--report writes a page, but %s is the name of C source",
                        settings.report);
-    tw_status status = cli_check_not_input(settings.report, request.options.compile_commands);
+    tw_status status =
+        cli_check_not_input(settings.report, cli_loops_request.options.compile_commands);
     return status == TW_OK ? cli_prepare_output(&settings.report, job) : status;
 }
 
@@ -88,24 +56,21 @@ static tw_status report(const tw_study *study, cli_job *job) {
 static tw_status run(cli_job *job) {
     static tw_ceilings ceilings;
     static cli_versions versions;
-    request.files = job->operands;
-    request.file_count = job->operand_count;
-    request.options.flags = (const char *const *)job->flags;
-    request.options.flag_count = job->flag_count;
+    cli_request *request = cli_request_of(job);
     tw_study study = {.versions = versions.items,
-                      .compares = cli_request_compares(&request),
-                      .caches_given = request.options.cache_levels > 0,
+                      .compares = cli_request_compares(request),
+                      .caches_given = request->options.cache_levels > 0,
                       .verbose = settings.verbose,
                       .command_line = job->line};
     study.top = nests_in_full(study.compares);
-    request.options.without_advice |= study.top == 0 && !job->json && !settings.report;
+    request->options.without_advice |= study.top == 0 && !job->json && !settings.report;
     tw_status status = prepare_report(job);
     if (status == TW_OK && settings.measure) {
-        request.options.ceilings = &ceilings;
+        request->options.ceilings = &ceilings;
         status = measure_one_thread(&ceilings);
     }
     if (status == TW_OK)
-        status = cli_analyze_versions(&request, &versions);
+        status = cli_analyze_versions(request, &versions);
     study.version_count = versions.count;
     if (status == TW_OK)
         status = report(&study, job);
@@ -114,17 +79,12 @@ static tw_status run(cli_job *job) {
 }
 
 static const cli_option options[] = {
-    {"function", 0, "F", "only this function; may be repeated", .take = take_function},
-    {"param", 0, "NAME=VALUE", "a size, such as n=1e6 or 'g->nx=100'", .take = take_parameter},
-    {"cache", 0, "SIZE,WAYS,LINE", "once for each level (default: this machine's)",
-     .take = take_cache},
-    {"compile-commands", 'p', "PATH", "compile_commands.json, or its folder",
-     .text = &request.options.compile_commands},
-    {"compare", 0, NULL, "set the functions side by side", .flag = &request.by_function},
+    CLI_REQUEST_OPTIONS,
+    {"compare", 0, NULL, "set the functions side by side", .flag = &cli_loops_request.by_function},
     {"report", 0, "OUT.html", "write a page with the source and charts", .text = &settings.report},
     {"measure", 0, NULL, "measure the ceilings, not take typical ones", .flag = &settings.measure},
     {"no-advice", 0, NULL, "try no other orders, tiles or padding",
-     .flag = &request.options.without_advice},
+     .flag = &cli_loops_request.options.without_advice},
     {"top", 0, "N", "show the N slowest nests in full (default: 3)", .count = &settings.top},
     {"verbose", 'v', NULL, "show everything, with Wolfe's reuse factors",
      .flag = &settings.verbose},

@@ -2,22 +2,9 @@
 #ifndef TW_CLI_ANALYZE_VERSIONS_H
 #define TW_CLI_ANALYZE_VERSIONS_H
 
-#include "cli/analyze/values.h"
+#include "cli/analyze/request.h"
 #include "report/loops/library.h"
 #include "report/loops/study.h"
-
-enum { CLI_MAX_NAMES = 128 };
-
-typedef struct cli_request {
-    char **files;
-    int file_count;
-    const char *functions[CLI_MAX_NAMES];
-    int function_count;
-    cli_parameter parameters[CLI_MAX_NAMES];
-    int parameter_count;
-    bool by_function;            /* each function is a version of its own */
-    tw_analysis_options options; /* all but the functions and the parameters */
-} cli_request;
 
 /* Starts zeroed. */
 typedef struct cli_versions {

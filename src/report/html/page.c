@@ -83,13 +83,8 @@ tw_status tw_html_save(const char *path, tw_html_writer *write, const void *cont
     tw_status status = write(content, page);
     if (fclose(page) != 0 && status == TW_OK)
         status = tw_fail_memory("the report");
-    if (status == TW_OK) {
-        tw_output output;
-        status = tw_output_open(path, &output);
-        if (status == TW_OK)
-            status = tw_output_write(&output, text, bytes);
-        status = tw_output_close(&output, status);
-    }
+    if (status == TW_OK)
+        status = tw_output_save(path, text, bytes);
     free(text);
     return status;
 }

@@ -8,6 +8,8 @@
 typedef struct tw_loops_library {
     __typeof__(tw_analyze) *analyze;
     __typeof__(tw_analysis_free) *free;
+    __typeof__(tw_tile) *tile;
+    __typeof__(tw_tiling_free) *free_tiling;
 } tw_loops_library;
 
 /* TW_UNAVAILABLE, with the packages to install, in a build without the analyser. */

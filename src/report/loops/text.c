@@ -3,15 +3,13 @@
 
 #include "base/arithmetic.h"
 #include "report/loops/figures.h"
+#include "report/loops/messages.h"
 #include "report/loops/tables.h"
-#include "report/loops/words.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-enum { WIDTH = 100, INDENT = 2, HANGING_INDENT = 4 };
+enum { INDENT = 2 };
 /* What a report shows unless it is verbose. */
 enum { REFERENCE_ROWS = 4, ARRAY_ROWS = 3, LOOP_ROWS = 8, FOOTPRINT_COLUMNS = 5 };
 enum { ADVICE_LINES = 3, BRIEF_NESTS = 12 };
@@ -22,84 +20,10 @@ typedef struct printer {
     bool in_colour;
 } printer;
 
-typedef struct severity {
-    const char *word, *colour;
-} severity;
+static const tw_severity plain = {"", ""}, advice = {"advice: ", "1;32"}, note = {"note: ", "1;36"},
+                         warning = {"warning: ", "1;35"}, skipped = {"skipped: ", "1;35"};
 
-static const severity plain = {"", ""}, advice = {"advice: ", "1;32"}, note = {"note: ", "1;36"},
-                      warning = {"warning: ", "1;35"}, skipped = {"skipped: ", "1;35"};
-
-/* What stands before a paragraph: "file:line:column: severity: ", or else an indent. */
-typedef struct lead {
-    const printer *printer;
-    const char *path;
-    int line, column;
-    const severity *severity;
-    int indent;
-} lead;
-
-static void set_colour(const printer *p, const char *code) {
-    if (p->in_colour)
-        fprintf(p->stream, "\033[0;%sm", code);
-}
-
-/* Returns the columns that it takes. */
-static int print_lead(const lead *l) {
-    FILE *stream = l->printer->stream;
-    if (!l->path)
-        return fprintf(stream, "%*s", l->indent, "");
-    set_colour(l->printer, "1");
-    tw_write_printable(stream, l->path, INT_MAX);
-    int columns = tw_printable_width(l->path);
-    columns += l->line ? fprintf(stream, ":%d", l->line) : 0;
-    columns += l->column ? fprintf(stream, ":%d", l->column) : 0;
-    columns += fprintf(stream, ": ");
-    set_colour(l->printer, l->severity->colour);
-    columns += fprintf(stream, "%s", l->severity->word);
-    set_colour(l->printer, "");
-    return columns;
-}
-
-/* A number stays with its unit, an option with its value, and an operator with both sides. */
-static bool may_break(const char *piece, const char *space) {
-    if (space == piece || strncmp(space, " --", 3) == 0)
-        return space > piece;
-    bool after_option = strncmp(piece, "--param ", space - piece + 1) == 0;
-    bool at_operator = strchr("=>", space[-1]) || space[1] == '=' || strncmp(space, " -> ", 4) == 0;
-    return !isdigit((unsigned char)space[-1]) && !after_option && !at_operator;
-}
-
-/* Like strsep, at the next space where a line may break. */
-static char *next_piece(char **rest) {
-    char *piece = *rest, *space = piece ? strchr(piece, ' ') : NULL;
-    while (space && !may_break(piece, space))
-        space = strchr(space + 1, ' ');
-    if (space)
-        *space++ = '\0';
-    *rest = space;
-    return piece;
-}
-
-static void print_paragraph(const tw_reader *reader, const char *paragraph) {
-    const lead *l = reader->context;
-    int column = print_lead(l), indent = l->path ? HANGING_INDENT : l->indent + INDENT;
-    char *words = strdup(paragraph), *rest = words;
-    for (char *word; (word = next_piece(&rest));) {
-        int width = tw_printable_width(word);
-        if (word != words && column + 1 + width > WIDTH)
-            column = fprintf(reader->stream, "\n%*s", indent, "") - 1;
-        else if (word != words)
-            column += fprintf(reader->stream, " ");
-        tw_write_printable(reader->stream, word, INT_MAX);
-        column += width;
-    }
-    fputc('\n', reader->stream);
-    free(words);
-}
-
-/* Readers that live until the end of the block. */
-#define READER(p, ...)                                                                             \
-    (&(tw_reader){print_paragraph, (p)->stream, &(lead){.printer = (p), __VA_ARGS__}})
+#define READER(p, ...) TW_MESSAGE((p)->stream, .in_colour = (p)->in_colour, __VA_ARGS__)
 #define AT(p, file, row, col, kind)                                                                \
     READER(p, .path = (file), .line = (row), .column = (col), .severity = &(kind))
 #define INDENTED(p, columns) READER(p, .indent = (columns))
@@ -240,18 +164,12 @@ static void print_report(const printer *p) {
     tw_tell_model(INDENTED(p, 0), study);
 }
 
-static bool takes_colour(FILE *stream) {
-    const char *terminal = getenv("TERM"), *refusal = getenv("NO_COLOR");
-    return isatty(fileno(stream)) && terminal && strcmp(terminal, "dumb") != 0 &&
-           !(refusal && *refusal);
-}
-
 /* The report is made in memory, where ftell can say whether a part of it came out empty. */
 void tw_study_print(const tw_study *study, FILE *stream) {
     char *text = NULL;
     size_t bytes = 0;
     FILE *memory = open_memstream(&text, &bytes);
-    print_report(&(printer){study, memory ? memory : stream, takes_colour(stream)});
+    print_report(&(printer){study, memory ? memory : stream, tw_takes_colour(stream)});
     if (memory && fclose(memory) == 0)
         fwrite(text, 1, bytes, stream);
     free(text);
