@@ -1,6 +1,8 @@
 /* Solves an upper triangular system for several vectors, counting down. */
 // sizes: n=600 count=50
 // sizes: n=512 count=64
+// large: n=2200 count=100
+// reuse: depth
 // call: n, count, DOMINANT(double, n), ARRAY(double, n * count)
 
 void back_substitution(int n, int count, const double *u, double *x) {

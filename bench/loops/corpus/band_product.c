@@ -1,6 +1,8 @@
 /* A band matrix times a vector, with minimum and maximum bounds. */
 // sizes: n=20000 reach=25
 // sizes: n=4096 reach=128
+// large: n=100000 reach=100
+// reuse: none
 // call: n, reach, ARRAY(double, n * (2 * reach + 1)), ARRAY(double, n), ARRAY(double, n)
 
 static inline int least(int a, int b) { return a < b ? a : b; }

@@ -1,6 +1,8 @@
 /* A cascade of recursive filters on each channel of interleaved sound. */
 // sizes: frames=24000 channels=6 stages=5
 // sizes: frames=4096 channels=32 stages=4
+// large: frames=600000 channels=24 stages=5
+// reuse: depth
 // call: frames, channels, stages, ARRAY(float, 5 * stages), ARRAY(float, frames * channels)
 
 struct section {

@@ -1,6 +1,8 @@
 /* A cosine transform of each 8 x 8 block, as in JPEG, through a small local array. */
 // sizes: width=1000 height=600
 // sizes: width=2048 height=256
+// large: width=6000 height=4800
+// reuse: depth
 // call: width, height, ARRAY(float, 64), ARRAY(short, width * height), ARRAY(float, width * height)
 
 enum { BLOCK = 8 };

@@ -1,6 +1,8 @@
 /* A separable blur in two nests: along the rows, and then across them with clamped subscripts. */
 // sizes: width=1500 height=700 radius=3
 // sizes: width=2048 height=512 radius=4
+// large: width=6000 height=4000 radius=3
+// reuse: depth
 // call: width, height, radius, ARRAY(float, width * height), ARRAY(float, width * height)
 
 #define CLAMP(value, low, high) ((value) < (low) ? (low) : (value) > (high) ? (high) : (value))

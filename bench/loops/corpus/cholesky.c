@@ -1,6 +1,8 @@
 /* Cholesky's factor, column by column, through row pointers. */
 // sizes: n=450
 // sizes: n=512
+// large: n=1400
+// reuse: depth
 // call: n, ROWS_IN(double, DOMINANT(double, n), n, n)
 
 #include <math.h>

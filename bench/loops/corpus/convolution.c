@@ -1,6 +1,8 @@
 /* A square filter on an image of bytes, with a clamped result. */
 // sizes: width=640 height=360 side=7
 // sizes: width=4096 height=40 side=9
+// large: width=4000 height=2000 side=7
+// reuse: depth
 // call: width, height, side, ARRAY(uint8_t, width * height), ARRAY(int, side * side),
 // call: ARRAY(uint8_t, width * height)
 

@@ -1,6 +1,8 @@
 /* The covariances of a table's columns, whose means are known. Its sizes are struct fields. */
 // sizes: t->samples=640 t->features=150
 // sizes: t->samples=500 t->features=128
+// large: t->samples=5000 t->features=250
+// reuse: depth
 // call: &(struct table){samples, features, ARRAY(double, samples * features)},
 // call: ARRAY(double, features), ARRAY(double, features * features)
 

@@ -1,6 +1,8 @@
 /* An adaptive filter by least mean squares, which walks its signal with a pointer. */
 // sizes: length=1000 taps=4300
 // sizes: length=40000 taps=128
+// large: length=60000 taps=4300
+// reuse: depth
 // call: length, taps, ARRAY(float, length + taps), ARRAY(float, length), ARRAY(float, taps)
 
 void echo_canceller(int length, int taps, const float *far, float *near, float *weight) {

@@ -1,6 +1,8 @@
 /* Sobel's gradient, column by column, with a condition for the rim. */
 // sizes: WIDTH=1280 HEIGHT=720
 // sizes: WIDTH=2048 HEIGHT=300
+// large: WIDTH=7680 HEIGHT=4320
+// reuse: layout
 // static: uint8_t image
 // static: short strength
 

@@ -1,6 +1,8 @@
 /* The whole table of edit distances between the beginnings of two strings. */
 // sizes: n=1100 m=1500
 // sizes: n=400 m=4095
+// large: n=6000 m=7000
+// reuse: none
 // call: n, m, ARRAY(char, n), ARRAY(char, m), ROWS(int, n + 1, m + 1)
 
 int edit_distance(int n, int m, const char *s, const char *t, int **cost) {

@@ -1,6 +1,8 @@
 /* The textbook's matrix product, tiled by hand. */
 // sizes: n=230 tile=40
 // sizes: n=256 tile=32
+// large: n=800 tile=40
+// reuse: depth
 // call: n, tile, ARRAY(double, n * n), ARRAY(double, n * n), ARRAY(double, n * n)
 
 #define MIN(x, y) ((x) < (y) ? (x) : (y))

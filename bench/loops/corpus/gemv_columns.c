@@ -1,6 +1,8 @@
 /* y += A' x, down the columns of a static array. */
 // sizes: M=490 N=1500
 // sizes: M=1024 N=1024
+// large: M=4000 N=6000
+// reuse: layout
 // static: double a x y
 
 #ifndef M

@@ -1,6 +1,8 @@
 /* Makes columns orthonormal. They are stored as in Fortran, behind a macro. */
 // sizes: rows=700 cols=130
 // sizes: rows=2048 cols=64
+// large: rows=20000 cols=200
+// reuse: depth
 // call: rows, cols, ARRAY(double, rows * cols)
 
 #include <math.h>

@@ -1,6 +1,8 @@
 /* The pull of all bodies on each other, in an array of structs. */
 // sizes: n=1500
 // sizes: n=620
+// large: n=10000
+// reuse: depth
 // call: n, ARRAY(double, 7 * n)
 
 #include <math.h>

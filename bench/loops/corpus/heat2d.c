@@ -1,6 +1,8 @@
 /* Diffusion on a plane, in two flat arrays whose pointers are swapped after each step. */
 // sizes: nx=1200 ny=300 steps=12
 // sizes: nx=256 ny=128 steps=120
+// large: nx=3000 ny=2500 steps=40
+// reuse: depth
 // call: nx, ny, steps, ARRAY(double, nx * ny), ARRAY(double, nx * ny)
 
 void heat2d(int nx, int ny, int steps, double *now, double *next) {

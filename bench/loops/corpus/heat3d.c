@@ -1,6 +1,8 @@
 /* Diffusion in a box, in the two halves of one static array. */
 // sizes: NX=150 NY=120 NZ=40 STEPS=5
 // sizes: NX=128 NY=128 NZ=32 STEPS=6
+// large: NX=250 NY=200 NZ=180 STEPS=30
+// reuse: depth
 // static: double u
 
 #ifndef NX

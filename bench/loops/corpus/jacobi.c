@@ -1,6 +1,8 @@
 /* The Jacobi loop of Kraska, Wierciński and Kamińska, who take 8,000 passes. */
 // sizes: N=1000 PASSES=5
 // sizes: N=370 PASSES=40
+// large: N=5000 PASSES=30
+// reuse: depth
 // static: float a
 
 #ifndef N

@@ -1,6 +1,8 @@
 /* Their tiled form of jacobi.c. It gives other results, as it reorders dependent iterations. */
 // sizes: N=1000 PASSES=5 TILE=48
 // sizes: N=1024 PASSES=5 TILE=64
+// large: N=5000 PASSES=15 TILE=48
+// reuse: depth
 // static: float a
 
 #ifndef N

@@ -1,6 +1,8 @@
 /* A step of a lattice Boltzmann model that keeps each of its nine directions in a plane. */
 // sizes: nx=330 ny=250
 // sizes: nx=256 ny=256
+// large: nx=1700 ny=1300
+// reuse: layout
 // call: nx, ny, ARRAY(float, 9 * nx * ny), ARRAY(float, 9 * nx * ny)
 
 #define F(array, d, y, x) array[((d)*ny + (y)) * nx + (x)]

@@ -1,6 +1,8 @@
 /* Conway's game on a torus of bytes, whose edges wrap by remainders. */
 // sizes: width=900 height=400 steps=5
 // sizes: width=128 height=128 steps=100
+// large: width=5000 height=4000 steps=5
+// reuse: depth
 // call: width, height, steps, ARRAY(uint8_t, 2 * width * height)
 
 #include <stdint.h>

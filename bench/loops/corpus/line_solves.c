@@ -1,6 +1,8 @@
 /* An implicit step: a tridiagonal system along each column, solved down and then up. */
 // sizes: rows=300 cols=1700
 // sizes: rows=512 cols=1024
+// large: rows=3000 cols=4096
+// reuse: layout
 // call: rows, cols, ARRAY(double, rows * cols), ARRAY(double, rows * cols), ARRAY(double, rows)
 
 void line_solves(int rows, int cols, const double mixing[rows][cols], double u[rows][cols],

@@ -1,6 +1,8 @@
 /* Gaussian elimination in place, without pivoting. */
 // sizes: n=350
 // sizes: n=256
+// large: n=1500
+// reuse: depth
 // call: n, DOMINANT(double, n)
 
 void lu(int n, double a[n][n]) {

@@ -1,6 +1,8 @@
 /* The cheapest order for a chain of matrix products, filled in diagonal by diagonal. */
 // sizes: n=400
 // sizes: n=256
+// large: n=1100
+// reuse: depth
 // call: n, ARRAY(double, n + 1), ARRAY(double, n * n)
 
 #include <math.h>

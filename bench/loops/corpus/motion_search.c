@@ -1,6 +1,8 @@
 /* For each 16 x 16 block of a frame, the shift that best matches the frame before: six loops. */
 // sizes: across=40 down=22 range=7
 // sizes: across=128 down=10 range=6
+// large: across=240 down=135 range=24
+// reuse: depth
 // call: across, down, range, ARRAY(uint8_t, 256 * across * down),
 // call: ARRAY(uint8_t, 16 * across * (16 * down + range) + range), ARRAY(int, across * down)
 

@@ -1,6 +1,8 @@
 /* Adds a coarse grid's correction to a fine one. Its subscripts are halved. */
 // sizes: n=650
 // sizes: n=512
+// large: n=2000
+// reuse: none
 // call: n, ARRAY(double, (n + 1) * (n + 1)), ARRAY(double, 4 * n * n)
 
 void multigrid_prolong(int n, double coarse[n + 1][n + 1], double fine[2 * n][2 * n]) {

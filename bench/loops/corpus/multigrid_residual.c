@@ -1,6 +1,8 @@
 /* The residual of a 27-point operator, with sums of neighbours shared along each row. */
 // sizes: n=90
 // sizes: n=64
+// large: n=190
+// reuse: none
 // call: n, ARRAY(double, n * n * n), ARRAY(double, n * n * n), ARRAY(double, n * n * n),
 // call: ARRAY(double, n), ARRAY(double, n)
 

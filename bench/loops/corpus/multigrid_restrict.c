@@ -1,6 +1,8 @@
 /* From a fine grid to one with half as many points a side. */
 // sizes: n=57
 // sizes: n=64
+// large: n=135
+// reuse: none
 // call: n, ARRAY(double, 8 * n * n * n), ARRAY(double, n * n * n)
 
 void multigrid_restrict(int n, const double *fine, double *coarse) {

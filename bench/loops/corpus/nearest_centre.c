@@ -1,6 +1,8 @@
 /* The assignment step of k-means: a search for a minimum, under a condition on the data. */
 // sizes: points=900 centres=170 features=55
 // sizes: points=1000 centres=64 features=128
+// large: points=80000 centres=60 features=100
+// reuse: depth
 // call: points, centres, features, ARRAY(float, points * features),
 // call: ARRAY(float, centres * features), ARRAY(int, points)
 

@@ -1,6 +1,8 @@
 /* A 3 x 3 convolution between the channels of a neural network, and its activation. */
 // sizes: inputs=45 outputs=10 side=56
 // sizes: inputs=32 outputs=8 side=64
+// large: inputs=64 outputs=32 side=150
+// reuse: depth
 // call: inputs, outputs, side, ARRAY(float, inputs * side * side),
 // call: ARRAY(float, outputs * inputs * 9), ARRAY(float, outputs * side * side)
 

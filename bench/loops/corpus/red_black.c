@@ -1,6 +1,8 @@
 /* Over-relaxation on the two colours of a chessboard, with a stride of 2. */
 // sizes: n=1050 sweeps=4
 // sizes: n=182 sweeps=130
+// large: n=2500 sweeps=20
+// reuse: depth
 // call: n, sweeps, ARRAY(double, n * n), ARRAY(double, n * n)
 
 void red_black(int n, int sweeps, double u[n][n], const double f[n][n]) {

@@ -1,6 +1,8 @@
 /* Repeated passes over three vectors, which just overflow a cache, and a sum of the changes. */
 // sizes: n=1450 passes=3000
 // sizes: n=23000 passes=200
+// large: n=4000000 passes=60
+// reuse: depth
 // call: n, passes, ARRAY(double, n), ARRAY(double, n), ARRAY(double, n)
 
 #include <math.h>

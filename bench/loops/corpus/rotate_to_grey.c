@@ -1,6 +1,8 @@
 /* Turns a picture of three-byte pixels by a right angle, and makes it grey. */
 // sizes: in->width=1400 in->height=530
 // sizes: in->width=1024 in->height=768
+// large: in->width=8000 in->height=6000
+// reuse: layout
 // call: &(struct picture){width, height, ARRAY(uint8_t, 3 * width * height)},
 // call: ARRAY(uint8_t, width * height)
 

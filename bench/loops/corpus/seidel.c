@@ -1,6 +1,8 @@
 /* The Gauss-Seidel loop of Kraska, Wierciński and Kamińska, who take 500 steps. */
 // sizes: N=500 STEPS=12
 // sizes: N=360 STEPS=20
+// large: N=3000 STEPS=8
+// reuse: depth
 // static: float a
 
 #ifndef N

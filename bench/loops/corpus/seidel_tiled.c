@@ -1,6 +1,8 @@
 /* Their tiled form of seidel.c. It gives other results, as it reorders dependent iterations. */
 // sizes: N=500 STEPS=12 TILE=90
 // sizes: N=1024 STEPS=3 TILE=32
+// large: N=2048 STEPS=12 TILE=90
+// reuse: depth
 // static: float a
 
 #ifndef N

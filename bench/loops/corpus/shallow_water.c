@@ -1,6 +1,8 @@
 /* Linear waves on a staggered grid: two sweeps a step, over row pointers in a struct. */
 // sizes: sea->nx=420 sea->ny=310 steps=15
 // sizes: sea->nx=128 sea->ny=160 steps=90
+// large: sea->nx=2200 sea->ny=1800 steps=30
+// reuse: depth
 // call: &(struct sea){nx, ny, ROWS(double, ny, nx), ROWS(double, ny, nx), ROWS(double, ny, nx)},
 // call: steps
 

@@ -1,6 +1,8 @@
 /* Floyd and Warshall's distances between all pairs, with a store under a condition. */
 // sizes: n=230
 // sizes: n=96
+// large: n=800
+// reuse: depth
 // call: n, ARRAY(int, n * n)
 
 void shortest_paths(int n, int *distance) {

@@ -1,6 +1,8 @@
 /* Multiplies the middle axis of a tensor by a matrix. */
 // sizes: na=24 nb=75 nc=90
 // sizes: na=16 nb=64 nc=128
+// large: na=20 nb=140 nc=1000
+// reuse: depth
 // call: na, nb, nc, ARRAY(double, nb * nb), ARRAY(double, na * nb * nc),
 // call: ARRAY(double, na * nb * nc)
 

@@ -1,6 +1,8 @@
 /* Dynamic time warping of two signals, within a band round the diagonal. */
 // sizes: n=1400 window=300
 // sizes: n=1024 window=800
+// large: n=7000 window=3000
+// reuse: none
 // call: n, window, ARRAY(float, n), ARRAY(float, n), ARRAY(float, n * n)
 
 #include <math.h>

@@ -1,6 +1,8 @@
 /* A transposition, with size_t counters. */
 // sizes: rows=1100 cols=450
 // sizes: rows=1024 cols=1024
+// large: rows=6000 cols=4500
+// reuse: layout
 // call: rows, cols, ARRAY(float, rows * cols), ARRAY(float, rows * cols)
 
 #include <stddef.h>

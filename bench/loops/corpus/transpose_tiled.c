@@ -1,6 +1,8 @@
 /* A transposition that is tiled by hand, with the tiles' ends in variables. */
 // sizes: n=1000 tile=50
 // sizes: n=1024 tile=16
+// large: n=4096 tile=16
+// reuse: layout
 // call: n, tile, ARRAY(double, n * n), ARRAY(double, n * n)
 
 void transpose_tiled(long n, long tile, const double from[n][n], double to[n][n]) {

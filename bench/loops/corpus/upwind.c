@@ -1,6 +1,8 @@
 /* A step of upwind advection, where the sign of the wind chooses a neighbour. */
 // sizes: g->nx=170 g->ny=90 g->nz=30
 // sizes: g->nx=256 g->ny=64 g->nz=32
+// large: g->nx=250 g->ny=190 g->nz=90
+// reuse: none
 // call: &(struct grid){nx, ny, nz, ARRAY(double, nx * ny * nz), ARRAY(double, nx * ny * nz),
 // call: ARRAY(double, nx * ny * nz)}, ARRAY(double, nx * ny * nz), ARRAY(double, nx * ny * nz)
 

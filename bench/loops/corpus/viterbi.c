@@ -1,6 +1,8 @@
 /* The likeliest path through a hidden Markov model, which keeps two rows of scores. */
 // sizes: states=95 length=900
 // sizes: states=384 length=60
+// large: states=1500 length=120
+// reuse: depth
 // call: states, length, ARRAY(float, states * states), ARRAY(float, length * states),
 // call: ARRAY(float, 2 * states), ARRAY(short, length * states)
 

@@ -1,6 +1,8 @@
 /* Sound to fourth order, in three arrays whose pointers go round. */
 // sizes: nx=1100 ny=250 steps=10
 // sizes: nx=1024 ny=256 steps=10
+// large: nx=3000 ny=2000 steps=50
+// reuse: depth
 // call: nx, ny, steps, ARRAY(float, nx * ny), ARRAY(float, nx * ny), ARRAY(float, nx * ny),
 // call: ARRAY(float, nx * ny)
 
