@@ -13,6 +13,7 @@ option(TW_QUICK_BUILD "Spend no time on what the tests on this machine cannot no
 
 include(cmake/Settings.cmake)
 include(cmake/Kernels.cmake)
+include(cmake/Embed.cmake)
 
 add_library(tilewright SHARED)
 set_target_properties(tilewright PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)

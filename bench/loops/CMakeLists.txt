@@ -1,16 +1,4 @@
 # The command carries the corpus and the driver as text, so it needs no files beside it.
-function(tw_embed output table)
-  set(entries "")
-  foreach(path ${ARGN})
-    get_filename_component(name ${path} NAME)
-    file(READ ${path} digits HEX)
-    string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${digits}")
-    string(APPEND entries "    {\"${name}\", \"${escaped}\"},\n")
-  endforeach()
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
-  set(${output} "const tw_source ${table}[] = {\n${entries}    {0}};\n" PARENT_SCOPE)
-endfunction()
-
 file(GLOB corpus CONFIGURE_DEPENDS corpus/*.c)
 file(GLOB driver CONFIGURE_DEPENDS driver/*.[ch])
 tw_embed(corpus_table tw_corpus_sources ${corpus})

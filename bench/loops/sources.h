@@ -2,9 +2,7 @@
 #ifndef TW_BENCH_LOOPS_SOURCES_H
 #define TW_BENCH_LOOPS_SOURCES_H
 
-typedef struct tw_source {
-    const char *name, *text;
-} tw_source;
+#include "base/embedded.h"
 
 /* In the order of their names. Each ends with an empty element. */
 extern const tw_source tw_corpus_sources[], tw_driver_sources[];

@@ -15,9 +15,15 @@ if(NOT TW_CLANG_INCLUDE OR NOT TW_CLANG_LIBRARY OR NOT ISL_FOUND OR NOT JANSSON_
   return()
 endif()
 
+# What the rewriter puts at the top of its output.
+file(GLOB helpers CONFIGURE_DEPENDS rewrite/frame/helpers/*.h)
+tw_embed(helper_table tw_helper_sources ${helpers})
+set(tables ${CMAKE_CURRENT_BINARY_DIR}/helper_sources.c)
+file(CONFIGURE OUTPUT ${tables} @ONLY CONTENT "#include \"base/embedded.h\"\n@helper_table@")
+
 # The tests link these objects, to reach names that the library hides.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_library(tilewright_loops_objects OBJECT ${sources})
+add_library(tilewright_loops_objects OBJECT ${sources} ${tables})
 target_include_directories(tilewright_loops_objects SYSTEM PRIVATE ${TW_CLANG_INCLUDE})
 target_link_libraries(tilewright_loops_objects
   PUBLIC tilewright ${TW_CLANG_LIBRARY} PkgConfig::ISL PkgConfig::JANSSON OpenMP::OpenMP_C m)

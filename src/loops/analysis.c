@@ -1,12 +1,11 @@
 /* The public face of the analyser: read a file, and study each of its nests. */
-#include "base/threads.h"
 #include "loops/advice/adviser.h"
-#include "loops/caches.h"
 #include "loops/front/front.h"
+#include "loops/jobs.h"
 #include "loops/pitches.h"
-#include "loops/roofline.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Work for the misses of one function's nests: at most about a quarter of a second. It is counted
  * in steps, not timed, so that the figures are the same on any machine. */
@@ -18,7 +17,6 @@ typedef struct job {
     bool advises;
     int64_t work;
     tw_nest_report report;
-    tw_status status;
 } job;
 
 typedef struct owner {
@@ -29,8 +27,6 @@ typedef struct owner {
     tw_study pattern;
     const char *path;
     const tw_analysis_options *options;
-    _Atomic int nests_done;
-    _Atomic bool cancelled;
 } owner;
 
 static tw_status study_and_advise(void *context) {
@@ -39,22 +35,9 @@ static tw_status study_and_advise(void *context) {
     return j->advises && !j->study.splitter.refusal ? tw_advise(&j->study) : TW_OK;
 }
 
-static void report_progress(owner *o) {
-    const tw_analysis_options *options = o->options;
-    if (options->progress &&
-        !options->progress(options->context, o->nests_done, o->program.nest_count))
-        o->cancelled = true;
-}
-
-static void run_job(void *context, int64_t task, int thread) {
-    owner *o = context;
-    job *j = &o->jobs[task];
-    if (o->cancelled)
-        return;
-    j->status = tw_arena_run(&j->arena, study_and_advise, j);
-    o->nests_done++;
-    if (thread == 0)
-        report_progress(o);
+static tw_status run_job(void *context, int nest) {
+    job *j = &((owner *)context)->jobs[nest];
+    return tw_arena_run(&j->arena, study_and_advise, j);
 }
 
 static int64_t weight_of(const tw_nest *nest) {
@@ -119,39 +102,20 @@ static tw_status study_program(void *context) {
     o->jobs = TW_NEW(&o->arena, job, count);
     for (int n = 0; n < count;)
         n = prepare_function(o, n);
-    report_progress(o);
-    tw_run_tasks(tw_threads_for(count, 1), count, run_job, o);
-    if (o->cancelled)
-        return tw_fail(TW_CANCELLED, "the analysis was cancelled");
-    for (int n = 0; n < count; n++)
-        if (o->jobs[n].status != TW_OK)
-            return tw_fail_memory("the analysis of the loops");
-    collect_reports(o);
-    return TW_OK;
-}
-
-static tw_status check_options(const tw_analysis_options *options) {
-    const tw_ceilings *ceilings = options->ceilings;
-    if (options->threads < 0)
-        return tw_fail(TW_BAD_INPUT, "loops cannot run on %d threads", options->threads);
-    if (ceilings && !(ceilings->flops[TW_DOUBLE] > 0 && ceilings->flops[TW_SINGLE] > 0 &&
-                      ceilings->memory_bytes_per_second > 0))
-        return tw_fail(TW_BAD_INPUT, "the ceilings lack a peak or the memory's bandwidth");
-    return TW_OK;
+    status = tw_run_nests(o->options, "the analysis", count, run_job, o);
+    if (status == TW_OK)
+        collect_reports(o);
+    return status;
 }
 
 static tw_status analyze(owner *o, const tw_analysis_options *options) {
-    tw_machine machine;
-    int threads = options->threads ? options->threads : tw_threads();
-    tw_status status = check_options(options);
-    if (status != TW_OK || (status = tw_machine_describe(&machine)) != TW_OK ||
-        (status = tw_choose_caches(options, &machine, threads, &o->analysis)) != TW_OK)
+    tw_setting setting;
+    tw_status status = tw_choose_setting(options, 0, &setting, &o->analysis);
+    if (status != TW_OK)
         return status;
-    o->analysis.ceilings = tw_ceilings_for_loops(options->ceilings, machine.vector_bytes);
-    o->analysis.ceilings_measured = options->ceilings != NULL;
     o->options = options;
     o->pattern = (tw_study){
-        .analysis = &o->analysis, .threads = threads, .vector_bytes = machine.vector_bytes};
+        .analysis = &o->analysis, .threads = setting.threads, .vector_bytes = setting.vector_bytes};
     return tw_arena_run(&o->arena, study_program, o);
 }
 
