@@ -35,6 +35,7 @@ typedef struct tw_board {
 typedef struct tw_suite {
     const char *name, *title;
     double target, floor;     /* for the ratio to the fastest peer */
+    const char *target_group; /* the only group that the target is for; null for every one */
     const tw_figure *figures; /* besides that ratio; ends with an empty one, or is null */
     tw_status (*run)(tw_board *board);
     /* What follows the title, for a suite whose cases are no contests; else null. */

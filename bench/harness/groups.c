@@ -76,8 +76,17 @@ static bool meets_by_waivers(const tw_figure *figure, tally t) {
 }
 
 /* A case that we got wrong has no figure, but the group then meets no goal. */
+static void judge_mean(const tw_figure *figure, tally t, double mean, json_t *record) {
+    tw_json_set_number(record, "target", figure->target);
+    bool outright = is_as_good(figure, mean, figure->target);
+    bool met = !t.faults && (outright || meets_by_waivers(figure, t));
+    tw_json_set_flag(record, "target_met", met);
+    if (met && !outright)
+        tw_json_set_flag(record, "target_waived", true);
+}
+
 static void sum_up(const json_t *cases, const tw_figure *figure, const char *group, int threads,
-                   json_t *groups) {
+                   bool has_target, json_t *groups) {
     tally t = count_group(cases, figure, group, threads);
     if (t.cases == 0)
         return;
@@ -88,12 +97,8 @@ static void sum_up(const json_t *cases, const tw_figure *figure, const char *gro
     tw_json_set_count(record, "threads", threads);
     tw_json_set_count(record, "cases", t.cases);
     tw_json_set_number(record, "geometric_mean", mean);
-    tw_json_set_number(record, "target", figure->target);
-    bool outright = is_as_good(figure, mean, figure->target);
-    bool met = !t.faults && (outright || meets_by_waivers(figure, t));
-    tw_json_set_flag(record, "target_met", met);
-    if (met && !outright)
-        tw_json_set_flag(record, "target_waived", true);
+    if (has_target)
+        judge_mean(figure, t, mean, record);
     tw_json_set_number(record, "worst", t.worst);
     tw_json_set_text(record, "worst_case", t.worst_case);
     if (figure->floor > 0) {
@@ -124,7 +129,8 @@ void tw_sum_up_groups(const tw_suite *suite, const json_t *cases, int threads, j
         for (int all = 0; figure.target > 0 && all <= (threads > 1 && !figure.ignores_threads);
              all++)
             json_object_foreach(names, group, unused) {
-                sum_up(cases, &figure, group, all ? threads : 1, groups);
+                sum_up(cases, &figure, group, all ? threads : 1,
+                       tw_is_selected(suite->target_group, group), groups);
             }
     json_decref(names);
 }

@@ -78,7 +78,8 @@ static tw_text goal_text(const tw_figure *figure, const json_t *group, const cha
                       json_is_true(met) ? "met" : "MISSED", waived ? " by peak" : "");
 }
 
-static void print_groups(const tw_figure *figure, const json_t *groups, FILE *stream) {
+static void print_groups(const tw_suite *suite, const tw_figure *figure, const json_t *groups,
+                         FILE *stream) {
     tw_table table = {.align = "lrrrlrll"};
     size_t i, rows = 0;
     double all_cases = 0;
@@ -87,7 +88,8 @@ static void print_groups(const tw_figure *figure, const json_t *groups, FILE *st
         bool is_all = strcmp(tw_text_at(group, "group"), "all") == 0;
         if (is_all)
             all_cases = tw_number_at(group, "cases");
-        bool repeats_all = !is_all && tw_number_at(group, "cases") == all_cases;
+        bool repeats_all = !is_all && tw_number_at(group, "cases") == all_cases &&
+                           !(suite->target_group && json_object_get(group, "target"));
         if (repeats_all || strcmp(tw_text_at(group, "figure"), figure->key) != 0)
             continue;
         if (rows++ == 0)
@@ -147,15 +149,19 @@ static void print_plans(const json_t *item, FILE *stream) {
     }
 }
 
+void tw_print_summary(const tw_suite *suite, const json_t *record, bool every_rival, FILE *stream) {
+    tw_figure figure;
+    for (int i = 0; (figure = tw_suite_figure(suite, i)).key; i++)
+        print_groups(suite, &figure, json_object_get(record, "groups"), stream);
+    print_notes(record, every_rival, stream);
+}
+
 static void print_contests(const tw_suite *suite, const json_t *record, bool every_rival,
                            FILE *stream) {
     const json_t *cases = json_object_get(record, "cases");
     if (json_array_size(cases) > 0)
         print_cases(suite, cases, stream);
-    tw_figure figure;
-    for (int i = 0; (figure = tw_suite_figure(suite, i)).key; i++)
-        print_groups(&figure, json_object_get(record, "groups"), stream);
-    print_notes(record, every_rival, stream);
+    tw_print_summary(suite, record, every_rival, stream);
     for (size_t i = 0; every_rival && i < json_array_size(cases); i++)
         print_plans(json_array_get(cases, i), stream);
 }

@@ -8,8 +8,8 @@ file(CONFIGURE OUTPUT ${tables} @ONLY
   CONTENT "#include \"loops/sources.h\"\n@corpus_table@@driver_table@")
 
 target_sources(tilewright_bench PRIVATE ${tables}
-  cachegrind.c call.c growth.c inputs.c kernel.c misses.c prediction.c process.c suites.c tiles.c
-  tiles_page.c workshop.c)
+  cachegrind.c call.c growth.c inputs.c kernel.c misses.c prediction.c process.c race.c
+  race_programs.c rewriting.c rewriting_text.c suites.c tiles.c tiles_page.c workshop.c)
 
 # No build needs these objects. They put the files where the linter looks.
 add_library(tilewright_corpus OBJECT EXCLUDE_FROM_ALL ${corpus} driver/driver.c)

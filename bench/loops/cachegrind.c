@@ -3,7 +3,6 @@
 #include "base/random.h"
 #include "harness/names.h"
 #include "loops/process.h"
-#include "loops/sources.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -90,7 +89,7 @@ static void write_output_option(const char *path, char *option) {
 static tw_status simulate(const tw_workshop *workshop, const tw_path *program,
                           const tw_cache caches[TW_SIMULATED_LEVELS], const tw_path *counts) {
     const tw_path unfinished =
-        tw_path_in(workshop->counts_folder, tw_text_of("unfinished-%d", (int)getpid()).text);
+        tw_path_in(workshop->results_folder, tw_text_of("unfinished-%d", (int)getpid()).text);
     char output[2 * sizeof unfinished];
     write_output_option(unfinished.text, output);
     const tw_text first = cache_option("D1", &caches[0]), last = cache_option("LL", &caches[1]);
@@ -121,14 +120,10 @@ static tw_status simulate(const tw_workshop *workshop, const tw_path *program,
 /* Of everything that the counts depend on, but for the files that a kernel includes. */
 static uint64_t fingerprint(const tw_workshop *workshop, const tw_kernel *kernel,
                             const tw_cache caches[TW_SIMULATED_LEVELS]) {
-    uint64_t hash = tw_hash_text(tw_mix(workshop->seed), kernel->text);
-    hash = tw_hash_text(hash, tw_kernel_name(kernel).text);
-    hash = tw_hash_text(hash, workshop->compiler.version.text);
-    hash = tw_hash_text(hash, workshop->flags);
+    uint64_t hash =
+        tw_mix(workshop->seed) ^ tw_workshop_fingerprint(workshop, kernel, &workshop->compiler);
     for (int level = 0; level < TW_SIMULATED_LEVELS; level++)
         hash = tw_hash_text(hash, tw_cache_name(&caches[level]).text);
-    for (const tw_source *file = tw_driver_sources; file->name; file++)
-        hash = tw_hash_text(hash, file->text);
     return hash;
 }
 
@@ -136,7 +131,7 @@ tw_status tw_count_misses(tw_workshop *workshop, const tw_kernel *kernel,
                           const tw_cache caches[TW_SIMULATED_LEVELS], tw_counts *counts) {
     const tw_text name = tw_text_of("%s-%016llx.cachegrind", kernel->function,
                                     (unsigned long long)fingerprint(workshop, kernel, caches));
-    const tw_path path = tw_path_in(workshop->counts_folder, name.text);
+    const tw_path path = tw_path_in(workshop->results_folder, name.text);
     const tw_path program = tw_workshop_path(workshop, "program");
     tw_status status = TW_OK;
     if (access(path.text, R_OK) != 0) {

@@ -69,6 +69,7 @@ static tw_status from_operand(const char *operand, tw_kernel_input *input) {
     char name[PATH_MAX];
     snprintf(name, sizeof name, "%.*s", (int)length, operand);
     const tw_status status = is_file ? from_file(name, input) : from_name(name, input);
+    input->changes = operand + length;
     input->is_resized = operand[length] != '\0';
     return status == TW_OK ? tw_kernel_resize(&input->kernel, operand + length) : status;
 }

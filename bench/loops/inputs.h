@@ -6,8 +6,9 @@
 
 typedef struct tw_kernel_input {
     tw_kernel kernel;
-    const char *half; /* the same for a kernel of the corpus however it is chosen; else "own" */
-    bool is_resized;  /* so it is run at those sizes alone */
+    const char *half;    /* the same for a kernel of the corpus however it is chosen; else "own" */
+    bool is_resized;     /* so it is run at those sizes alone */
+    const char *changes; /* of the sizes, as in "/n=300"; may be null */
     char *file_path, *file_text; /* of the user's own */
 } tw_kernel_input;
 

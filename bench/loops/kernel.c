@@ -63,11 +63,36 @@ bool tw_kernel_use_listed_sizes(tw_kernel *kernel, int index) {
     return false;
 }
 
+void tw_kernel_use_large_sizes(tw_kernel *kernel) {
+    const char *line = kernel->text;
+    int length;
+    if (tw_next_directive(&line, "large", &length))
+        read_sizes(line, length, kernel);
+}
+
+bool tw_kernel_has_reuse(const tw_kernel *kernel) {
+    const char *line = kernel->text;
+    int length;
+    if (!tw_next_directive(&line, "reuse", &length))
+        return true;
+    line += strspn(line, " \t");
+    return !tw_name_skip(&line, "none");
+}
+
 static int line_number(const char *text, const char *at) {
     int number = 1;
     for (; text < at; text++)
         number += *text == '\n';
     return number;
+}
+
+static tw_status check_sizes(const char *file_name, const char *key, tw_kernel kernel) {
+    const char *line = kernel.text;
+    for (int length; tw_next_directive(&line, key, &length);)
+        if (!read_sizes(line, length, &kernel))
+            return tw_fail(TW_BAD_INPUT, "%s:%d: sizes are up to %d words such as n=100", file_name,
+                           line_number(kernel.text, line), TW_MAX_KERNEL_SIZES);
+    return TW_OK;
 }
 
 tw_status tw_kernel_from_text(const char *file_name, const char *text, tw_kernel *kernel) {
@@ -77,11 +102,9 @@ tw_status tw_kernel_from_text(const char *file_name, const char *text, tw_kernel
         return tw_fail(TW_BAD_INPUT, "%s: a kernel's file must be named FUNCTION.c", file_name);
     *kernel = (tw_kernel){.text = text};
     memcpy(kernel->function, stem, letters);
-    const char *line = text;
-    for (int length; tw_next_directive(&line, "sizes", &length);)
-        if (!read_sizes(line, length, kernel))
-            return tw_fail(TW_BAD_INPUT, "%s:%d: sizes are up to %d words such as n=100", file_name,
-                           line_number(text, line), TW_MAX_KERNEL_SIZES);
+    if (check_sizes(file_name, "sizes", *kernel) != TW_OK ||
+        check_sizes(file_name, "large", *kernel) != TW_OK)
+        return TW_BAD_INPUT;
     if (!tw_kernel_use_listed_sizes(kernel, 0))
         return tw_fail(TW_BAD_INPUT, "%s: a kernel needs a line such as '// sizes: n=100'",
                        file_name);

@@ -1,6 +1,8 @@
 /* A kernel is a C file with a function of the file's name. Comments in it say how to call that:
  *
  *     // sizes: n=200 g->nx=64 STEPS=10
+ *     // large: n=4000 g->nx=900 STEPS=30
+ *     // reuse: depth
  *     // call: n, &(struct grid){nx}, ARRAY(double, n * nx)
  *     // static: float a b
  */
@@ -32,6 +34,12 @@ tw_status tw_kernel_from_text(const char *file_name, const char *text, tw_kernel
 
 /* Takes those of another line, counted from 0. False if there is no such line. */
 bool tw_kernel_use_listed_sizes(tw_kernel *kernel, int index);
+
+/* Takes those of the `large` line, if there is one. */
+void tw_kernel_use_large_sizes(tw_kernel *kernel);
+
+/* True unless its `reuse` line says "none". */
+bool tw_kernel_has_reuse(const tw_kernel *kernel);
 
 /* Changes sizes as in "/n=100/nx=30". */
 tw_status tw_kernel_resize(tw_kernel *kernel, const char *changes);

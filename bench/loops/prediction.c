@@ -2,8 +2,11 @@
 
 #include "base/clock.h"
 
+#include <string.h>
+
 static void add_nest(const tw_nest_report *nest, tw_prediction *sum) {
     sum->accesses += nest->accesses;
+    sum->flops += nest->roofline.flops;
     sum->run_seconds += nest->roofline.seconds;
     for (int level = 0; level < TW_MAX_CACHE_LEVELS; level++) {
         sum->misses[level].total += nest->misses[level].total;
@@ -30,22 +33,27 @@ static void add_analysis(const tw_analysis *analysis, tw_prediction *sum) {
         sum->fault = tw_text_of("the function has no loop");
 }
 
-tw_prediction tw_predict(const tw_loops_bench *bench, const tw_kernel *kernel,
-                         tw_analysis_options options) {
-    tw_text macros[TW_MAX_KERNEL_SIZES];
-    const char *flags[TW_MAX_KERNEL_SIZES], *function = kernel->function;
-    tw_parameter parameters[TW_MAX_KERNEL_SIZES];
-    options.functions = &function;
-    options.function_count = 1;
-    options.flags = flags;
-    options.flag_count = tw_kernel_macros(kernel, macros);
-    options.parameters = parameters;
+void tw_ask_about(const tw_kernel *kernel, bool tells_sizes, tw_kernel_question *question,
+                  tw_analysis_options *options) {
+    question->function = kernel->function;
+    options->functions = &question->function;
+    options->function_count = 1;
+    options->flags = question->flags;
+    options->flag_count = tw_kernel_macros(kernel, question->macros);
+    options->parameters = question->parameters;
     for (int i = 0; i < kernel->size_count; i++) {
         const tw_kernel_size *size = &kernel->sizes[i];
-        flags[i] = macros[i].text;
-        if (!tw_size_is_macro(size))
-            parameters[options.parameter_count++] = (tw_parameter){size->name, size->value};
+        question->flags[i] = question->macros[i].text;
+        if (!tw_size_is_macro(size) && (tells_sizes || strcmp(size->name, "tile") == 0))
+            question->parameters[options->parameter_count++] =
+                (tw_parameter){size->name, size->value};
     }
+}
+
+tw_prediction tw_predict(const tw_loops_bench *bench, const tw_kernel *kernel,
+                         tw_analysis_options options) {
+    tw_kernel_question question;
+    tw_ask_about(kernel, true, &question, &options);
     tw_prediction prediction = {0};
     tw_analysis *analysis = NULL;
     tw_path source;

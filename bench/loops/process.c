@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -14,13 +15,15 @@
 enum { KEPT_BYTES = 8192 };
 
 /* Returns an errno value. */
-static int spawn(const char *const *arguments, int output, pid_t *process) {
+static int spawn(const char *const *arguments, char *const *environment, int output,
+                 pid_t *process) {
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&files, output, STDERR_FILENO);
-    int error = posix_spawnp(process, *arguments, &files, NULL, (char *const *)arguments, environ);
+    int error =
+        posix_spawnp(process, *arguments, &files, NULL, (char *const *)arguments, environment);
     posix_spawn_file_actions_destroy(&files);
     return error;
 }
@@ -65,13 +68,14 @@ static tw_status judge(const char *program, int how, const char *output) {
     return TW_OK;
 }
 
-tw_status tw_run_program(const char *const *arguments, double patience, tw_text *first_line) {
+static tw_status run(const char *const *arguments, char *const *environment, double patience,
+                     tw_text *first_line) {
     int ends[2], how = 0;
     if (pipe2(ends, O_CLOEXEC) != 0)
         return tw_fail(TW_UNAVAILABLE, "cannot start %s: %s", *arguments, strerror(errno));
     pid_t process;
     char output[KEPT_BYTES] = "";
-    const int error = spawn(arguments, ends[1], &process);
+    const int error = spawn(arguments, environment, ends[1], &process);
     close(ends[1]);
     const bool in_time = error || read_to_end(ends[0], tw_seconds() + patience, output);
     close(ends[0]);
@@ -83,4 +87,31 @@ tw_status tw_run_program(const char *const *arguments, double patience, tw_text 
     *first_line = line_at(output, output);
     return in_time ? judge(*arguments, how, output)
                    : tw_fail(TW_UNAVAILABLE, "%s did not end in %g s", *arguments, patience);
+}
+
+tw_status tw_run_program(const char *const *arguments, double patience, tw_text *first_line) {
+    return run(arguments, environ, patience, first_line);
+}
+
+static size_t count_words(const char *const *words) {
+    size_t count = 0;
+    while (words[count])
+        count++;
+    return count;
+}
+
+tw_status tw_run_with_openmp(const char *const *arguments, const char *const *settings,
+                             double patience, tw_text *first_line) {
+    const size_t most = count_words(settings) + count_words((const char *const *)environ);
+    char **environment = calloc(most + 1, sizeof *environment), **next = environment;
+    if (!environment)
+        return tw_fail_memory("a program's environment");
+    while (*settings)
+        *next++ = (char *)*settings++;
+    for (char **entry = environ; *entry; entry++)
+        if (strncmp(*entry, "OMP_", 4) != 0)
+            *next++ = *entry;
+    const tw_status status = run(arguments, environment, patience, first_line);
+    free(environment);
+    return status;
 }

@@ -9,4 +9,8 @@
  * best tells why. */
 tw_status tw_run_program(const char *const *arguments, double patience, tw_text *first_line);
 
+/* The same, with OpenMP set up only by these "OMP_NAME=value", which end with a null pointer. */
+tw_status tw_run_with_openmp(const char *const *arguments, const char *const *settings,
+                             double patience, tw_text *first_line);
+
 #endif

@@ -73,21 +73,27 @@ void tw_print_loop_notes(const json_t *record, FILE *stream) {
     }
 }
 
-void tw_print_analysis_times(const json_t *record, FILE *stream) {
+void tw_print_longest(const json_t *record, const char *work, int target_seconds, FILE *stream) {
     const json_t *cases = json_object_get(record, "cases"), *item, *slowest = NULL;
     double longest = 0;
     size_t i;
     json_array_foreach(cases, i, item) {
-        const double seconds = tw_number_at(item, "analysis_seconds");
+        const double seconds = tw_number_at(item, tw_text_of("%s_seconds", work).text);
         slowest = seconds > longest ? item : slowest;
         longest = fmax(longest, seconds);
     }
-    fprintf(stream, "The longest analysis took %s, for %s: the target of %d s is %s.\n\n",
-            tw_text_seconds(longest).text, tw_text_at(slowest, "name"), TARGET_SECONDS,
-            longest < TARGET_SECONDS ? "met" : "MISSED");
+    if (slowest)
+        fprintf(stream, "The longest %s took %s, for %s: the target of %d s is %s.\n\n", work,
+                tw_text_seconds(longest).text, tw_text_at(slowest, "name"), target_seconds,
+                longest < target_seconds ? "met" : "MISSED");
 }
 
-static const tw_suite *const suites[] = {&tw_misses_suite, &tw_growth_suite, &tw_tiles_suite, NULL};
-static const char *const peers[] = {"cc", "valgrind", NULL};
+void tw_print_analysis_times(const json_t *record, FILE *stream) {
+    tw_print_longest(record, "analysis", TARGET_SECONDS, stream);
+}
+
+static const tw_suite *const suites[] = {&tw_misses_suite, &tw_growth_suite, &tw_tiles_suite,
+                                         &tw_rewriting_suite, NULL};
+static const char *const peers[] = {"cc", "valgrind", "gcc", "clang", "polly", NULL};
 
 const tw_benchmark tw_loops_benchmark = {"loops", suites, peers};

@@ -76,7 +76,7 @@ static tw_status time_series(tw_workshop *workshop, series *s, int rounds) {
         if (round == 0)
             status = tw_workshop_build(workshop, &kernel, &program);
         if (status == TW_OK)
-            status = tw_workshop_run(workshop, &program, &run);
+            status = tw_workshop_run(workshop, &program, NULL, &run);
         s->tilings[index].samples[round] = run.seconds;
         s->tilings[index].hash = run.hash;
     }

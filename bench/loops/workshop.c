@@ -12,8 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A text holds at most half as many words as bytes. */
-enum { MOST_ARGUMENTS = 16 + TW_MAX_KERNEL_SIZES + sizeof(tw_text) / 2 };
+/* Each of two texts of flags holds at most half as many words as bytes. */
+enum { MOST_ARGUMENTS = 16 + TW_MAX_KERNEL_SIZES + sizeof(tw_text) };
 
 tw_path tw_path_in(const char *folder, const char *name) {
     tw_path path;
@@ -35,7 +35,7 @@ tw_status tw_workshop_open(const char *kept_folder, uint64_t seed, double patien
         *workshop->folder = '\0';
         return tw_fail(TW_IO_ERROR, "cannot make a folder in %s: %s", parent, strerror(errno));
     }
-    workshop->counts_folder = kept_folder ? kept_folder : workshop->folder;
+    workshop->results_folder = kept_folder ? kept_folder : workshop->folder;
     if (kept_folder && mkdir(kept_folder, 0777) != 0 &&
         (errno != EEXIST || access(tw_path_in(kept_folder, ".").text, W_OK) != 0))
         return tw_fail(TW_IO_ERROR, "cannot keep counts in %s: %s", kept_folder, strerror(errno));
@@ -92,48 +92,87 @@ static tw_status write_call(const tw_kernel *kernel, const tw_path *path) {
     return status;
 }
 
+tw_status tw_workshop_prepare(tw_workshop *workshop, const tw_kernel *kernel, tw_path *source) {
+    const tw_path call = tw_workshop_path(workshop, "driver-call.c");
+    const tw_path driver = tw_workshop_path(workshop, "driver.o");
+    tw_status status = compile_driver(workshop, &driver);
+    if (status == TW_OK)
+        status = tw_workshop_source(workshop, kernel, source);
+    return status == TW_OK ? write_call(kernel, &call) : status;
+}
+
+/* Returns the place after them. */
+static const char **add_words(const char **next, tw_text *words) {
+    for (char *rest = words->text, *word; (word = strsep(&rest, " "));)
+        if (*word)
+            *next++ = word;
+    return next;
+}
+
+/* A rewritten copy of the user's own kernel must still find the headers beside the original. */
+static tw_path folder_of(const tw_workshop *workshop, const tw_kernel *kernel) {
+    tw_path folder = tw_path_in(workshop->folder, ".");
+    if (kernel->path)
+        snprintf(folder.text, sizeof folder.text, "%.*s",
+                 (int)(strrchr(kernel->path, '/') + 1 - kernel->path), kernel->path);
+    return folder;
+}
+
+tw_status tw_workshop_compile(const tw_workshop *workshop, const tw_kernel *kernel,
+                              const tw_path *source, tw_text command, const tw_path *program) {
+    const tw_path call = tw_workshop_path(workshop, "driver-call.c");
+    const tw_path driver = tw_workshop_path(workshop, "driver.o");
+    const tw_path headers = folder_of(workshop, kernel);
+    const char *const files[] = {"-fdata-sections", "-iquote", headers.text, "-include",
+                                 source->text,      call.text, driver.text,  "-o",
+                                 program->text,     "-lm"};
+    /* The compiler comes first, and its flags, which may name libraries, after the files. */
+    char *compiler_end = strchrnul(command.text, ' ');
+    tw_text flags = tw_text_of("%s", compiler_end), more = tw_text_of("%s", workshop->flags);
+    *compiler_end = '\0';
+    const char *arguments[MOST_ARGUMENTS] = {command.text};
+    const char **next = mempcpy(arguments + 1, files, sizeof files);
+    tw_text macros[TW_MAX_KERNEL_SIZES], unused;
+    for (int i = 0, count = tw_kernel_macros(kernel, macros); i < count; i++)
+        *next++ = macros[i].text;
+    add_words(add_words(next, &flags), &more);
+    return tw_run_program(arguments, workshop->patience, &unused);
+}
+
 /* A loop that became a call of memset or memcpy would have its misses counted there. */
-static const char *const *flags_that_keep_loops(const tw_tool *compiler) {
-    static const char *const gcc[] = {"-fno-tree-loop-distribute-patterns", NULL};
-    static const char *const clang[] = {"-fno-builtin-memset", "-fno-builtin-memcpy",
-                                        "-fno-builtin-memmove", NULL};
-    return strstr(compiler->version.text, "clang") ? clang : gcc;
+static const char *flags_that_keep_loops(const tw_tool *compiler) {
+    return strstr(compiler->version.text, "clang")
+               ? "-fno-builtin-memset -fno-builtin-memcpy -fno-builtin-memmove"
+               : "-fno-tree-loop-distribute-patterns";
 }
 
 tw_status tw_workshop_build(tw_workshop *workshop, const tw_kernel *kernel,
                             const tw_path *program) {
-    const tw_path call = tw_workshop_path(workshop, "driver-call.c");
-    const tw_path driver = tw_workshop_path(workshop, "driver.o");
+    const tw_text command = tw_text_of("cc -O2 %s", flags_that_keep_loops(&workshop->compiler));
     tw_path source;
-    tw_status status = compile_driver(workshop, &driver);
-    if (status == TW_OK)
-        status = tw_workshop_source(workshop, kernel, &source);
-    if (status == TW_OK)
-        status = write_call(kernel, &call);
-    if (status != TW_OK)
-        return status;
-    const char *arguments[MOST_ARGUMENTS] = {
-        "cc",        "-O2", "-fdata-sections", "-include", source.text, call.text,
-        driver.text, "-o",  program->text,     "-lm"};
-    const char **next = arguments;
-    while (*next)
-        next++;
-    for (const char *const *flag = flags_that_keep_loops(&workshop->compiler); *flag; flag++)
-        *next++ = *flag;
-    tw_text macros[TW_MAX_KERNEL_SIZES], unused;
-    for (int i = 0, count = tw_kernel_macros(kernel, macros); i < count; i++)
-        *next++ = macros[i].text;
-    tw_text flags = tw_text_of("%s", workshop->flags);
-    for (char *rest = flags.text, *flag; (flag = strsep(&rest, " "));)
-        if (*flag)
-            *next++ = flag;
-    return tw_run_program(arguments, workshop->patience, &unused);
+    const tw_status status = tw_workshop_prepare(workshop, kernel, &source);
+    return status == TW_OK ? tw_workshop_compile(workshop, kernel, &source, command, program)
+                           : status;
 }
 
-tw_status tw_workshop_run(const tw_workshop *workshop, const tw_path *program, tw_kernel_run *run) {
+uint64_t tw_workshop_fingerprint(const tw_workshop *workshop, const tw_kernel *kernel,
+                                 const tw_tool *compiler) {
+    uint64_t hash = tw_hash_text(0, kernel->text);
+    hash = tw_hash_text(hash, tw_kernel_name(kernel).text);
+    hash = tw_hash_text(hash, compiler->version.text);
+    hash = tw_hash_text(hash, workshop->flags);
+    for (const tw_source *file = tw_driver_sources; file->name; file++)
+        hash = tw_hash_text(hash, file->text);
+    return hash;
+}
+
+tw_status tw_workshop_run(const tw_workshop *workshop, const tw_path *program,
+                          const char *const *openmp, tw_kernel_run *run) {
     tw_text seed = tw_text_of("%llu", (unsigned long long)workshop->seed), line;
     const char *arguments[] = {program->text, seed.text, "0", NULL};
-    const tw_status status = tw_run_program(arguments, workshop->patience, &line);
+    const tw_status status = openmp
+                                 ? tw_run_with_openmp(arguments, openmp, workshop->patience, &line)
+                                 : tw_run_program(arguments, workshop->patience, &line);
     if (status != TW_OK)
         return status;
     char *rest;

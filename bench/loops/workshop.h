@@ -15,7 +15,7 @@ typedef struct tw_tool {
 
 typedef struct tw_workshop {
     char folder[PATH_MAX];
-    const char *counts_folder; /* the same, unless they are to be kept */
+    const char *results_folder; /* the same, unless they are to be kept */
     double patience;
     uint64_t seed;
     const char *flags; /* more for the compiler, with spaces between them; the caller may set it */
@@ -23,8 +23,8 @@ typedef struct tw_workshop {
     bool has_driver;
 } tw_workshop;
 
-/* `kept_folder` is for the counts; it is made if need be, and may be null. Close the workshop even
- * if this fails. */
+/* `kept_folder` is for counts and programs; it is made if need be, and may be null. Close the
+ * workshop even if this fails. */
 tw_status tw_workshop_open(const char *kept_folder, uint64_t seed, double patience,
                            tw_workshop *workshop);
 void tw_workshop_close(const tw_workshop *workshop);
@@ -40,7 +40,19 @@ static inline tw_path tw_workshop_path(const tw_workshop *workshop, const char *
 /* The file that holds the kernel; one of the corpus is written out first. */
 tw_status tw_workshop_source(const tw_workshop *workshop, const tw_kernel *kernel, tw_path *path);
 
-/* Compiles the program that driver/driver.c describes, at -O2 and without OpenMP. */
+/* Writes out the kernel and its call, which serve until the next kernel is prepared. */
+tw_status tw_workshop_prepare(tw_workshop *workshop, const tw_kernel *kernel, tw_path *source);
+
+/* Compiles the program that driver/driver.c describes, from any version of the prepared kernel.
+ * `command` is the compiler and its flags. Several threads may do this at once. */
+tw_status tw_workshop_compile(const tw_workshop *workshop, const tw_kernel *kernel,
+                              const tw_path *source, tw_text command, const tw_path *program);
+
+/* Of what a program is made from, but for the command and the files that the kernel includes. */
+uint64_t tw_workshop_fingerprint(const tw_workshop *workshop, const tw_kernel *kernel,
+                                 const tw_tool *compiler);
+
+/* Prepares and compiles, at -O2 and without OpenMP. */
 tw_status tw_workshop_build(tw_workshop *workshop, const tw_kernel *kernel, const tw_path *program);
 
 typedef struct tw_kernel_run {
@@ -48,6 +60,8 @@ typedef struct tw_kernel_run {
     uint64_t hash; /* of all results */
 } tw_kernel_run;
 
-tw_status tw_workshop_run(const tw_workshop *workshop, const tw_path *program, tw_kernel_run *run);
+/* `openmp` is null, or the settings of tw_run_with_openmp. */
+tw_status tw_workshop_run(const tw_workshop *workshop, const tw_path *program,
+                          const char *const *openmp, tw_kernel_run *run);
 
 #endif

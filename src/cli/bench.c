@@ -92,6 +92,9 @@ static tw_status finish_transport(const cli_job *job, tw_status status) {
 
 static tw_loops_bench loops;
 static const char *report_path;
+static int sizes = -1;
+
+static const char *sizes_name(int value) { return (const char *[]){"large", "small", NULL}[value]; }
 
 static tw_status take_cache(const char *what, const char *text) {
     if (loops.cache_count == TW_SIMULATED_LEVELS)
@@ -101,9 +104,9 @@ static tw_status take_cache(const char *what, const char *text) {
 }
 
 static tw_status refuse_loop_options(void) {
-    if (loops.cache_count || loops.compiler_flags || loops.kept_folder || report_path)
+    if (loops.cache_count || loops.compiler_flags || loops.kept_folder || report_path || sizes >= 0)
         return tw_fail(TW_BAD_INPUT,
-                       "--cache, --cflags, --keep and --report are only for bench loops");
+                       "--cache, --cflags, --keep, --report and --sizes are only for bench loops");
     return TW_OK;
 }
 
@@ -112,6 +115,7 @@ static tw_status prepare_loops(void) {
         return tw_fail(TW_BAD_INPUT, "--precision is not for bench loops: each kernel has its own");
     settings.inputs_set_precision = true;
     settings.peers_folder = NULL;
+    loops.small_sizes = sizes > 0;
     if (report_path && !tw_is_selected(settings.suites, tw_tiles_suite.name))
         return tw_fail(TW_BAD_INPUT, "--report plots the suite tiles, which --suite leaves out");
     const tw_status status = refuse_sparse_options();
@@ -203,12 +207,14 @@ static const cli_option options[] = {
      .choice_name = choice_name},
     {"cache", .value = "SIZE,WAYS,LINE", .help = "for cachegrind; once for each of two levels",
      .take = take_cache},
-    {"cflags", .value = "FLAGS", .help = "to compile loop kernels with, after -O2",
+    {"cflags", .value = "FLAGS", .help = "to compile loop kernels with, after the others",
      .text = &loops.compiler_flags},
-    {"keep", .value = "FOLDER", .help = "keep cachegrind's counts there, and use them again",
+    {"keep", .value = "FOLDER", .help = "keep counts and compiled kernels there for reuse",
      .text = &loops.kept_folder},
     {"report", .value = "OUT.html", .help = "plot run times against the footprints of tiles",
      .text = &report_path},
+    {"sizes", .value = "KIND", .help = "of rewritten kernels (default: large)", .choice = &sizes,
+     .choice_name = sizes_name},
     {0},
 };
 
@@ -218,35 +224,36 @@ const cli_command cli_bench_command = {
     .operands = "gemm|lu|sparse|stencil|transport|loops [INPUT]...",
     .least_operands = 1,
     .most_operands = INT_MAX,
-    .details = "Checks and times the library at 1 thread and at all. A full run takes minutes.\n"
-               "scripts/install-peers installs the peers; TILEWRIGHT_PEERS names another folder.\n"
-               "\n"
-               "gemm    suites: small, skinny, medium, large\n"
-               "        peers:  openblas, mkl, blis, libxsmm\n"
-               "        inputs: shapes to time instead of its own: 64, 30x20x10/TN/beta1/ld128\n"
-               "lu      suites: small, large, solve, mixed\n"
-               "        peers:  openblas, mkl\n"
-               "        inputs: shapes to time instead of its own: 64, 30x20/ld128\n"
-               "sparse  suites: files, generated, solvers, reading\n"
-               "        peers:  mkl, librsb, eigen, petsc, scipy\n"
-               "        inputs: files and folders to time as well as its own: mesh,\n"
-               "                mesh-elastic, mesh-flow, mesh-shuffled, grid7, grid27,\n"
-               "                grid7-varying, grid27-varying, graph, graph-weighted\n"
-               "stencil suites: large, cached\n"
-               "        peers:  plain, devito\n"
-               "        inputs: grids to time instead of its own: heat2d/500x300, wave/200,\n"
-               "                fdtd/99/steps20, transport/256x256x32, heat3d/64/periodic\n"
-               "transport\n"
-               "        suites: leapfrog, cached, default, day\n"
-               "        peers:  plain, devito, pympdata\n"
-               "        inputs: to time instead of its own: gyres/300x200x32/periodic/steps20,\n"
-               "                sphere/59/published, shapes/200, global/144x73x17/leapfrog,\n"
-               "                regional/101x46x26, and the files of one set of winds\n"
-               "loops   checks the predictions of tilewright analyze\n"
-               "        suites: misses, growth, tiles\n"
-               "        peers:  cc, valgrind\n"
-               "        inputs: to use instead of the whole corpus: lu, heat2d/nx=2048, and C\n"
-               "                files in the corpus's form\n",
+    .details =
+        "Checks and times the library at 1 thread and at all. A full run takes minutes.\n"
+        "scripts/install-peers installs the peers; TILEWRIGHT_PEERS names another folder.\n"
+        "\n"
+        "gemm    suites: small, skinny, medium, large\n"
+        "        peers:  openblas, mkl, blis, libxsmm\n"
+        "        inputs: shapes to time instead of its own: 64, 30x20x10/TN/beta1/ld128\n"
+        "lu      suites: small, large, solve, mixed\n"
+        "        peers:  openblas, mkl\n"
+        "        inputs: shapes to time instead of its own: 64, 30x20/ld128\n"
+        "sparse  suites: files, generated, solvers, reading\n"
+        "        peers:  mkl, librsb, eigen, petsc, scipy\n"
+        "        inputs: files and folders to time as well as its own: mesh,\n"
+        "                mesh-elastic, mesh-flow, mesh-shuffled, grid7, grid27,\n"
+        "                grid7-varying, grid27-varying, graph, graph-weighted\n"
+        "stencil suites: large, cached\n"
+        "        peers:  plain, devito\n"
+        "        inputs: grids to time instead of its own: heat2d/500x300, wave/200,\n"
+        "                fdtd/99/steps20, transport/256x256x32, heat3d/64/periodic\n"
+        "transport\n"
+        "        suites: leapfrog, cached, default, day\n"
+        "        peers:  plain, devito, pympdata\n"
+        "        inputs: to time instead of its own: gyres/300x200x32/periodic/steps20,\n"
+        "                sphere/59/published, shapes/200, global/144x73x17/leapfrog,\n"
+        "                regional/101x46x26, and the files of one set of winds\n"
+        "loops   checks the predictions of tilewright analyze, and times the output of tile\n"
+        "        suites: misses, growth, tiles, rewriting\n"
+        "        peers:  cc, valgrind; for rewriting gcc, clang, polly\n"
+        "        inputs: to use instead of the whole corpus: lu, heat2d/nx=2048, and C\n"
+        "                files in the corpus's form\n",
     .examples =
         "  tilewright bench gemm --suite small,skinny\n"
         "  tilewright bench lu 100 1000 --precision single\n"
@@ -257,7 +264,8 @@ const cli_command cli_bench_command = {
         "  tilewright bench transport --suite leapfrog --only 'gyres/512*'\n"
         "  tilewright bench transport u.nc v.nc\n"
         "  tilewright bench loops lu blur --suite misses --cache 48K,12,64 --cache 2M,16,64\n"
-        "  tilewright bench loops --suite tiles --report tiles.html\n",
+        "  tilewright bench loops --suite tiles --report tiles.html\n"
+        "  tilewright bench loops heat2d lu --suite rewriting --peers gcc --threads 1\n",
     .options = options,
     .run = run,
 };
