@@ -1,0 +1,162 @@
+#include "loops/rewrite/frame/frame.h"
+
+#include "loops/rewrite/frame/checks.h"
+#include "loops/rewrite/frame/obstacles.h"
+#include "loops/rewrite/frame/scan.h"
+
+#include <string.h>
+
+enum { ISL_ALLOWANCE = 3000000 };
+
+static const char *beside_and(tw_arena *arena, const char *test) {
+    return strpbrk(test, "|?") ? tw_arena_print(arena, "(%s)", test) : test;
+}
+
+static const char *plan_checks(tw_checks *c, const tw_new_loops *loops) {
+    const tw_script *script = c->region->script;
+    c->copies = TW_NEW(c->arena, const char *, script->nest.size_count);
+    for (int s = 0; s < script->nest.size_count; s++)
+        c->copies[s] = script->sizes[s].copy;
+    const char *refusal = tw_limit_sizes(c);
+    if (refusal)
+        return refusal;
+    tw_test_sizes(c);
+    for (int k = 0; k < script->condition_count; k++)
+        tw_add_test(c, beside_and(c->arena, script->conditions[k]));
+    if (loops->worthwhile)
+        tw_add_test(c, tw_arena_print(c->arena, "TILED_WORTHWHILE(%s)", loops->worthwhile));
+    return tw_test_overlap(c);
+}
+
+/* Compilers would take a long row of tests to fail nearly always. */
+static void open_if_likely(tw_writer *w, int count, const char *const *tests) {
+    tw_writer all = {.arena = w->arena};
+    for (int k = 0; k < count; k++) {
+        bool stands_alone = strchr(tests[k], '\n') || (k && strchr(tests[k - 1], '\n'));
+        const char *joint = !k ? "" : stands_alone ? " &&\n\t\t" : " && ";
+        tw_write_bytes(&all, joint, strlen(joint));
+        for (const char *at = tests[k]; *at; at++)
+            tw_write_bytes(&all, *at == '\n' ? "\n\t\t" : at, *at == '\n' ? 3 : 1);
+    }
+    if (count)
+        tw_write_open(w, "if (__builtin_expect(%s, 1))", all.text);
+    else
+        tw_write_open(w, "if (1)");
+}
+
+/* It leaves the outcome as the only test. */
+static void write_listing(tw_writer *w, tw_checks *c) {
+    const char *outcome = tw_take_name(c->arena, &c->names, "are_apart");
+    tw_write(w, "int %s = 0;", outcome);
+    open_if_likely(w, c->count, c->tests);
+    tw_write(w, "struct tiled_rows %s = {0, 0, 0};", c->rows);
+    tw_write(w, "%s", c->listing);
+    tw_write(w, "%s = tiled_rows_apart(%s);", outcome, c->rows);
+    tw_write_close(w);
+    c->count = 0;
+    tw_add_test(c, outcome);
+}
+
+static void write_branches(tw_writer *w, tw_checks *c, const tw_new_loops *loops) {
+    const tw_script *script = c->region->script;
+    const char *memory = loops->scratch ? tw_take_name(c->arena, &c->names, "memory") : NULL;
+    if (c->listing)
+        write_listing(w, c);
+    if (memory) {
+        tw_write(w, "void *%s = 0;", memory);
+        tw_add_test(c, tw_arena_print(c->arena, "(%s = tiled_allocate(%s)) != 0", memory,
+                                      loops->scratch_bytes));
+    }
+    open_if_likely(w, c->count, c->tests);
+    if (memory)
+        tw_write(w, "char *const %s = tiled_align(%s);", loops->scratch, memory);
+    tw_write(w, "%s", script->setup ? script->setup : "");
+    tw_write(w, "%s", loops->text);
+    tw_write(w, "%s", script->epilogue ? script->epilogue : "");
+    if (memory)
+        tw_write(w, "__builtin_free(%s);", memory);
+    tw_write_else(w);
+}
+
+/* One line, in which nothing opens or closes a comment, or is a trigraph. */
+static const char *fit_for_comment(tw_arena *arena, const char *text) {
+    char *fit = TW_NEW(arena, char, 2 * strlen(text) + 1), *end = fit;
+    for (; *text; text++) {
+        *end++ = (unsigned char)*text < ' ' || *text == '\\' ? ' ' : *text;
+        if (!strncmp(text, "*/", 2) || !strncmp(text, "/*", 2) || !strncmp(text, "??", 2))
+            *end++ = ' ';
+    }
+    return fit;
+}
+
+/* The user may define TILED_WORTHWHILE so that it drops its argument. */
+static const char *without_worthwhile(tw_arena *arena, const char *text) {
+    const char *begin = strstr(text, "TILED_WORTHWHILE(");
+    return begin ? tw_arena_print(arena, "%.*s%s", (int)(begin - text), text,
+                                  tw_after_brackets(strchr(begin, '(')))
+                 : text;
+}
+
+static void write_copies(tw_writer *w, const tw_script *script, const char *user) {
+    const char *certain_user = without_worthwhile(w->arena, user);
+    for (int s = 0; s < script->nest.size_count; s++) {
+        const tw_script_size *size = &script->sizes[s];
+        if (!tw_mentions(user, size->copy))
+            continue;
+        bool is_plain = !*tw_lexeme_at(size->source).end;
+        if (size->is_wide && size->is_unsigned)
+            tw_write(w, "const long long %s = (long long)%s%s%s;", size->copy, is_plain ? "" : "(",
+                     size->source, is_plain ? "" : ")");
+        else
+            tw_write(w, "const long long %s = %s;", size->copy, size->source);
+        if (!tw_mentions(certain_user, size->copy))
+            tw_write(w, "(void)%s;", size->copy);
+    }
+}
+
+const char *tw_write_head(const tw_region *region, const tw_new_loops *loops, const char **head) {
+    tw_arena *arena = region->arena;
+    tw_checks checks = {
+        .region = region, .arena = arena, .names = loops->names ? loops->names : region->names};
+    isl_ctx_reset_operations(region->isl);
+    isl_ctx_set_max_operations(region->isl, ISL_ALLOWANCE);
+    const char *refusal = plan_checks(&checks, loops);
+    isl_set_free(checks.known);
+    if (isl_ctx_last_error(region->isl) != isl_error_none)
+        return "the checks that new loops would need are too intricate";
+    if (refusal)
+        return refusal;
+    tw_writer branches = {.arena = arena}, w = {.arena = arena};
+    write_branches(&branches, &checks, loops);
+    tw_write_open(&w, "%s", "");
+    tw_write(&w, TW_REWRITTEN_MARK "%s. The loops as they were follow the `else`, %s. */",
+             fit_for_comment(arena, loops->reason),
+             checks.count ? "and run if a check fails" : "and never run");
+    write_copies(&w, region->script, branches.text);
+    tw_write(&w, "%s", branches.text);
+    *head = w.text;
+    return NULL;
+}
+
+static const char *indentation_at(tw_arena *arena, const char *source, size_t at) {
+    const char *line = tw_line_start(source, source + at);
+    return tw_arena_print(arena, "%.*s", (int)strspn(line, " \t"), line);
+}
+
+const char *tw_write_frame(tw_arena *arena, tw_style style, const char *source,
+                           const tw_script *script, const char *head) {
+    const char *begin = source + script->begin, *line = tw_line_start(source, begin);
+    const char *lead = indentation_at(arena, source, script->begin);
+    style.margin = indentation_at(arena, source, script->place.begin);
+    tw_writer out = {.arena = arena};
+    tw_write_styled(&out, &style, head);
+    tw_write_deeper(&out, &style, 2,
+                    tw_arena_print(arena, "%.*s%.*s", (int)(begin - line), lead,
+                                   (int)(script->end - script->begin), begin));
+    tw_write_bytes(&out, style.newline, strlen(style.newline));
+    tw_write_styled(&out, &style, "\t}\n}");
+    out.text[out.length - strlen(style.newline)] = '\0';
+    /* A pragma may start further left than its loop. */
+    size_t margin = strlen(style.margin), before = begin - line;
+    return out.text + (before <= strlen(lead) && before < margin ? before : margin);
+}
