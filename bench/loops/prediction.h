@@ -15,7 +15,7 @@ typedef struct tw_prediction {
 
 /* What the options below point to. */
 typedef struct tw_kernel_question {
-    const char *function, *flags[TW_MAX_KERNEL_SIZES];
+    const char *function, *flags[TW_MAX_KERNEL_SIZES + 1]; /* the caller may add one */
     tw_text macros[TW_MAX_KERNEL_SIZES];
     tw_parameter parameters[TW_MAX_KERNEL_SIZES];
 } tw_kernel_question;

@@ -183,13 +183,21 @@ static void check_fastest_peer(tw_race *race, int threads) {
     }
 }
 
+static tw_status write_sources(tw_race *race) {
+    tw_status status = tw_workshop_prepare(race->workshop, &race->kernel, &race->original_path);
+    for (int i = 0; i < 2 && race->rewritten[i] && status == TW_OK; i++) {
+        race->rewritten_paths[i] =
+            tw_workshop_path(race->workshop, i ? "rewritten-openmp.c" : "rewritten.c");
+        status = tw_output_save(race->rewritten_paths[i].text, race->rewritten[i],
+                                strlen(race->rewritten[i]));
+    }
+    return status;
+}
+
 tw_status tw_race_run(tw_race *race) {
     tw_progress_show("%s, compiling", tw_kernel_name(&race->kernel).text);
-    race->sources[1] = tw_workshop_path(race->workshop, "rewritten.c");
     tw_race_enter(race);
-    tw_status status = tw_workshop_prepare(race->workshop, &race->kernel, &race->sources[0]);
-    if (status == TW_OK)
-        status = tw_output_save(race->sources[1].text, race->rewritten, strlen(race->rewritten));
+    tw_status status = write_sources(race);
     if (status == TW_OK)
         status = build_and_check_ours(race);
     if (status != TW_OK)

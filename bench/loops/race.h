@@ -40,9 +40,9 @@ typedef struct tw_race {
     tw_workshop *workshop;
     const tw_tool *tools; /* for each toolchain; those not found take no part */
     tw_kernel kernel;
-    const char *rewritten;
+    const char *rewritten[2]; /* for a build without OpenMP, and for one with it if there is any */
 
-    tw_path sources[2]; /* the original, and ours */
+    tw_path original_path, rewritten_paths[2];
     uint64_t right_hash;
     int runner_count;
     tw_runner runners[TW_MAX_RUNNERS];

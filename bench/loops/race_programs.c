@@ -84,7 +84,7 @@ static tw_path path_of(const tw_race *race, const tw_recipe *recipe, const char 
     tw_machine machine;
     (void)tw_machine_describe(&machine);
     tw_kernel kernel = race->kernel;
-    kernel.text = recipe->is_ours ? race->rewritten : kernel.text;
+    kernel.text = recipe->is_ours ? race->rewritten[recipe->is_threaded] : kernel.text;
     uint64_t hash =
         tw_workshop_fingerprint(race->workshop, &kernel, &race->tools[recipe->toolchain]);
     hash = tw_hash_text(tw_hash_text(hash, command), machine.processor);
@@ -104,8 +104,10 @@ tw_status tw_race_program(const tw_race *race, const tw_runner *runner, bool is_
     const tw_path unfinished =
         tw_path_in(race->workshop->results_folder,
                    tw_text_of("unfinished-%d-%d", (int)getpid(), (int)(recipe - recipes)).text);
-    tw_status status = tw_workshop_compile(race->workshop, &race->kernel,
-                                           &race->sources[recipe->is_ours], command, &unfinished);
+    const tw_path *source =
+        recipe->is_ours ? &race->rewritten_paths[recipe->is_threaded] : &race->original_path;
+    tw_status status =
+        tw_workshop_compile(race->workshop, &race->kernel, source, command, &unfinished);
     if (status == TW_OK && rename(unfinished.text, program->text) != 0)
         status = tw_fail(TW_UNAVAILABLE, "the compiler left no program: %s", strerror(errno));
     unlink(unfinished.text);

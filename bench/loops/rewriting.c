@@ -88,42 +88,61 @@ static double count_flops(const tw_loops_bench *bench, const tw_kernel *kernel) 
     return *prediction.fault.text ? NAN : prediction.flops;
 }
 
-static tw_status rewrite(const tw_loops_bench *bench, const tw_kernel *kernel, tw_tiling **tiling,
-                         double *seconds) {
+typedef struct rewriting {
+    tw_tiling *tiling;
+    double seconds;
+} rewriting;
+
+static tw_status rewrite(const tw_loops_bench *bench, const tw_kernel *kernel, bool with_openmp,
+                         rewriting *result) {
     tw_kernel_question question;
     tw_tiling_options options = {0};
     if (!bench->library.tile)
         return TW_UNAVAILABLE;
     tw_ask_about(kernel, false, &question, &options.analysis);
+    if (with_openmp)
+        question.flags[options.analysis.flag_count++] = "-fopenmp";
     tw_path source;
     tw_status status = tw_workshop_source(&bench->workshop, kernel, &source);
     const double start = tw_seconds();
     if (status == TW_OK)
-        status = bench->library.tile(source.text, &options, tiling);
-    *seconds = tw_seconds() - start;
+        status = bench->library.tile(source.text, &options, &result->tiling);
+    result->seconds = tw_seconds() - start;
     return status;
 }
 
-static tw_status run_kernel(tw_board *board, const char *half, tw_race *race) {
-    tw_loops_bench *bench = tw_loops_bench_of(board);
+static void record_rewriting(const rewriting *r, json_t *record) {
+    tw_json_set_number(record, "rewriting_seconds", r->seconds);
+    tw_tiling_record_nests(r->tiling, record);
+}
+
+static void record_case(tw_board *board, const char *half, const tw_race *race,
+                        const rewriting rewritings[2]) {
     const tw_kernel *kernel = &race->kernel;
-    tw_progress_show("%s, rewriting", tw_kernel_name(kernel).text);
-    tw_tiling *tiling;
-    double seconds;
-    tw_status status = rewrite(bench, kernel, &tiling, &seconds);
-    if (status != TW_OK)
-        return status;
-    race->rewritten = tiling->output;
-    status = tw_race_run(race);
-    if (status == TW_OK) {
-        json_t *item = tw_json_append_object(board->cases);
-        tw_json_set_text(item, "name", tw_kernel_name(kernel).text);
-        json_object_set_new(item, "groups", json_pack("[ss]", group_of(kernel), half));
-        tw_json_set_number(item, "rewriting_seconds", seconds);
-        tw_tiling_record_nests(tiling, item);
-        record_race(race, count_flops(bench, kernel), item);
+    json_t *item = tw_json_append_object(board->cases);
+    tw_json_set_text(item, "name", tw_kernel_name(kernel).text);
+    json_object_set_new(item, "groups", json_pack("[ss]", group_of(kernel), half));
+    record_rewriting(&rewritings[0], item);
+    if (rewritings[1].tiling)
+        record_rewriting(&rewritings[1], tw_json_add_object(item, "with_openmp"));
+    record_race(race, count_flops(tw_loops_bench_of(board), kernel), item);
+}
+
+static tw_status run_kernel(tw_board *board, const char *half, tw_race *race) {
+    const tw_loops_bench *bench = tw_loops_bench_of(board);
+    tw_progress_show("%s, rewriting", tw_kernel_name(&race->kernel).text);
+    rewriting rewritings[2] = {0};
+    tw_status status = TW_OK;
+    for (int i = 0; i <= (board->settings->threads > 1) && status == TW_OK; i++) {
+        status = rewrite(bench, &race->kernel, i, &rewritings[i]);
+        race->rewritten[i] = status == TW_OK ? rewritings[i].tiling->output : NULL;
     }
-    bench->library.free_tiling(tiling);
+    if (status == TW_OK)
+        status = tw_race_run(race);
+    if (status == TW_OK)
+        record_case(board, half, race, rewritings);
+    for (int i = 0; i < 2 && rewritings[i].tiling; i++)
+        bench->library.free_tiling(rewritings[i].tiling);
     return status;
 }
 

@@ -38,9 +38,12 @@ static tw_text kernel_of(const json_t *item, bool verbose) {
 }
 
 static void add_run(tw_table *table, const json_t *item, const json_t *run, bool verbose) {
+    const json_t *rewriting =
+        tw_number_at(run, "threads") > 1 ? json_object_get(item, "with_openmp") : item;
     tw_table_row(table, kernel_of(item, verbose).text,
                  json_string_value(json_array_get(json_object_get(item, "groups"), 0)),
-                 changed_nests(item).text, figure(tw_text_seconds, item, "rewriting_seconds").text);
+                 changed_nests(rewriting).text,
+                 figure(tw_text_seconds, rewriting, "rewriting_seconds").text);
     add_times(table, run, "original_seconds", TW_TOOLCHAINS);
     add_times(table, run, "rewritten_seconds", TW_POLLY);
     tw_table_add_cell(table, figure(tw_format_ratio, run, "ratio").text);

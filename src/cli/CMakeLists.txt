@@ -15,3 +15,13 @@ target_link_libraries(tilewright_cli PRIVATE tilewright tilewright_report tilewr
 install(TARGETS tilewright_cli)
 
 add_subdirectory(transport)
+
+# The build folder has the layout of an installation, so find_package can use either.
+include(CMakePackageConfigHelpers)
+set(package ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cmake/tilewright)
+foreach(name tilewright-config.cmake rewrite.cmake)
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/package/${name} ${package}/${name} COPYONLY)
+endforeach()
+write_basic_package_version_file(${package}/tilewright-config-version.cmake
+  COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+install(DIRECTORY ${package} DESTINATION lib/cmake)
