@@ -19,13 +19,21 @@ static bool may_supply(const tw_access *write, supply s) {
            (!s.after || tw_node_precedes(s.after, write->statement));
 }
 
-/* The usual case, which needs no isl: a whole scalar is set earlier in a body around the read. */
+bool tw_name_one_element(const tw_reference *a, const tw_reference *b) {
+    bool same = a->rank == b->rank && a->offset == b->offset && a->bytes == b->bytes;
+    for (int s = 0; same && s < a->rank; s++)
+        same = tw_expr_equal(a->subscripts[s].index, b->subscripts[s].index) &&
+               tw_expr_equal(a->subscripts[s].stride, b->subscripts[s].stride);
+    return same;
+}
+
+/* The usual case, which needs no isl: the same element is set earlier in a body around the read. */
 static bool plainly_supplies(const tw_access *write, const tw_access *read) {
     const tw_reference *w = write->reference, *r = read->reference;
-    return w->rank == 0 && r->rank == 0 && w->offset == r->offset && w->bytes == r->bytes &&
-           !w->guard && !write->statement->guard &&
-           tw_node_is_within(read->statement, write->statement->parent) &&
-           tw_node_precedes(write->statement, read->statement);
+    const tw_node *from = write->statement, *to = read->statement;
+    return tw_name_one_element(w, r) && !w->guard && tw_node_is_within(to, from->parent) &&
+           tw_node_precedes(from, to) &&
+           (!from->guard || tw_expr_equal(from->guard, tw_node_ancestor(to, from->depth)->guard));
 }
 
 /* From instances of the read to the places that `write` has filled by then. */
@@ -59,10 +67,8 @@ static supply supply_for(tw_access *read, const tw_node *loop) {
                     tw_node_precedes(loop, read->statement) ? loop : NULL};
 }
 
-isl_bool tw_loop_owns(tw_polyhedra *p, const tw_node *loop, int variable) {
+isl_bool tw_loop_could_own(tw_polyhedra *p, const tw_node *loop, int variable) {
     const tw_variable *v = &p->nest->variables[variable];
-    if (!v->is_scalar && v->scope_depth == 0)
-        return isl_bool_false;
     bool declared_inside = loop->depth < v->scope_depth, read_inside = false;
     for (const tw_access *a = p->first[variable]; a; a = a->next) {
         declared_inside &= a->statement->depth >= v->scope_depth;
@@ -76,4 +82,9 @@ isl_bool tw_loop_owns(tw_polyhedra *p, const tw_node *loop, int variable) {
         if (needs_value(a))
             owns = is_supplied(p, supply_for(a, loop));
     return owns;
+}
+
+isl_bool tw_loop_owns(tw_polyhedra *p, const tw_node *loop, int variable) {
+    const tw_variable *v = &p->nest->variables[variable];
+    return v->is_scalar || v->scope_depth ? tw_loop_could_own(p, loop, variable) : isl_bool_false;
 }

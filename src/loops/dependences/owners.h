@@ -12,4 +12,10 @@
 /* An error if isl fails. */
 isl_bool tw_loop_owns(tw_polyhedra *polyhedra, const tw_node *loop, int variable);
 
+/* The same for any variable, as for a work array that the caller passes. */
+isl_bool tw_loop_could_own(tw_polyhedra *polyhedra, const tw_node *loop, int variable);
+
+/* Whether two references to a variable are alike in subscripts, offset and size. */
+bool tw_name_one_element(const tw_reference *a, const tw_reference *b);
+
 #endif

@@ -8,7 +8,7 @@
 
 #include <isl/space.h>
 
-static int pointer_count(const tw_reference *r) {
+int tw_pointer_count(const tw_reference *r) {
     int count = 0;
     while (count < r->rank && r->subscripts[count].spacing != TW_STRIDED)
         count++;
@@ -27,7 +27,7 @@ static bool have_one_shape(const tw_polyhedra *p, const tw_access *first) {
         const tw_reference *r = a->reference;
         if (r->rank != model->rank)
             return false;
-        for (int s = pointer_count(r); s < r->rank; s++) {
+        for (int s = tw_pointer_count(r); s < r->rank; s++) {
             int64_t stride;
             if (!find_stride(p, r, s, &stride) || !find_stride(p, model, s, &element) ||
                 stride != element || stride < 1)
@@ -39,7 +39,7 @@ static bool have_one_shape(const tw_polyhedra *p, const tw_access *first) {
     return high - low <= element;
 }
 
-static isl_set *instances_of(tw_polyhedra *p, const tw_access *a) {
+isl_set *tw_instances_of(tw_polyhedra *p, const tw_access *a) {
     isl_set *set = tw_domain(p, a->statement);
     const tw_expr *guard = a->reference->guard;
     return guard ? isl_set_intersect(set, tw_where(p, a->statement, guard)) : set;
@@ -58,7 +58,7 @@ static int64_t unit_of(const tw_polyhedra *p, const tw_access *a, int listed) {
     for (; a; a = a->next) {
         const tw_reference *r = a->reference;
         unit = common_divisor(common_divisor(unit, r->bytes), r->offset);
-        for (int s = listed; s < r->rank && listed == pointer_count(r); s++)
+        for (int s = listed; s < r->rank; s++)
             if (find_stride(p, r, s, &stride) && stride != INT64_MIN)
                 unit = common_divisor(unit, stride);
     }
@@ -72,7 +72,7 @@ static isl_map *extent_of(tw_polyhedra *p, const tw_access *a, int64_t unit) {
     units = isl_set_lower_bound_val(units, isl_dim_set, 0, isl_val_int_from_si(p->isl, first));
     isl_val *last = isl_val_int_from_si(p->isl, count > 1 ? first + count - 1 : first);
     units = isl_set_upper_bound_val(units, isl_dim_set, 0, last);
-    return isl_map_from_domain_and_range(instances_of(p, a), units);
+    return isl_map_from_domain_and_range(tw_instances_of(p, a), units);
 }
 
 static isl_map *places_of(tw_polyhedra *p, const tw_access *a, int listed, int64_t unit) {
@@ -100,7 +100,7 @@ static bool stays_within_rows(tw_polyhedra *p, const tw_access *a) {
     const tw_reference *r = a->reference;
     isl_set *places = isl_map_range(isl_map_copy(a->touched));
     bool within = true;
-    for (int s = pointer_count(r) + 1; within && s < r->rank; s++) {
+    for (int s = tw_pointer_count(r) + 1; within && s < r->rank; s++) {
         int64_t row, stride;
         within = find_stride(p, r, s - 1, &row) && find_stride(p, r, s, &stride) &&
                  is_empty(isl_set_upper_bound_si(isl_set_copy(places), isl_dim_set, s, -1));
@@ -119,22 +119,31 @@ static void forget_places(tw_access *first) {
         a->touched = isl_map_free(a->touched);
 }
 
-static bool try_places(tw_polyhedra *p, tw_access *first, bool by_subscripts) {
-    int listed = by_subscripts ? first->reference->rank : pointer_count(first->reference);
+int64_t tw_list_places(tw_polyhedra *p, int variable, int listed) {
+    tw_access *first = p->first[variable];
     int64_t unit = unit_of(p, first, listed);
+    forget_places(first);
     for (tw_access *a = first; a; a = a->next) {
         a->touched = places_of(p, a, listed, unit);
-        if (!a->touched || (by_subscripts && !stays_within_rows(p, a))) {
+        if (!a->touched) {
             forget_places(first);
-            return false;
+            return 0;
         }
     }
-    return true;
+    return unit;
+}
+
+static bool list_by_subscripts(tw_polyhedra *p, const tw_access *first) {
+    const tw_reference *r = first->reference;
+    bool fits = have_one_shape(p, first) && tw_list_places(p, r->variable, r->rank);
+    for (const tw_access *a = first; a && fits; a = a->next)
+        fits = stays_within_rows(p, a);
+    return fits;
 }
 
 isl_map *tw_touched(tw_polyhedra *p, tw_access *access) {
-    tw_access *first = p->first[access->reference->variable];
-    if (!access->touched && !(have_one_shape(p, first) && try_places(p, first, true)))
-        try_places(p, first, false);
+    const tw_access *first = p->first[access->reference->variable];
+    if (!access->touched && !list_by_subscripts(p, first))
+        tw_list_places(p, first->reference->variable, tw_pointer_count(first->reference));
     return isl_map_copy(access->touched);
 }

@@ -31,9 +31,15 @@ bool tw_polyhedra_open(tw_polyhedra *p, const tw_nest *nest) {
     return true;
 }
 
-void tw_polyhedra_close(tw_polyhedra *p) {
+void tw_set_context(tw_polyhedra *p, isl_set *context) {
     for (int k = 0; p->iterations && k < p->nest->loop_count; k++)
-        isl_set_free(p->iterations[k]);
+        p->iterations[k] = isl_set_free(p->iterations[k]);
+    isl_set_free(p->context);
+    p->context = context;
+}
+
+void tw_polyhedra_close(tw_polyhedra *p) {
+    tw_set_context(p, NULL);
     for (int k = 0; p->accesses && k < p->nest->reference_count; k++)
         isl_map_free(p->accesses[k].touched);
     free(p->iterations);
@@ -51,7 +57,19 @@ void tw_allow_work(tw_polyhedra *p, unsigned long operations) {
 bool tw_work_failed(const tw_polyhedra *p) { return isl_ctx_last_error(p->isl) != isl_error_none; }
 
 static isl_space *space_of(tw_polyhedra *p, const tw_node *node) {
-    return isl_space_set_alloc(p->isl, 0, node->depth);
+    if (!p->context)
+        return isl_space_set_alloc(p->isl, 0, node->depth);
+    isl_space *space = isl_space_set_from_params(isl_set_get_space(p->context));
+    return isl_space_add_dims(space, isl_dim_set, node->depth);
+}
+
+static bool is_number(const tw_polyhedra *p, const tw_expr *e) {
+    return p->context ? e->op == TW_NUMBER : !e->counters;
+}
+
+static isl_pw_aff *parameter(tw_polyhedra *p, const tw_node *node, const char *name) {
+    return isl_pw_aff_param_on_domain_id(isl_set_universe(space_of(p, node)),
+                                         isl_id_alloc(p->isl, name, NULL));
 }
 
 static isl_pw_aff *number(tw_polyhedra *p, const tw_node *node, int64_t value) {
@@ -91,13 +109,12 @@ isl_pw_aff *tw_function_of(tw_polyhedra *p, const tw_node *node, const tw_expr *
                                                           [TW_MIN] = isl_pw_aff_min,
                                                           [TW_MAX] = isl_pw_aff_max};
     int64_t value;
-    if (!e->counters)
+    if (is_number(p, e))
         return tw_expr_evaluate(e, p->nest->sizes, NULL, &value) ? number(p, node, value) : NULL;
     if (e->op == TW_COUNTER)
         return counter(p, node, e->value);
-    if (e->op == TW_THREAD)
-        return isl_pw_aff_param_on_domain_id(isl_set_universe(space_of(p, node)),
-                                             isl_id_alloc(p->isl, "thread", NULL));
+    if (e->op == TW_THREAD || e->op == TW_SIZE)
+        return parameter(p, node, e->op == TW_SIZE ? p->nest->sizes[e->value].name : "thread");
     if (e->op >= TW_DIVIDE && e->op <= TW_MODULO)
         return divide(p, node, e);
     if (e->op >= TW_LESS && e->op <= TW_OR)
@@ -109,7 +126,7 @@ isl_pw_aff *tw_function_of(tw_polyhedra *p, const tw_node *node, const tw_expr *
 }
 
 isl_set *tw_where(tw_polyhedra *p, const tw_node *node, const tw_expr *e) {
-    if (!e->counters || e->op < TW_LESS || e->op > TW_OR)
+    if (is_number(p, e) || e->op < TW_LESS || e->op > TW_OR)
         return isl_pw_aff_non_zero_set(tw_function_of(p, node, e));
     if (e->op == TW_NOT)
         return isl_set_complement(tw_where(p, node, e->a));
@@ -156,6 +173,8 @@ isl_set *tw_domain(tw_polyhedra *p, const tw_node *node) {
         set = isl_set_copy(*kept);
     } else {
         set = isl_set_universe(space_of(p, node));
+        if (p->context)
+            set = isl_set_intersect_params(set, isl_set_copy(p->context));
     }
     return node->guard ? isl_set_intersect(set, tw_where(p, node, node->guard)) : set;
 }

@@ -1,4 +1,4 @@
-/* A nest in isl's terms, with its sizes put in as numbers.
+/* A nest in isl's terms, with its sizes put in as numbers unless it has a context.
  *
  * An instance of a node has a coordinate for each loop around it: the counter, negated if the loop
  * counts down. So instances run in lexicographic order. The thread's number is a parameter.
@@ -26,6 +26,7 @@ typedef struct tw_access {
 typedef struct tw_polyhedra {
     const tw_nest *nest;
     isl_ctx *isl;
+    isl_set *context;     /* null, or as tw_set_context says */
     isl_set **iterations; /* by loop, once they are needed */
     tw_access *accesses;  /* by reference */
     tw_access **first;    /* by variable */
@@ -34,6 +35,10 @@ typedef struct tw_polyhedra {
 /* False if there is no memory. Either way tw_polyhedra_close follows. */
 bool tw_polyhedra_open(tw_polyhedra *polyhedra, const tw_nest *nest);
 void tw_polyhedra_close(tw_polyhedra *polyhedra);
+
+/* Makes the sizes parameters, with their names, and takes the set of their values. Expressions must
+ * then be piecewise affine as they stand, with numbers for divisors and steps. */
+void tw_set_context(tw_polyhedra *polyhedra, isl_set *context);
 
 /* Lets isl do so many more of its elementary operations, and forgets earlier failures. */
 void tw_allow_work(tw_polyhedra *polyhedra, unsigned long operations);
@@ -56,5 +61,16 @@ isl_map *tw_keep_same_iteration(isl_map *pairs, int loops);
 /* From instances to the places that they touch, or may touch. Two accesses to one variable overlap
  * in memory exactly where they have a place in common. */
 isl_map *tw_touched(tw_polyhedra *polyhedra, tw_access *access);
+
+/* Chooses a variable's places for tw_touched: its first `listed` subscripts, and then an address
+ * that takes in the others. The caller must see to it that rows do not overlap. Gives the bytes in
+ * a unit of that address, or 0 if isl fails. */
+int64_t tw_list_places(tw_polyhedra *polyhedra, int variable, int listed);
+
+/* The instances of its statement in which an access's guard holds. */
+isl_set *tw_instances_of(tw_polyhedra *polyhedra, const tw_access *access);
+
+/* How many of a reference's subscripts go through pointers. */
+int tw_pointer_count(const tw_reference *reference);
 
 #endif

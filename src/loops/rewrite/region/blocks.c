@@ -1,0 +1,94 @@
+/* Gathers the statements of each body into blocks. */
+#include "loops/rewrite/region/maker.h"
+
+enum { MOST_BLOCKS = 64 };
+
+/* Takes the domain. `positions` are those of the loops around, and then the block's own. */
+static tw_block *new_block(maker *m, const tw_node *statement, const int *positions,
+                           isl_set *domain) {
+    tw_region *region = m->region;
+    tw_block *block = TW_APPEND(m->arena, region->blocks, region->block_count);
+    *block = (tw_block){.number = region->block_count - 1,
+                        .line = statement->place.line,
+                        .depth = statement->depth,
+                        .domain = domain};
+    for (int d = 0; d <= block->depth; d++)
+        block->positions[d] = positions[d];
+    for (int d = 0; d < block->depth; d++)
+        block->loops[d] = as_plain(tw_node_ancestor(statement, d))->source;
+    if (region->block_count > MOST_BLOCKS)
+        maker_refuse(m, "it has more than %d groups of statements", MOST_BLOCKS);
+    return block;
+}
+
+static void store_last_values(maker *m, const tw_node *statement, int *positions) {
+    for (int k = 0; k < statement->statement.reference_count; k++) {
+        tw_access *a = access_at(m, statement, k);
+        if (!facts_of(m, a)->last_values)
+            continue;
+        isl_set *domain = isl_set_copy(facts_of(m, a)->last_values);
+        domain = isl_set_intersect_params(domain, isl_set_copy(m->region->context));
+        if (isl_set_is_empty(domain) != isl_bool_false) {
+            isl_set_free(domain);
+            continue;
+        }
+        code_of_last_value(m, new_block(m, statement, positions, isl_set_coalesce(domain)), a);
+        positions[statement->depth]++;
+    }
+}
+
+static void add_run(maker *m, run r, int *positions) {
+    isl_set_list *pieces = pieces_of(m, r);
+    for (int k = 0; k < isl_set_list_size(pieces) && !maker_has_failed(m); k++)
+        code_of_run(m, new_block(m, r.statements[0], positions, isl_set_list_get_at(pieces, k)), r);
+    isl_set_list_free(pieces);
+    positions[r.statements[0]->depth]++;
+    for (int n = 0; n < r.count && !maker_has_failed(m); n++)
+        store_last_values(m, r.statements[n], positions);
+}
+
+/* The position of the last statement that needs a local variable which this one has. */
+static int end_of_locals(const maker *m, const tw_node *statement) {
+    int end = statement->position;
+    for (int k = 0; k < statement->statement.reference_count; k++) {
+        const temporary *t = facts_of(m, access_at(m, statement, k))->temporary;
+        if (t && t->is_local && t->last->statement->position > end)
+            end = t->last->statement->position;
+    }
+    return end;
+}
+
+static run run_from(const maker *m, const tw_loop *loop, int first) {
+    int last = first;
+    for (int k = first; k <= last; k++) {
+        int end = end_of_locals(m, loop->children[k]);
+        last = end > last ? end : last;
+        const tw_node *next = k + 1 < loop->child_count ? loop->children[k + 1] : NULL;
+        if (k == last && next && !next->is_loop &&
+            tw_expr_equal(next->guard, loop->children[k]->guard))
+            last++;
+    }
+    return (run){last - first + 1, loop->children + first};
+}
+
+static void add_body(maker *m, const tw_node *node, int *positions) {
+    const tw_loop *loop = &node->loop;
+    positions[node->depth + 1] = 0;
+    for (int k = 0; k < loop->child_count && !maker_has_failed(m);) {
+        if (loop->children[k]->is_loop) {
+            add_body(m, loop->children[k++], positions);
+            positions[node->depth + 1]++;
+        } else {
+            run r = run_from(m, loop, k);
+            add_run(m, r, positions);
+            k += r.count;
+        }
+    }
+}
+
+void blocks_make(maker *m) {
+    int positions[TW_MAX_LOOP_DEPTH + 1] = {0};
+    add_body(m, m->nest.root, positions);
+    if (!m->region->block_count && !maker_has_failed(m))
+        maker_refuse(m, "none of its statements ever runs");
+}
