@@ -97,8 +97,6 @@ static tw_status rewrite(const tw_loops_bench *bench, const tw_kernel *kernel, b
                          rewriting *result) {
     tw_kernel_question question;
     tw_tiling_options options = {0};
-    if (!bench->library.tile)
-        return TW_UNAVAILABLE;
     tw_ask_about(kernel, false, &question, &options.analysis);
     if (with_openmp)
         question.flags[options.analysis.flag_count++] = "-fopenmp";

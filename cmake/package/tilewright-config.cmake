@@ -12,7 +12,7 @@ endif()
 cmake_policy(VERSION 3.22)
 
 get_filename_component(_tilewright_prefix "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
-set(TILEWRIGHT_COMMAND "${_tilewright_prefix}/bin/tilewright" CACHE FILEPATH "The tilewright command")
+set(TILEWRIGHT_COMMAND "${_tilewright_prefix}/bin/tilewright" CACHE FILEPATH "The command")
 unset(_tilewright_prefix)
 
 # What a source may have been given for itself, and its replacement must have too.

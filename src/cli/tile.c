@@ -134,8 +134,6 @@ static tw_status run(cli_job *job) {
     tw_status status = prepare_outputs(request, job);
     if (status == TW_OK)
         status = tw_load_loops(&library);
-    if (status == TW_OK && !library.tile)
-        return TW_UNAVAILABLE;
     if (status == TW_OK)
         status = rewrite(&library, request, &tiling);
     if (status != TW_OK)

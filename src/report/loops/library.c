@@ -8,12 +8,13 @@ tw_status tw_load_loops(tw_loops_library *library) {
     if (module) {
         library->analyze = tw_find_in_module(module, "tw_analyze", &all_found);
         library->free = tw_find_in_module(module, "tw_analysis_free", &all_found);
-        library->tile = tw_find_in_module(module, "tw_tile", &(bool){true});
-        library->free_tiling = tw_find_in_module(module, "tw_tiling_free", &(bool){true});
+        library->tile = tw_find_in_module(module, "tw_tile", &all_found);
+        library->free_tiling = tw_find_in_module(module, "tw_tiling_free", &all_found);
     }
     return all_found ? TW_OK
                      : tw_fail(TW_UNAVAILABLE,
-                               "this build cannot analyse loops: install the packages libclang-dev "
+                               "this build cannot analyse or rewrite loops: install the packages "
+                               "libclang-dev "
                                "and libisl-dev and build Tilewright again (%s)",
                                tw_last_error());
 }
