@@ -9,9 +9,6 @@
 
 #include <inttypes.h>
 
-/* A size that is likely to be no larger may be a flag, or a start. */
-enum { LARGEST_FLAG = 2 };
-
 static int position_of(const tw_checks *c, isl_set *set, int size) {
     return isl_set_find_dim_by_name(set, isl_dim_param, c->copies[size]);
 }
@@ -31,39 +28,6 @@ static isl_set *within_limits(const tw_checks *c, isl_set *set) {
             isl_set_upper_bound_val(set, isl_dim_param, at, isl_val_int_from_si(isl, limits.high));
     }
     return set;
-}
-
-static bool involves_flag(const tw_checks *c, isl_set *set) {
-    const tw_nest *nest = &c->region->script->nest;
-    for (int s = 0; s < nest->size_count; s++) {
-        int at = position_of(c, set, s);
-        if (at >= 0 && nest->sizes[s].value <= LARGEST_FLAG &&
-            isl_set_involves_dims(set, isl_dim_param, at, 1) == isl_bool_true)
-            return true;
-    }
-    return false;
-}
-
-/* Takes `wanted`. Small sizes that leave an array untouched are not worth the cases in the tests of
- * overlap, so they go to the fallback. */
-static isl_set *if_usual(const tw_checks *c, isl_set *wanted, isl_set *cells) {
-    isl_set *touches = isl_set_coalesce(isl_set_params(isl_set_copy(cells)));
-    touches = isl_set_coalesce(isl_set_gist(touches, isl_set_copy(wanted)));
-    if (isl_set_n_basic_set(touches) == 1 && !involves_flag(c, touches) &&
-        isl_set_is_subset(c->region->likely, touches) == isl_bool_true)
-        return isl_set_intersect(wanted, touches);
-    isl_set_free(touches);
-    return wanted;
-}
-
-static isl_set *wanted_sizes(const tw_checks *c) {
-    const tw_region *region = c->region;
-    const tw_script *script = region->script;
-    isl_set *wanted = isl_set_params(isl_set_copy(region->context));
-    for (int v = 0; v < script->nest.variable_count; v++)
-        if (region->touched[v] && script->variables[v].start_count)
-            wanted = if_usual(c, wanted, region->touched[v]);
-    return isl_set_coalesce(within_limits(c, wanted));
 }
 
 /* Takes the value. */
@@ -107,16 +71,17 @@ static void test_divisors(tw_checks *c, const tw_expr *e) {
 
 void tw_test_sizes(tw_checks *c) {
     const tw_region *region = c->region;
-    c->known = wanted_sizes(c);
+    c->known = within_limits(c, isl_set_params(isl_set_copy(region->context)));
     for (int s = 0; c->known && s < region->script->nest.size_count; s++) {
         c->limits[s] = range_in(c, c->known, s);
         test_range(c, s);
     }
-    isl_set *box = within_limits(c, isl_set_universe(isl_set_get_space(c->known)));
-    tw_add_test(c, tw_c_of_set(c->arena, c->known, box));
-    isl_set_free(box);
     for (int k = 0; k < region->assumption_count; k++) {
         test_divisors(c, region->assumptions[k]);
         tw_add_test(c, tw_c_of_expr(c->arena, region->assumptions[k], c->copies));
     }
+    /* Last, as a parameter may be a quotient whose divisor the assumptions keep from 0. */
+    isl_set *box = within_limits(c, isl_set_universe(isl_set_get_space(c->known)));
+    tw_add_test(c, tw_c_of_set(c->arena, c->known, box));
+    isl_set_free(box);
 }
