@@ -12,6 +12,7 @@
 #include "loops/rewrite/frame/helpers/worthwhile.h"
 
 #include "loops/rewrite/frame/helpers/apart.h"
+#include "loops/rewrite/frame/helpers/if.h"
 #include "loops/rewrite/frame/helpers/rows.h"
 
 #include <math.h>
@@ -77,8 +78,8 @@ TEST(a_span_that_wraps_round_meets_everything) {
     static double array[4];
     assert_false(
         tiled_apart(2, (struct tiled_span[]){TILED_READS(0, -8, 8), TILED_WRITES(array, 0, 32)}));
-    assert_true(
-        tiled_apart(2, (struct tiled_span[]){TILED_READS(0, 0, 0), TILED_WRITES(array, 0, 32)}));
+    assert_true(tiled_apart(2, (struct tiled_span[]){TILED_IF(0, TILED_READS(array, 0, 8)),
+                                                     TILED_WRITES(array, 0, 32)}));
 }
 
 TEST(a_list_that_lost_a_span_proves_nothing) {

@@ -97,21 +97,33 @@ static const char *without_worthwhile(tw_arena *arena, const char *text) {
                  : text;
 }
 
-static void write_copies(tw_writer *w, const tw_script *script, const char *user) {
-    const char *certain_user = without_worthwhile(w->arena, user);
-    for (int s = 0; s < script->nest.size_count; s++) {
-        const tw_script_size *size = &script->sizes[s];
-        if (!tw_mentions(user, size->copy))
-            continue;
-        bool is_plain = !*tw_lexeme_at(size->source).end;
-        if (size->is_wide && size->is_unsigned)
-            tw_write(w, "const long long %s = (long long)%s%s%s;", size->copy, is_plain ? "" : "(",
-                     size->source, is_plain ? "" : ")");
-        else
-            tw_write(w, "const long long %s = %s;", size->copy, size->source);
-        if (!tw_mentions(certain_user, size->copy))
-            tw_write(w, "(void)%s;", size->copy);
+static const char *copy_value(const tw_checks *c, int s) {
+    const tw_script_size *size = &c->region->script->sizes[s];
+    const char *value = size->source;
+    if (size->is_wide && size->is_unsigned)
+        value = tw_arena_print(
+            c->arena, *tw_lexeme_at(value).end ? "(long long)(%s)" : "(long long)%s", value);
+    return c->guards[s] ? tw_arena_print(c->arena, "%s ? %s : 0", c->guards[s], value) : value;
+}
+
+/* Copies the sizes that `user` needs, and those that their guards need. */
+static void write_copies(tw_writer *w, const tw_checks *c, const char *user) {
+    const tw_script *script = c->region->script;
+    const char *certain_user = without_worthwhile(w->arena, user), *lines = "";
+    for (int is_loaded = 1; is_loaded >= 0; is_loaded--) {
+        for (int s = script->nest.size_count - 1; s >= 0; s--) {
+            const char *copy = c->copies[s];
+            bool is_certain = tw_mentions(certain_user, copy) || tw_mentions(lines, copy);
+            if (tw_is_loaded(&script->sizes[s]) != is_loaded ||
+                !(is_certain || tw_mentions(user, copy)))
+                continue;
+            if (!is_certain)
+                lines = tw_arena_print(w->arena, "(void)%s;\n%s", copy, lines);
+            lines = tw_arena_print(w->arena, "const long long %s = %s;\n%s", copy, copy_value(c, s),
+                                   lines);
+        }
     }
+    tw_write(w, "%s", lines);
 }
 
 const char *tw_write_head(const tw_region *region, const tw_new_loops *loops, const char **head) {
@@ -132,7 +144,7 @@ const char *tw_write_head(const tw_region *region, const tw_new_loops *loops, co
     tw_write(&w, TW_REWRITTEN_MARK "%s. The loops as they were follow the `else`, %s. */",
              fit_for_comment(arena, loops->reason),
              checks.count ? "and run if a check fails" : "and never run");
-    write_copies(&w, region->script, branches.text);
+    write_copies(&w, &checks, branches.text);
     tw_write(&w, "%s", branches.text);
     *head = w.text;
     return NULL;

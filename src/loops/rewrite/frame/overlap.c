@@ -71,6 +71,12 @@ static void add_span(tester *t, const char *span) {
         *TW_APPEND(t->checks->arena, t->spans, t->span_count) = span;
 }
 
+static const char *watched_span(const tw_checks *c, const tw_watched *watched) {
+    const char *span = tw_arena_print(c->arena, "TILED_READS(&%s, 0, sizeof(%s))", watched->lvalue,
+                                      watched->type ? watched->lvalue : "void *");
+    return tw_unless_null(c, watched->lvalue, span);
+}
+
 static bool choose_writers(tester *t, const tw_watched *watched) {
     bool has_any = false;
     for (int s = 0; s < t->script->nest.statement_count; s++) {
@@ -150,8 +156,7 @@ const char *tw_test_overlap(tw_checks *c) {
     choose_variables(&t);
     for (const tw_watched *w = script->watched; w < script->watched + script->watched_count; w++)
         if (choose_writers(&t, w))
-            add_span(&t, tw_arena_print(c->arena, "TILED_READS(&%s, 0, (long long)sizeof(%s))",
-                                        w->lvalue, w->type ? w->lvalue : "void *"));
+            add_span(&t, watched_span(c, w));
     tw_writer listing = {.arena = c->arena};
     for (int v = 0; v < script->nest.variable_count; v++) {
         const char *refusal = t.is_tested[v] ? add_variable(&t, &listing, v) : NULL;

@@ -1,6 +1,7 @@
 /* The tests on sizes: first the range of each, so that the others cannot overflow. */
 #include "loops/model/print.h"
 #include "loops/rewrite/frame/checks.h"
+#include "loops/rewrite/frame/scan.h"
 
 #include <isl/id.h>
 #include <isl/ilp.h>
@@ -45,17 +46,44 @@ static tw_limits range_in(const tw_checks *c, isl_set *wanted, int size) {
     return (tw_limits){low, number_or(isl_set_dim_max_val(values, 0), c->limits[size].high)};
 }
 
-static void test_range(tw_checks *c, int size) {
-    tw_limits limits = c->limits[size], type = tw_limits_of_type(&c->region->script->sizes[size]);
-    const char *copy = c->copies[size];
-    if (limits.low == limits.high) {
-        tw_add_test(c, tw_arena_print(c->arena, "%s == %" PRId64, copy, limits.low));
-        return;
-    }
-    if (limits.low > type.low)
-        tw_add_test(c, tw_arena_print(c->arena, "%s >= %" PRId64, copy, limits.low));
-    if (limits.high < type.high)
-        tw_add_test(c, tw_arena_print(c->arena, "%s <= %" PRId64, copy, limits.high));
+/* Either may be null. */
+static const char *both(tw_arena *arena, const char *a, const char *b) {
+    return a && b ? tw_arena_print(arena, "%s && %s", a, b) : a ? a : b;
+}
+
+static const char *comparison(const tw_checks *c, int size, const char *sign, int64_t number) {
+    return tw_arena_print(c->arena, "%s %s %" PRId64, c->copies[size], sign, number);
+}
+
+/* Null if the size's type sees to that. */
+static const char *range_test(const tw_checks *c, int size, tw_limits range) {
+    tw_limits type = tw_limits_of_type(&c->region->script->sizes[size]);
+    if (range.low == range.high)
+        return comparison(c, size, "==", range.low);
+    return both(c->arena, range.low > type.low ? comparison(c, size, ">=", range.low) : NULL,
+                range.high < type.high ? comparison(c, size, "<=", range.high) : NULL);
+}
+
+/* Takes the set. Only a wide size needs its range tested before the guard computes with it. */
+static const char *guard_text(const tw_checks *c, isl_set *guard, isl_set *box) {
+    const tw_script *script = c->region->script;
+    const char *test = tw_c_of_set(c->arena, guard, box), *ranges = NULL;
+    isl_set_free(guard);
+    for (int s = 0; test && s < script->nest.size_count; s++)
+        if (script->sizes[s].is_wide && tw_mentions(test, c->copies[s]))
+            ranges = both(c->arena, ranges, range_test(c, s, c->limits[s]));
+    return both(c->arena, ranges, test);
+}
+
+static void guard_loads(tw_checks *c) {
+    int count = c->region->script->nest.size_count;
+    isl_set **guards = TW_NEW(c->arena, isl_set *, count);
+    isl_set *box = within_limits(c, isl_set_universe(isl_set_get_space(c->known)));
+    tw_guard_loads(c, guards);
+    c->guards = TW_NEW(c->arena, const char *, count);
+    for (int s = 0; s < count; s++)
+        c->guards[s] = guards[s] ? guard_text(c, guards[s], box) : NULL;
+    isl_set_free(box);
 }
 
 static void test_divisors(tw_checks *c, const tw_expr *e) {
@@ -72,9 +100,10 @@ static void test_divisors(tw_checks *c, const tw_expr *e) {
 void tw_test_sizes(tw_checks *c) {
     const tw_region *region = c->region;
     c->known = within_limits(c, isl_set_params(isl_set_copy(region->context)));
+    guard_loads(c);
     for (int s = 0; c->known && s < region->script->nest.size_count; s++) {
         c->limits[s] = range_in(c, c->known, s);
-        test_range(c, s);
+        tw_add_test(c, range_test(c, s, c->limits[s]));
     }
     for (int k = 0; k < region->assumption_count; k++) {
         test_divisors(c, region->assumptions[k]);

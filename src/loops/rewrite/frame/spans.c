@@ -163,10 +163,11 @@ const char *tw_span_of(tw_checks *c, const tw_shape *shape, int start) {
     if (!cells)
         return NULL;
     const char *condition;
-    const char *span = span_at(c, shape, start_text(c, shape, start), cells, c->known, &condition);
+    const char *text = start_text(c, shape, start);
+    const char *span = span_at(c, shape, text, cells, c->known, &condition);
+    span = shape->is_uncertain ? tw_unless_null(c, text, span) : span;
     isl_set_free(cells);
-    return condition ? tw_arena_print(c->arena, "%s ? %s : TILED_READS(0, 0, 0)", condition, span)
-                     : span;
+    return condition ? tw_arena_print(c->arena, "TILED_IF(%s, %s)", condition, span) : span;
 }
 
 typedef struct lister {
