@@ -1,11 +1,11 @@
 #include "loops/roofline.h"
 
+#include "loops/clock.h"
 #include "loops/demand.h"
 
 #include <math.h>
 
-/* A core of 3 GHz that, in a cycle, loads two vectors and does two multiply-adds on vectors. */
-static const double TYPICAL_HERTZ = 3e9;
+/* A core that, in a cycle, loads two vectors and does two multiply-adds on vectors. */
 static const double TYPICAL_BYTES_A_CYCLE[] = {0, 32, 20, 12};
 static const double TYPICAL_MEMORY_BYTES_A_CYCLE = 5;
 
@@ -13,17 +13,17 @@ static const double TYPICAL_MEMORY_BYTES_A_CYCLE = 5;
 static const double UNHIDDEN = 0.3;
 
 tw_ceilings tw_ceilings_for_loops(const tw_ceilings *measured, int vector_bytes) {
-    double bytes_per_second = 2 * vector_bytes * TYPICAL_HERTZ;
+    double bytes_per_second = 2 * vector_bytes * TW_TYPICAL_HERTZ;
     tw_ceilings ceilings = {
         .threads = 1,
         .flops = {2 * bytes_per_second / sizeof(double), 2 * bytes_per_second / sizeof(float)},
-        .memory_bytes_per_second = TYPICAL_MEMORY_BYTES_A_CYCLE * TYPICAL_HERTZ};
+        .memory_bytes_per_second = TYPICAL_MEMORY_BYTES_A_CYCLE * TW_TYPICAL_HERTZ};
     if (measured)
         ceilings = *measured;
     for (int level = 0; level < TW_MAX_CACHE_LEVELS; level++)
         if (!(ceilings.cache_bytes_per_second[level] > 0))
             ceilings.cache_bytes_per_second[level] =
-                level ? TYPICAL_BYTES_A_CYCLE[level] * TYPICAL_HERTZ : bytes_per_second;
+                level ? TYPICAL_BYTES_A_CYCLE[level] * TW_TYPICAL_HERTZ : bytes_per_second;
     return ceilings;
 }
 
@@ -58,10 +58,10 @@ tw_roofline tw_place_on_roofline(const tw_study *study, const tw_order *order,
     limit longest = {"FMA peak", flops[TW_DOUBLE] / ceilings->flops[TW_DOUBLE] +
                                      flops[TW_SINGLE] / ceilings->flops[TW_SINGLE]};
     keep_longer(&longest, "loads and stores", loading);
-    keep_longer(&longest, "divisions and calls", demand.slow / TYPICAL_HERTZ);
-    keep_longer(&longest, "the latency of a recurrence", demand.waiting / TYPICAL_HERTZ);
+    keep_longer(&longest, "divisions and calls", demand.slow / TW_TYPICAL_HERTZ);
+    keep_longer(&longest, "the latency of a recurrence", demand.waiting / TW_TYPICAL_HERTZ);
     double computing =
-        fmax(longest.seconds, loading + (demand.arithmetic + demand.slow) / TYPICAL_HERTZ);
+        fmax(longest.seconds, loading + (demand.arithmetic + demand.slow) / TW_TYPICAL_HERTZ);
     double fetching = 0;
     int last = analysis->cache_levels - 1;
     for (int level = 0; level <= last; level++) {

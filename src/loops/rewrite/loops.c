@@ -1,0 +1,57 @@
+#include "loops/rewrite/loops.h"
+
+#include "loops/rewrite/emit/emit.h"
+#include "loops/rewrite/plan/design.h"
+#include "loops/rewrite/plan/summary.h"
+#include "loops/rewrite/plan/traits.h"
+#include "loops/rewrite/plan/tune.h"
+
+/* A smaller gain is within the model's error. */
+static const double LEAST_GAIN = 1.15, LEAST_THREADED_GAIN = 1.4;
+
+static const char *why_not(const tw_planner *planner, double gain) {
+    if (gain < 1.02)
+        return "no legal order of its loops is predicted to be faster";
+    return tw_arena_print(planner->arena,
+                          "the best legal order is predicted to be only %.0f%% faster, which is "
+                          "within the model's error",
+                          100 * (gain - 1));
+}
+
+static const char *for_threads(const tw_planner *planner, const char *test, const char *count) {
+    return tw_arena_print(planner->arena, "TILED_THREADS %s && %s", count, test);
+}
+
+static tw_new_loops weigh(tw_planner *planner) {
+    const tw_target *target = planner->target;
+    if (planner->instances < TW_FEWEST_INSTANCES)
+        return (tw_new_loops){.reason = "it has too few iterations for their order to matter"};
+    tw_outlook top = tw_top_outlook();
+    tw_time before = tw_estimate(planner, tw_source_plan(planner), &top);
+    tw_plan *plan = tw_design(planner);
+    tw_time after = tw_tune(planner, plan);
+    double gain = before.alone / after.alone;
+    bool was_threaded = planner->region->script->is_threaded;
+    bool gains_threads = target->has_openmp && target->threads > 1 && !was_threaded &&
+                         before.alone / after.threaded >= LEAST_THREADED_GAIN;
+    if (gain < LEAST_GAIN && !gains_threads)
+        return (tw_new_loops){.reason = why_not(planner, gain), .gain = gain};
+    tw_new_loops loops = tw_emit(planner, plan);
+    loops.gain = gain;
+    loops.reason = tw_summary_of(planner, plan);
+    /* The user's threads may share a loop that is not parallel to us, such as a sum. */
+    double theirs = before.threaded < before.alone ? before.threaded : before.alone / 2;
+    if (gain < LEAST_GAIN)
+        loops.worthwhile = for_threads(planner, loops.worthwhile, "> 1");
+    else if (was_threaded && (!loops.is_parallel || after.threaded > theirs))
+        loops.worthwhile = for_threads(planner, loops.worthwhile, "== 1");
+    return loops;
+}
+
+tw_new_loops tw_write_loops(const tw_region *region, const tw_target *target) {
+    tw_planner planner;
+    const char *refusal = tw_planner_open(&planner, region, target);
+    tw_new_loops loops = refusal ? (tw_new_loops){.reason = refusal} : weigh(&planner);
+    tw_planner_close(&planner);
+    return loops;
+}

@@ -1,0 +1,234 @@
+#include "loops/rewrite/plan/axes.h"
+
+#include "loops/rewrite/plan/traits.h"
+
+#include <isl/ilp.h>
+#include <isl/local_space.h>
+#include <isl/schedule.h>
+#include <isl/schedule_node.h>
+#include <isl/space.h>
+#include <isl/union_map.h>
+#include <isl/union_set.h>
+
+/* Steeper skews make tiles too slanted to pay. */
+enum { STEEPEST_SKEW = 12, SCHEDULER_OPERATIONS = 400000 };
+
+static tw_axis *new_axis(tw_planner *planner) {
+    int count = planner->region->block_count;
+    tw_axis *axis = TW_NEW(planner->arena, tw_axis, 1);
+    axis->values = TW_NEW(planner->arena, isl_pw_aff *, count);
+    axis->rows = TW_NEW(planner->arena, tw_row, count);
+    return axis;
+}
+
+/* Takes the value. */
+static void set_value(tw_planner *planner, tw_axis *axis, int block, isl_aff *value) {
+    for (int k = 0; k < planner->region->blocks[block].depth; k++)
+        axis->rows[block].of[k] = tw_number_of(isl_aff_get_coefficient_val(value, isl_dim_in, k));
+    axis->values[block] = tw_keep_function(planner, isl_pw_aff_from_aff(value));
+}
+
+/* A failure of isl counts as any sign. */
+static unsigned char signs_along(const tw_axis *axis, const tw_link *link) {
+    isl_map *pairs = isl_map_copy(link->pairs);
+    isl_pw_aff *from = isl_pw_aff_copy(axis->values[link->dependence->from]);
+    isl_pw_aff *to = isl_pw_aff_copy(axis->values[link->dependence->to]);
+    pairs = isl_map_apply_domain(pairs, isl_map_from_pw_aff(from));
+    isl_set *distances = isl_map_deltas(isl_map_apply_range(pairs, isl_map_from_pw_aff(to)));
+    double least = tw_number_of(isl_set_dim_min_val(isl_set_copy(distances), 0));
+    double most = tw_number_of(isl_set_dim_max_val(distances, 0));
+    return (least >= 0 ? 0 : TW_BACKWARD) | (least > 0 || most < 0 ? 0 : TW_LEVEL) |
+           (most <= 0 ? 0 : TW_FORWARD);
+}
+
+static void find_signs(tw_planner *planner, const tw_task *task, tw_axis *axis) {
+    axis->sign_count = task->link_count;
+    axis->signs = TW_NEW(planner->arena, unsigned char, task->link_count);
+    axis->is_parallel = axis->is_permutable = true;
+    for (int k = 0; k < task->link_count; k++) {
+        unsigned char signs = signs_along(axis, &task->links[k]);
+        bool is_reduction = task->links[k].dependence->is_reduction;
+        axis->is_parallel &= signs == TW_LEVEL;
+        axis->is_permutable &= is_reduction || !(signs & TW_BACKWARD);
+        axis->signs[k] = signs | (is_reduction ? TW_ANY_ORDER : 0);
+    }
+}
+
+static bool keeps_cells(const tw_region *region, tw_bits blocks, const tw_axis *axis, int array) {
+    isl_map *values = NULL;
+    TW_EACH (b, blocks) {
+        const tw_block *block = &region->blocks[b];
+        for (const tw_use *use = block->uses; use < block->uses + block->use_count; use++) {
+            if (use->array != array)
+                continue;
+            isl_map *users = isl_map_from_multi_aff(isl_multi_aff_copy(use->cell));
+            users = isl_map_reverse(isl_map_intersect_domain(users, isl_set_copy(block->domain)));
+            isl_map *own = isl_map_from_pw_aff(isl_pw_aff_copy(axis->values[b]));
+            own = isl_map_apply_range(users, own);
+            values = values ? isl_map_union(values, own) : own;
+        }
+    }
+    bool keeps = values && isl_map_is_single_valued(values) == isl_bool_true;
+    isl_map_free(values);
+    return keeps;
+}
+
+/* After the innermost of the heaviest block's counters that it moves with. */
+static void name_axis(const tw_planner *planner, const tw_task *task, tw_axis *axis) {
+    int heaviest = tw_heaviest(planner, task->blocks), terms = 0;
+    const tw_block *block = &planner->region->blocks[heaviest];
+    axis->name = "step";
+    for (int k = 0; k < block->depth; k++) {
+        double factor = axis->rows[heaviest].of[k];
+        if (factor == 0)
+            continue;
+        terms++;
+        axis->name = block->loops[k]->loop.iterator;
+        axis->descends = (factor < 0) != block->loops[k]->loop.descends;
+    }
+    axis->is_skewed = terms > 1;
+    axis->descends &= !axis->is_skewed;
+}
+
+static const tw_axis *finish_axis(tw_planner *planner, const tw_task *task, tw_axis *axis) {
+    const tw_region *region = planner->region;
+    name_axis(planner, task, axis);
+    find_signs(planner, task, axis);
+    for (int a = 0; a < region->array_count; a++)
+        if (region->arrays[a].is_expanded && keeps_cells(region, task->blocks, axis, a))
+            axis->keeps |= tw_bit(planner->scratch_numbers[a]);
+    return axis;
+}
+
+static bool is_fixed(const tw_planner *planner, const tw_task *task, const tw_axis *axis) {
+    TW_EACH (b, task->blocks) {
+        tw_basis basis;
+        tw_fixed_basis(planner, task, (int)b, &basis);
+        if (!tw_basis_spans(&basis, &axis->rows[b]))
+            return false;
+    }
+    return true;
+}
+
+static bool share_loop(const tw_region *region, tw_bits blocks, int depth) {
+    const tw_block *first = &region->blocks[tw_first(blocks)];
+    TW_EACH (b, blocks)
+        if (depth >= region->blocks[b].depth ||
+            region->blocks[b].loops[depth] != first->loops[depth])
+            return false;
+    return true;
+}
+
+tw_axes tw_source_axes(tw_planner *planner, const tw_task *task) {
+    const tw_region *region = planner->region;
+    tw_axes axes = {0};
+    for (int depth = 0; share_loop(region, task->blocks, depth); depth++) {
+        tw_axis *axis = new_axis(planner);
+        TW_EACH (b, task->blocks) {
+            isl_space *space = isl_set_get_space(region->blocks[b].domain);
+            set_value(planner, axis, (int)b,
+                      isl_aff_var_on_domain(isl_local_space_from_space(space), isl_dim_set, depth));
+        }
+        /* Blocks that are shifted against each other may meet in different iterations. */
+        bool is_idle = is_fixed(planner, task, axis);
+        if (is_idle && !tw_is_single(task->blocks)) {
+            find_signs(planner, task, axis);
+            is_idle = axis->is_parallel;
+        }
+        if (!is_idle)
+            axes.items[axes.count++] = finish_axis(planner, task, axis);
+    }
+    return axes;
+}
+
+static isl_schedule_constraints *constraints_of(const tw_region *region, const tw_task *task) {
+    isl_union_set *domain = isl_union_set_empty_ctx(region->isl);
+    isl_union_map *ordered = isl_union_map_empty_ctx(region->isl);
+    TW_EACH (b, task->blocks)
+        domain = isl_union_set_add_set(domain, isl_set_copy(region->blocks[b].domain));
+    for (int k = 0; k < task->link_count; k++)
+        if (!task->links[k].dependence->is_reduction)
+            ordered = isl_union_map_add_map(ordered, isl_map_copy(task->links[k].pairs));
+    isl_schedule_constraints *constraints = isl_schedule_constraints_on_domain(domain);
+    constraints = isl_schedule_constraints_set_context(constraints, isl_set_copy(region->context));
+    constraints = isl_schedule_constraints_set_proximity(constraints, isl_union_map_copy(ordered));
+    return isl_schedule_constraints_set_validity(constraints, ordered);
+}
+
+/* The outermost band, or null. Running out of operations is no error of the nest. */
+static isl_multi_union_pw_aff *outer_band(const tw_region *region, const tw_task *task) {
+    isl_ctx *isl = region->isl;
+    if (isl_ctx_last_error(isl) != isl_error_none)
+        return NULL;
+    isl_options_set_schedule_whole_component(isl, 1);
+    isl_options_set_schedule_max_coefficient(isl, STEEPEST_SKEW);
+    isl_options_set_schedule_treat_coalescing(isl, 0);
+    unsigned long allowed = isl_ctx_get_max_operations(isl);
+    isl_ctx_reset_operations(isl);
+    isl_ctx_set_max_operations(isl, SCHEDULER_OPERATIONS);
+    isl_schedule *schedule =
+        isl_schedule_constraints_compute_schedule(constraints_of(region, task));
+    isl_ctx_set_max_operations(isl, allowed);
+    isl_ctx_reset_operations(isl);
+    isl_schedule_node *node = isl_schedule_node_child(isl_schedule_get_root(schedule), 0);
+    isl_multi_union_pw_aff *band = isl_schedule_node_get_type(node) == isl_schedule_node_band
+                                       ? isl_schedule_node_band_get_partial_schedule(node)
+                                       : NULL;
+    isl_schedule_node_free(node);
+    isl_schedule_free(schedule);
+    isl_ctx_reset_error(isl);
+    return band;
+}
+
+static isl_stat take_piece(isl_set *domain, isl_aff *piece, void *result) {
+    isl_set_free(domain);
+    isl_aff_free(*(isl_aff **)result);
+    *(isl_aff **)result = piece;
+    return isl_stat_ok;
+}
+
+/* Null unless it is plainly affine for every block. */
+static tw_axis *axis_of_member(tw_planner *planner, const tw_task *task, isl_union_pw_aff *member) {
+    tw_axis *axis = new_axis(planner);
+    TW_EACH (b, task->blocks) {
+        isl_space *space = isl_set_get_space(planner->region->blocks[b].domain);
+        space = isl_space_add_dims(isl_space_from_domain(space), isl_dim_out, 1);
+        isl_pw_aff *value = isl_union_pw_aff_extract_pw_aff(member, space);
+        isl_aff *piece = NULL;
+        isl_pw_aff_foreach_piece(value, take_piece, &piece);
+        isl_pw_aff_free(value);
+        if (!piece || isl_aff_dim(piece, isl_dim_div)) {
+            isl_aff_free(piece);
+            return NULL;
+        }
+        set_value(planner, axis, (int)b, piece);
+    }
+    return axis;
+}
+
+tw_axes tw_scheduled_axes(tw_planner *planner, const tw_task *task) {
+    isl_multi_union_pw_aff *band = outer_band(planner->region, task);
+    tw_axes axes = {0};
+    tw_task taken = *task;
+    for (int k = 0; band && k < isl_multi_union_pw_aff_size(band); k++) {
+        isl_union_pw_aff *member = isl_multi_union_pw_aff_get_at(band, k);
+        tw_axis *axis = axis_of_member(planner, task, member);
+        isl_union_pw_aff_free(member);
+        if (axis && taken.fixed.count < TW_MAX_AXES && !is_fixed(planner, &taken, axis) &&
+            finish_axis(planner, task, axis)->is_permutable)
+            axes.items[axes.count++] = taken.fixed.items[taken.fixed.count++] = axis;
+    }
+    isl_multi_union_pw_aff_free(band);
+    return axes;
+}
+
+const tw_axis *tw_axis_sum(tw_planner *planner, const tw_task *task, const tw_axis *a,
+                           const tw_axis *b) {
+    tw_axis *sum = new_axis(planner);
+    TW_EACH (block, task->blocks) {
+        isl_pw_aff *value =
+            isl_pw_aff_add(isl_pw_aff_copy(a->values[block]), isl_pw_aff_copy(b->values[block]));
+        set_value(planner, sum, (int)block, isl_pw_aff_as_aff(value));
+    }
+    return finish_axis(planner, task, sum);
+}

@@ -1,0 +1,229 @@
+/* The core is a typical one: in a cycle it does two loads, a store and two floating-point
+ * operations, all on whole vectors, and it keeps about a hundred operations in flight. */
+#include "loops/rewrite/plan/cycles.h"
+
+#include "loops/rewrite/plan/traits.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double SUM_LATENCY = 4, DIVISION_LATENCY = 14, FORWARDING = 5;
+static const double DIVISION = 4.5, CALL = 20, IN_FLIGHT = 100;
+/* Vectors seldom start on their own boundary, and then some touch two lines. */
+static const double UNALIGNED = 1.25;
+/* The share of the lesser demands that the greatest does not hide. */
+static const double UNHIDDEN = 0.25;
+enum { STREAMS_THAT_FIT = 10, COMPILERS_OVERLAP_CHECKS = 10 };
+
+typedef struct tw_known_body {
+    tw_settings settings;
+    int block;
+    tw_loop_cycles cycles;
+    struct tw_known_body *next;
+} tw_known_body;
+
+typedef struct tally {
+    const tw_planner *planner;
+    const tw_block *block;
+    const tw_body *body;
+    double loads, stores, shuffles;
+    int still, streams, written_streams;
+} tally;
+
+/* Most products share an instruction with a sum. */
+static double arithmetic_of(const tw_block *block) {
+    double others = fmax(block->operations - block->flops, 0);
+    return fmax(block->flops > 2 ? 0.75 * block->flops : fmin(block->flops, 1), 0) / 2 +
+           others / 3 + DIVISION * block->divisions + CALL * block->calls;
+}
+
+double tw_scalar_cycles(const tw_block *block) {
+    return 1 + 0.5 * block->use_count + arithmetic_of(block);
+}
+
+static bool is_in_stream_of(const tally *t, const tw_value *value, const tw_value *earlier) {
+    const tw_use *a = &t->block->uses[value->use], *b = &t->block->uses[earlier->use];
+    const tw_use_traits *traits = t->planner->traits[t->body->block].uses;
+    int rank = t->planner->region->arrays[a->array].rank;
+    if (a->array != b->array || earlier->pace == TW_STILL ||
+        (traits[value->use].family != traits[earlier->use].family && a->offset == b->offset))
+        return false;
+    /* The last subscript of a packed array is no longer the contiguous one. */
+    for (int s = 0;
+         s < rank - (!value->is_packed && !t->planner->region->arrays[a->array].is_expanded); s++)
+        if (value->shift[s] != earlier->shift[s])
+            return false;
+    return true;
+}
+
+static void count_stream(tally *t, const tw_value *value) {
+    for (const tw_value *earlier = t->body->values; earlier < value; earlier++)
+        if (is_in_stream_of(t, value, earlier))
+            return;
+    t->streams++;
+    t->written_streams += value->is_written;
+}
+
+static void count_value(tally *t, const tw_value *value, int lanes) {
+    const tw_use *use = &t->block->uses[value->use];
+    if (value->pace == TW_STILL && (value->may_be_held || !value->is_written)) {
+        t->still += !use->is_hidden;
+        return;
+    }
+    count_stream(t, value);
+    double moves = lanes == 1 ? 1 : UNALIGNED;
+    if (lanes > 1 && value->pace == TW_STRIDING) {
+        double apart = fabs(value->stride) / (double)use->bytes;
+        moves = apart <= 4 ? 2 : lanes;
+        t->shuffles += moves * (value->is_loaded + value->is_written);
+    }
+    moves *= t->body->is_tangled[use->array] ? value->touches : 1;
+    t->loads += value->is_loaded ? moves : 0;
+    t->stores += value->is_written ? moves : 0;
+}
+
+/* The most copies of which each needs what the one before has written. */
+static int longest_chain(const tally *t) {
+    int uses = t->block->use_count, longest = 0;
+    int *ready = TW_NEW(t->planner->arena, int, t->body->value_count);
+    for (int copy = 0; copy < t->body->copy_count; copy++) {
+        const int *values = &t->body->value_of[(size_t)copy * uses];
+        int chain = 1;
+        for (int u = 0; u < uses; u++)
+            if (t->block->uses[u].reads && ready[values[u]] >= chain)
+                chain = ready[values[u]] + 1;
+        for (int u = 0; u < uses; u++)
+            if (t->block->uses[u].writes)
+                ready[values[u]] = chain;
+        longest = chain > longest ? chain : longest;
+    }
+    return longest;
+}
+
+static double step_latency(const tw_block *block) {
+    int written = 0;
+    bool is_whole = block->flops == 0;
+    for (int u = 0; u < block->use_count; u++)
+        written += block->uses[u].writes && block->uses[u].reads;
+    return (written > 1 ? 1.5 : 1) *
+           (is_whole && block->use_count && block->uses[0].is_integer ? 1 : SUM_LATENCY);
+}
+
+static double whole_latency(const tw_block *block) {
+    return FORWARDING + 0.6 * SUM_LATENCY * block->flops +
+           0.5 * (block->operations - block->flops) + DIVISION_LATENCY * block->divisions +
+           CALL * block->calls;
+}
+
+static double waiting_of(const tally *t, double operations, bool has_lanes) {
+    const tw_body *body = t->body;
+    int chain = longest_chain(t);
+    if (body->recurs)
+        return whole_latency(t->block) * fmax(1, chain / fmax(1, IN_FLIGHT / operations));
+    double latency = chain * step_latency(t->block);
+    if (body->accumulates)
+        return latency / (has_lanes ? 2 : 1) + (body->has_tangle ? chain * FORWARDING : 0);
+    return latency / fmax(1, IN_FLIGHT / operations);
+}
+
+static double iteration_cycles(tally *t, int lanes) {
+    const tw_body *body = t->body;
+    *t = (tally){t->planner, t->block, body, 0, 0, 0, 0, 0, 0};
+    for (int v = 0; v < body->value_count; v++)
+        count_value(t, &body->values[v], lanes);
+    int registers = t->planner->target->vector_bytes == 32 ? 16 : 32;
+    double spilled = fmax(0, t->still + fmin(t->streams, 6) - registers);
+    double crowded = fmax(0, t->streams - STREAMS_THAT_FIT);
+    double loading = (t->loads + spilled + 2 * crowded) / 2, storing = t->stores;
+    double arithmetic = body->copy_count * arithmetic_of(t->block) + t->shuffles / 2;
+    double most = fmax(fmax(loading, storing), arithmetic);
+    double busy = most + UNHIDDEN * (loading + storing + arithmetic - most) + 0.3;
+    double operations = t->loads + t->stores + body->copy_count * t->block->operations + 2;
+    return fmax(busy, waiting_of(t, operations, lanes > 1)) / lanes;
+}
+
+static int lanes_of(const tw_planner *planner, const tw_block *block) {
+    int64_t widest = 4;
+    for (int u = 0; u < block->use_count; u++)
+        if (!block->uses[u].is_hidden && block->uses[u].bytes > widest)
+            widest = block->uses[u].bytes;
+    return block->resists_lanes || widest > 8 ? 1 : (int)(planner->target->vector_bytes / widest);
+}
+
+/* Compilers vectorise sums of integers of their own accord. */
+static bool sums_integers(const tw_block *block, const tw_body *body) {
+    for (const tw_value *v = body->values; v < body->values + body->value_count; v++)
+        if (v->pace == TW_STILL && v->is_written && !block->uses[v->use].is_integer)
+            return false;
+    return !body->has_tangle && !body->is_carried && block->flops == 0;
+}
+
+/* Without our checks, a compiler must make its own. */
+static bool compiler_vectorises(const tally *t, const tw_plan *kernel) {
+    const tw_region *region = t->planner->region;
+    bool are_distinct = true;
+    for (int u = 0; u < t->block->use_count; u++) {
+        const tw_use *use = &t->block->uses[u];
+        const tw_array *array = &region->arrays[use->array];
+        are_distinct &=
+            array->is_expanded || region->script->variables[array->variable].is_distinct;
+        for (int w = 0; w < t->block->use_count; w++)
+            if (t->block->uses[w].writes && tw_share_bytes(use, &t->block->uses[w]) &&
+                (kernel->motions[t->body->block][u].moves ^
+                 kernel->motions[t->body->block][w].moves))
+                return false;
+    }
+    return tw_is_single(kernel->blocks) &&
+           (are_distinct || t->written_streams * (t->streams - 1) <= 2 * COMPILERS_OVERLAP_CHECKS);
+}
+
+static tw_loop_cycles estimate(const tw_planner *planner, const tw_plan *kernel,
+                               const tw_body *body) {
+    tally t = {.planner = planner, .block = &planner->region->blocks[body->block], .body = body};
+    double scalar = iteration_cycles(&t, 1), direction = 0;
+    tw_loop_cycles cycles = {.iteration = scalar,
+                             .start = 6 + t.still + t.streams,
+                             .lanes = 1,
+                             .size =
+                                 body->copy_count * (t.block->operations + 1) + body->value_count};
+    bool is_free = tw_body_is_independent(body) || sums_integers(t.block, body) ||
+                   (tw_body_has_lanes(body) && !kernel->is_source);
+    int lanes = is_free && (!kernel->is_source || compiler_vectorises(&t, kernel))
+                    ? lanes_of(planner, t.block)
+                    : 1;
+    double vector = iteration_cycles(&t, lanes);
+    if (vector < scalar) {
+        cycles.iteration = vector;
+        cycles.lanes = lanes;
+        cycles.start += 10 + fmin(lanes / 4.0, 1.5) * scalar + body->accumulates * 15;
+    }
+    for (const tw_value *v = body->values; v < body->values + body->value_count; v++) {
+        cycles.packed |= v->is_packed && v->use < TW_MAX_BLOCKS ? tw_bit(v->use) : 0;
+        direction += v->pace == TW_CONTIGUOUS ? v->stride * (1 + v->is_written) : 0;
+    }
+    cycles.is_reversed = direction < 0;
+    return cycles;
+}
+
+static bool give_one_body(const tw_settings *a, const tw_settings *b, int count) {
+    return a->order[count - 1] == b->order[count - 1] && a->packs == b->packs &&
+           !memcmp(a->steps, b->steps, count * sizeof *a->steps);
+}
+
+const tw_loop_cycles *tw_cycles_of(const tw_planner *planner, tw_plan *kernel,
+                                   const tw_settings *settings, int block) {
+    tw_known_body **link = &kernel->bodies, *known;
+    while ((known = *link) && (known->block != block ||
+                               !give_one_body(&known->settings, settings, kernel->axes.count)))
+        link = &known->next;
+    if (known) {
+        *link = known->next;
+    } else {
+        tw_body body = tw_body_of(planner, kernel, settings, block);
+        known = TW_NEW(planner->arena, tw_known_body, 1);
+        *known = (tw_known_body){*settings, block, estimate(planner, kernel, &body), NULL};
+    }
+    known->next = kernel->bodies;
+    kernel->bodies = known;
+    return &known->cycles;
+}

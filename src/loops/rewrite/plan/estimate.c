@@ -1,0 +1,304 @@
+#include "loops/rewrite/plan/estimate.h"
+
+#include "loops/clock.h"
+#include "loops/rewrite/plan/cycles.h"
+#include "loops/rewrite/plan/traits.h"
+
+#include <math.h>
+
+/* By level, the cycles until a prefetcher has caught up with a new run; the last is for memory. */
+static const double RUN_START[] = {3, 12, 20, 80};
+static const double WRITE_BACK = 0.6, UNHIDDEN = 0.4;
+static const double TILE_START = 25, FORK = 4000, PACKING = 1.5;
+/* Fresh pages are slow, and more than a few MiB of them is not ours to take. */
+static const double CYCLES_A_SCRATCH_BYTE = 1, MOST_SCRATCH_BYTES = 16 << 20;
+/* Shares of a cycle an instance, for each loop and each operation in the code. */
+static const double LOOP_CLUTTER = 2e-3, OPERATION_CLUTTER = 4e-5;
+
+static void add_time(tw_time *sum, tw_time part) {
+    sum->alone += part.alone;
+    sum->threaded += part.threaded;
+    sum->clutter += part.clutter;
+}
+
+static tw_time core_time(const tw_outlook *outlook, double cycles) {
+    return (tw_time){cycles, cycles / fmax(1, outlook->threads), 0};
+}
+
+/* LRU needs slack, and a shared cache has other users. */
+static double capacity(const tw_target *target, int level) {
+    const tw_cache *cache = &target->caches[level];
+    return (double)cache->bytes * (cache->cores > 2 ? 1.0 / cache->cores : level < 2 ? 0.75 : 0.25);
+}
+
+static double miss_cycles(const tw_target *target, int level, const tw_footprint *f) {
+    bool is_last = level == target->cache_levels - 1;
+    double rate = is_last ? target->ceilings.memory_bytes_per_second
+                          : target->ceilings.cache_bytes_per_second[level + 1];
+    double bytes = (f->lines + WRITE_BACK * f->written_lines) * target->caches[level].line_bytes;
+    return bytes / rate * TW_TYPICAL_HERTZ + f->runs * RUN_START[is_last ? 3 : level];
+}
+
+static double executions_of(const tw_planner *planner, tw_bits blocks, const tw_box *box) {
+    int heaviest = tw_heaviest(planner, blocks);
+    return planner->traits[heaviest].instances / tw_instances_in(planner, heaviest, box);
+}
+
+/* Where `kept` fits in a level, each line of the outlook's whole box is fetched once. With no
+ * `kept`, that holds for every level. */
+static void settle(const tw_planner *planner, tw_bits blocks, const tw_box *kept, tw_bits packed,
+                   tw_outlook *outlook) {
+    const tw_target *target = planner->target;
+    unsigned open = ~outlook->settled & ((1U << target->cache_levels) - 1);
+    if (open && kept) {
+        tw_footprint f = tw_footprint_of(planner, blocks, kept, 0, packed);
+        for (int level = 0; level < target->cache_levels; level++)
+            open &= ~((unsigned)(f.room[level] > capacity(target, level)) << level);
+    }
+    if (!open)
+        return;
+    tw_footprint f = tw_footprint_of(planner, blocks, &outlook->box, outlook->homeless, packed);
+    double share =
+        executions_of(planner, blocks, &outlook->box) / tw_count_instances(planner, blocks);
+    TW_EACH (level, open) {
+        bool is_last = (int)level == target->cache_levels - 1;
+        *(is_last ? &outlook->memory_cycles : &outlook->cache_cycles) +=
+            share * miss_cycles(target, (int)level, &f);
+    }
+    outlook->settled |= open;
+}
+
+/* Gives storage to the expanded arrays that cannot wait any longer. */
+static double house(const tw_planner *planner, const tw_plan *node, tw_bits may_wait,
+                    tw_outlook *outlook) {
+    tw_bits due = outlook->homeless & ~may_wait;
+    if (!due || !(due &= tw_scratch_of(planner, node->blocks)))
+        return 0;
+    outlook->homeless &= ~due;
+    double bytes = tw_scratch_bytes(planner, node->blocks, &outlook->box, due);
+    return bytes > MOST_SCRATCH_BYTES ? 1e3 * bytes + 100 * planner->instances
+                                      : bytes * CYCLES_A_SCRATCH_BYTE;
+}
+
+static double trips_of(const tw_planner *planner, tw_bits blocks, const tw_box *box,
+                       const tw_axis *axis, int step) {
+    int heaviest = tw_heaviest(planner, blocks);
+    tw_box inside = *box;
+    tw_box_limit(&inside, axis, step);
+    return tw_instances_in(planner, heaviest, box) / tw_instances_in(planner, heaviest, &inside);
+}
+
+double tw_extent_along(const tw_planner *planner, tw_bits blocks, const tw_box *box,
+                       const tw_axis *axis) {
+    return trips_of(planner, blocks, box, axis, 1);
+}
+
+static int threads_of(const tw_planner *planner) {
+    return planner->target->threads > 1 ? planner->target->threads : 2;
+}
+
+static bool may_fork(const tw_planner *planner, const tw_plan *node, const tw_outlook *outlook,
+                     double rounds) {
+    double executions = executions_of(planner, node->blocks, &outlook->box) * rounds;
+    return outlook->threads == 0 &&
+           tw_count_instances(planner, node->blocks) / executions >= TW_THREADED_INSTANCES / 4.0;
+}
+
+/* Threads share `width` pieces of work, `rounds` times in each run of the node. */
+static double fork_threads(const tw_planner *planner, const tw_plan *node, double width,
+                           double rounds, tw_outlook *outlook) {
+    double threads = threads_of(planner);
+    outlook->threads = fmax(1, width / (width / threads + 0.5 * (1 - 1 / threads)));
+    return FORK * rounds * executions_of(planner, node->blocks, &outlook->box);
+}
+
+static tw_time enter_loop(const tw_planner *planner, tw_plan *node, int place, tw_bits packed,
+                          tw_outlook *outlook) {
+    const tw_axis *axis = tw_axis_at(node, place);
+    int step = tw_step_at(node, place);
+    tw_time time = core_time(outlook, house(planner, node, axis->keeps, outlook));
+    if (axis->is_parallel && may_fork(planner, node, outlook, 1)) {
+        double trips = trips_of(planner, node->blocks, &outlook->box, axis, step);
+        if (trips > 1) {
+            time.threaded += fork_threads(planner, node, trips, 1, outlook);
+            node->threaded = axis;
+        }
+    }
+    tw_box inside = outlook->box;
+    tw_box_limit(&inside, axis, step);
+    settle(planner, node->blocks, &inside, packed, outlook);
+    outlook->box = inside;
+    return time;
+}
+
+/* One tile of a wavefront has nothing in common with the one before it. */
+static tw_time enter_waves(const tw_planner *planner, tw_plan *node, int place,
+                           tw_outlook *outlook) {
+    const tw_axis *first = tw_axis_at(node, place), *second = tw_axis_at(node, place + 1);
+    int steps[] = {tw_step_at(node, place), tw_step_at(node, place + 1)};
+    tw_time time = core_time(outlook, house(planner, node, first->keeps & second->keeps, outlook));
+    double across = trips_of(planner, node->blocks, &outlook->box, first, steps[0]);
+    double down = trips_of(planner, node->blocks, &outlook->box, second, steps[1]);
+    double waves = across + down - 1 + (second->is_skewed ? across * steps[0] / steps[1] : 0);
+    if (may_fork(planner, node, outlook, waves)) {
+        time.threaded += fork_threads(planner, node, across * down / waves, waves, outlook);
+        node->threaded = first;
+    }
+    settle(planner, node->blocks, &outlook->box, 0, outlook);
+    tw_box_limit(&outlook->box, first, steps[0]);
+    tw_box_limit(&outlook->box, second, steps[1]);
+    return time;
+}
+
+static tw_time enter_tiles(const tw_planner *planner, tw_plan *node, tw_outlook *outlook) {
+    tw_time time = {0};
+    int loops = 0;
+    for (int place = 0; place < node->axes.count; place++) {
+        bool is_wave = node->settings.wave == place + 1;
+        if (!tw_step_at(node, place))
+            continue;
+        add_time(&time, is_wave ? enter_waves(planner, node, place, outlook)
+                                : enter_loop(planner, node, place, 0, outlook));
+        place += is_wave;
+        loops += 1 + 2 * is_wave;
+    }
+    if (loops && node->kind == TW_TILES) {
+        add_time(&time, core_time(outlook, TILE_START * executions_of(planner, node->blocks,
+                                                                      &outlook->box)));
+        time.clutter = loops * LOOP_CLUTTER * planner->instances;
+    }
+    return time;
+}
+
+static tw_time enter_sequence(const tw_planner *planner, const tw_plan *node, tw_outlook *outlook) {
+    settle(planner, node->blocks, &outlook->box, 0, outlook);
+    return core_time(outlook, house(planner, node, ~tw_shared_scratch(planner, node), outlook));
+}
+
+tw_time tw_enter(tw_planner *planner, tw_plan *node, tw_outlook *outlook) {
+    node->threaded = NULL;
+    if (node->kind == TW_SEQUENCE)
+        return enter_sequence(planner, node, outlook);
+    return node->kind == TW_CHOICE ? (tw_time){0} : enter_tiles(planner, node, outlook);
+}
+
+/* The share of a leader's instances that the jam leaves over. */
+static double left_over(const tw_planner *planner, const tw_plan *kernel, int block,
+                        const tw_box *tile) {
+    double whole = 1;
+    for (int a = 0; a < kernel->axes.count; a++) {
+        int jam = kernel->settings.steps[a];
+        if (jam == 1)
+            continue;
+        double extent = round(tw_extent_along(planner, tw_bit(block), tile, kernel->axes.items[a]));
+        bool is_exact = extent < 32 || exp2(round(log2(extent))) == extent;
+        whole *= 1 - (is_exact ? fmod(extent, jam) : (jam - 1) / 2.0) / extent;
+    }
+    return 1 - whole;
+}
+
+/* The share of tiles that write what they would pack, and so do without. */
+static double unpackable(const tw_planner *planner, const tw_plan *kernel, int block, int use,
+                         double reuse) {
+    const tw_block *blocks = planner->region->blocks;
+    TW_EACH (b, kernel->blocks)
+        for (int u = 0; u < blocks[b].use_count; u++)
+            if (blocks[b].uses[u].writes &&
+                tw_share_bytes(&blocks[b].uses[u], &blocks[block].uses[use]))
+                return fmin(1,
+                            1.5 * reuse /
+                                pow(planner->traits[block].instances, 1.0 / blocks[block].depth));
+    return 0;
+}
+
+static double packing_cycles(const tw_planner *planner, const tw_plan *kernel, int block,
+                             tw_bits packed, const tw_box *tile) {
+    double cycles = 0;
+    TW_EACH (u, packed) {
+        tw_box once = *tile;
+        for (int a = 0; a < kernel->axes.count; a++)
+            if (!(kernel->motions[block][u].moves >> a & 1))
+                tw_box_limit(&once, kernel->axes.items[a], 1);
+        double cells = tw_instances_in(planner, block, &once);
+        double reuse = tw_instances_in(planner, block, tile) / cells;
+        double bytes = cells * (double)planner->region->blocks[block].uses[u].bytes;
+        cycles += PACKING / reuse + (bytes > MOST_SCRATCH_BYTES / 16 ? 100 : 0) +
+                  unpackable(planner, kernel, block, (int)u, reuse) *
+                      tw_scalar_cycles(&planner->region->blocks[block]);
+    }
+    return cycles;
+}
+
+static double instance_cycles(const tw_planner *planner, tw_plan *kernel,
+                              const tw_settings *settings, int block, double length) {
+    const tw_loop_cycles *loop = tw_cycles_of(planner, kernel, settings, block);
+    double copies = 1;
+    for (int a = 0; a < kernel->axes.count; a++)
+        copies *= settings->steps[a];
+    double fringes = tw_is_single(kernel->blocks) || kernel->is_source ? 0 : 10;
+    return (loop->iteration + (loop->start + fringes) / length) / copies;
+}
+
+static double leader_cycles(const tw_planner *planner, tw_plan *kernel, int block,
+                            const tw_box *tile, const tw_box *row) {
+    const tw_axis *inner = tw_axis_at(kernel, kernel->axes.count - 1);
+    double length = tw_extent_along(planner, tw_bit(block), row, inner);
+    double cycles = instance_cycles(planner, kernel, &kernel->settings, block, length);
+    tw_settings single = kernel->settings;
+    double slant = 0;
+    for (int a = 0; a < kernel->axes.count; a++) {
+        slant += inner->is_skewed ? 2 * (single.steps[a] - 1) / length : 0;
+        single.steps[a] = 1;
+    }
+    double rest = fmin(1, left_over(planner, kernel, block, tile) + slant);
+    if (rest > 0)
+        cycles += rest * (instance_cycles(planner, kernel, &single, block, length) - cycles);
+    tw_bits packed = tw_cycles_of(planner, kernel, &kernel->settings, block)->packed;
+    return cycles + packing_cycles(planner, kernel, block, packed, tile);
+}
+
+/* Memory serves more threads faster, but not in proportion. */
+static tw_time overlapped(const tw_outlook *outlook, double instances, double computing) {
+    double threads = fmax(1, outlook->threads), times[2];
+    for (int k = 0; k < 2; k++) {
+        double fetching = outlook->cache_cycles + outlook->memory_cycles * (k ? sqrt(threads) : 1);
+        times[k] = instances * (fmax(computing, fetching) + UNHIDDEN * fmin(computing, fetching));
+    }
+    return (tw_time){times[0], times[1] / threads, 0};
+}
+
+static tw_time estimate_kernel(tw_planner *planner, tw_plan *kernel, tw_outlook *outlook) {
+    int heaviest = tw_heaviest(planner, kernel->blocks);
+    tw_bits packed = tw_has(kernel->leaders, heaviest)
+                         ? tw_cycles_of(planner, kernel, &kernel->settings, heaviest)->packed
+                         : 0;
+    tw_box tile = outlook->box;
+    tw_time time = {0};
+    kernel->threaded = NULL;
+    for (int place = 0; place < kernel->axes.count - 1; place++)
+        add_time(&time, enter_loop(planner, kernel, place, packed, outlook));
+    add_time(&time, core_time(outlook, house(planner, kernel, 0, outlook)));
+    settle(planner, kernel->blocks, NULL, packed, outlook);
+    TW_EACH (b, kernel->blocks) {
+        bool leads = tw_has(kernel->leaders, (int)b);
+        double cycles = leads ? leader_cycles(planner, kernel, (int)b, &tile, &outlook->box)
+                              : tw_scalar_cycles(&planner->region->blocks[b]);
+        add_time(&time, overlapped(outlook, planner->traits[b].instances, cycles));
+        if (leads)
+            time.clutter += OPERATION_CLUTTER * planner->instances *
+                            tw_cycles_of(planner, kernel, &kernel->settings, (int)b)->size;
+    }
+    planner->estimates++;
+    return time;
+}
+
+tw_time tw_estimate(tw_planner *planner, tw_plan *node, const tw_outlook *outlook) {
+    node = tw_picked(node);
+    tw_outlook inside = *outlook;
+    if (node->kind == TW_KERNEL)
+        return estimate_kernel(planner, node, &inside);
+    tw_time time = tw_enter(planner, node, &inside);
+    for (int c = 0; c < node->child_count; c++)
+        add_time(&time, tw_estimate(planner, node->children[c], &inside));
+    return time;
+}

@@ -1,0 +1,192 @@
+#include "loops/rewrite/plan/footprint.h"
+
+#include "loops/rewrite/plan/basis.h"
+#include "loops/rewrite/plan/traits.h"
+
+#include <math.h>
+
+/* By level: the least room that a run takes, since its stride may be a power of two. */
+static const double SHORTEST_RUN[TW_MAX_CACHE_LEVELS] = {384, 1024, 4096, 4096};
+enum { MOST_ARRAYS = 64 };
+
+/* The instances of a block in a box, as a parallelepiped. */
+typedef struct shape {
+    tw_basis basis;
+    double extents[TW_MAX_LOOP_DEPTH];
+} shape;
+
+void tw_box_limit(tw_box *box, const tw_axis *axis, double extent) {
+    int k = box->count;
+    if (k == TW_MAX_LIMITS)
+        return;
+    for (box->count++; k > 0 && box->limits[k - 1].extent > extent; k--)
+        box->limits[k] = box->limits[k - 1];
+    box->limits[k] = (struct tw_limit_of_box){axis, extent};
+}
+
+static void add_side(shape *s, const tw_row *row, double extent) {
+    if (tw_basis_add(&s->basis, row))
+        s->extents[s->basis.count - 1] = extent;
+}
+
+static int shortest_loop(const double *trips, int depth, unsigned taken) {
+    int shortest = -1;
+    for (int k = 0; k < depth; k++)
+        if (!(taken >> k & 1) && (shortest < 0 || trips[k] < trips[shortest]))
+            shortest = k;
+    return shortest;
+}
+
+/* The tightest limits that are independent make its sides. */
+static void find_shape(const tw_planner *planner, int block, const tw_box *box, shape *s) {
+    const double *trips = planner->traits[block].trips;
+    int depth = planner->region->blocks[block].depth, next = 0;
+    unsigned taken = 0;
+    tw_basis_start(&s->basis, depth);
+    while (s->basis.count < depth) {
+        int loop = shortest_loop(trips, depth, taken);
+        if (next < box->count && box->limits[next].extent < trips[loop]) {
+            add_side(s, &box->limits[next].axis->rows[block], box->limits[next].extent);
+            next++;
+        } else {
+            tw_row row = {0};
+            row.of[loop] = 1;
+            add_side(s, &row, trips[loop]);
+            taken |= 1U << loop;
+        }
+    }
+}
+
+double tw_instances_in(const tw_planner *planner, int block, const tw_box *box) {
+    shape s;
+    find_shape(planner, block, box, &s);
+    double instances = 1, all = 1;
+    for (int k = 0; k < s.basis.depth; k++) {
+        instances *= s.extents[k];
+        all *= planner->traits[block].trips[k];
+    }
+    return fmax(1, instances / s.basis.determinant * planner->traits[block].instances / all);
+}
+
+/* The extent of each subscript, and the cells in all: fewer than their product on a diagonal. */
+static double measure_group(const shape *s, const tw_group *group, const tw_use_traits *use,
+                            int rank, double *extents) {
+    double boxed = 1, reached = 1;
+    unsigned moving = 0;
+    for (int d = 0; d < rank; d++) {
+        extents[d] = 1 + group->high[d] - group->low[d];
+        reached *= extents[d];
+        for (int k = 0; k < s->basis.depth; k++) {
+            double slope = s->extents[k] > 1
+                               ? fabs(tw_dot(&use->slopes[d], &s->basis.steps[k], s->basis.depth))
+                               : 0;
+            extents[d] += slope * (s->extents[k] - 1);
+            moving |= (unsigned)(slope > 0) << k;
+        }
+        boxed *= extents[d];
+    }
+    for (int k = 0; k < s->basis.depth; k++)
+        reached *= moving >> k & 1 ? s->extents[k] : 1;
+    return fmin(boxed, reached);
+}
+
+static tw_footprint lay_out(const tw_planner *planner, const tw_array *array, double cells,
+                            const double *extents, double bytes) {
+    double line = planner->target->caches[0].line_bytes, run = bytes, in_run = 1;
+    for (int d = array->rank - 1; d >= 0; d--) {
+        double stride = fabs((double)array->strides[d]);
+        if (stride <= fmax(run, line) * 1.05 || extents[d] == 1) {
+            run += (extents[d] - 1) * stride;
+            in_run *= extents[d];
+        }
+    }
+    tw_footprint f = {.runs = fmax(1, cells / in_run)};
+    f.lines = f.runs * (1 + (run - bytes) / line);
+    for (int level = 0; level < planner->target->cache_levels; level++)
+        f.room[level] = fmax(f.lines * line, f.runs * SHORTEST_RUN[level]);
+    return f;
+}
+
+static tw_footprint compact(const tw_planner *planner, double bytes) {
+    tw_footprint f = {.lines = bytes / planner->target->caches[0].line_bytes, .runs = 1};
+    for (int level = 0; level < planner->target->cache_levels; level++)
+        f.room[level] = bytes;
+    return f;
+}
+
+static void add(tw_footprint *sum, const tw_footprint *part) {
+    sum->lines += part->lines;
+    sum->runs += part->runs;
+    sum->written_lines += part->written_lines;
+    for (int level = 0; level < TW_MAX_CACHE_LEVELS; level++)
+        sum->room[level] += part->room[level];
+}
+
+static tw_footprint group_footprint(const tw_planner *planner, int block, const shape *s,
+                                    const tw_group *group, bool is_packed) {
+    const tw_use *use = &planner->region->blocks[block].uses[group->use];
+    const tw_array *array = &planner->region->arrays[use->array];
+    double extents[TW_MAX_CELL_RANK], bytes = (double)use->bytes;
+    double cells =
+        measure_group(s, group, &planner->traits[block].uses[group->use], array->rank, extents);
+    tw_footprint f = array->is_expanded || is_packed
+                         ? compact(planner, cells * bytes)
+                         : lay_out(planner, array, cells, extents, bytes);
+    f.written_lines = group->writes ? f.lines : 0;
+    return f;
+}
+
+/* Blocks that use one array are taken to use the same part of it. */
+static int find_by_array(const tw_planner *planner, tw_bits blocks, const tw_box *box,
+                         tw_bits packed, tw_footprint *by_array) {
+    int count =
+        planner->region->array_count < MOST_ARRAYS ? planner->region->array_count : MOST_ARRAYS;
+    int heaviest = packed ? tw_heaviest(planner, blocks) : -1;
+    tw_footprint own[MOST_ARRAYS];
+    for (int a = 0; a < count; a++)
+        by_array[a] = (tw_footprint){0};
+    TW_EACH (b, blocks) {
+        const tw_traits *traits = &planner->traits[b];
+        shape s;
+        find_shape(planner, (int)b, box, &s);
+        for (int a = 0; a < count; a++)
+            own[a] = (tw_footprint){0};
+        for (const tw_group *g = traits->groups; g < traits->groups + traits->group_count; g++) {
+            bool is_packed = (int)b == heaviest && g->use < TW_MAX_BLOCKS && tw_has(packed, g->use);
+            tw_footprint part = group_footprint(planner, (int)b, &s, g, is_packed);
+            add(&own[planner->region->blocks[b].uses[g->use].array % MOST_ARRAYS], &part);
+        }
+        for (int a = 0; a < count; a++) {
+            double written = fmax(own[a].written_lines, by_array[a].written_lines);
+            by_array[a] = own[a].lines > by_array[a].lines ? own[a] : by_array[a];
+            by_array[a].written_lines = written;
+        }
+    }
+    return count;
+}
+
+static bool is_among(const tw_planner *planner, int array, tw_bits scratch) {
+    return planner->scratch_numbers[array] >= 0 && tw_has(scratch, planner->scratch_numbers[array]);
+}
+
+tw_footprint tw_footprint_of(const tw_planner *planner, tw_bits blocks, const tw_box *box,
+                             tw_bits recycled, tw_bits packed) {
+    tw_footprint by_array[MOST_ARRAYS], sum = {0};
+    int count = find_by_array(planner, blocks, box, packed, by_array);
+    for (int a = 0; a < count; a++) {
+        if (is_among(planner, a, recycled))
+            by_array[a].lines = by_array[a].runs = by_array[a].written_lines = 0;
+        add(&sum, &by_array[a]);
+    }
+    return sum;
+}
+
+double tw_scratch_bytes(const tw_planner *planner, tw_bits blocks, const tw_box *box,
+                        tw_bits scratch) {
+    tw_footprint by_array[MOST_ARRAYS];
+    int count = find_by_array(planner, blocks, box, 0, by_array);
+    double bytes = 0;
+    for (int a = 0; a < count; a++)
+        bytes += is_among(planner, a, scratch) ? by_array[a].room[0] : 0;
+    return bytes;
+}

@@ -1,0 +1,115 @@
+/* It follows the heaviest block from the outermost loop to the innermost. */
+#include "loops/rewrite/plan/summary.h"
+
+#include "loops/rewrite/plan/cycles.h"
+#include "loops/rewrite/plan/traits.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct summary {
+    const tw_planner *planner;
+    tw_arena *arena;
+    int block;
+    const char *text, *threads;
+} summary;
+
+static void say(summary *s, const char *verb, const char *what) {
+    if (what)
+        s->text = tw_arena_print(s->arena, "%s%s%s%s", s->text, *s->text ? "; " : "", verb, what);
+}
+
+/* "2t + i" */
+static const char *axis_text(const summary *s, const tw_axis *axis) {
+    const tw_block *block = &s->planner->region->blocks[s->block];
+    const char *text = "";
+    for (int k = 0; k < block->depth && axis->is_skewed; k++) {
+        const tw_loop *loop = &block->loops[k]->loop;
+        double factor = axis->rows[s->block].of[k] * (loop->descends ? -1 : 1);
+        const char *sign = *text ? (factor < 0 ? " - " : " + ") : factor < 0 ? "-" : "";
+        if (factor != 0)
+            text = fabs(factor) == 1
+                       ? tw_arena_print(s->arena, "%s%s%s", text, sign, loop->iterator)
+                       : tw_arena_print(s->arena, "%s%s%.0f%s", text, sign, fabs(factor),
+                                        loop->iterator);
+    }
+    return *text ? text : axis->name;
+}
+
+/* "i by 4, k by 8", or null. */
+static const char *steps_text(const summary *s, const tw_plan *node, bool *is_skewed) {
+    const char *text = NULL;
+    for (int place = 0; place < node->axes.count; place++) {
+        if (tw_step_at(node, place) <= 1)
+            continue;
+        const tw_axis *axis = tw_axis_at(node, place);
+        *is_skewed |= axis->is_skewed;
+        text = tw_add_to_list(
+            s->arena, text,
+            tw_arena_print(s->arena, "%s by %d", axis_text(s, axis), tw_step_at(node, place)));
+    }
+    return text;
+}
+
+static const char *arrays_text(const summary *s, tw_bits uses) {
+    const tw_region *region = s->planner->region;
+    const char *text = NULL;
+    int last = -1;
+    TW_EACH (u, uses) {
+        int array = region->blocks[s->block].uses[u].array;
+        text = array == last ? text : tw_add_to_list(s->arena, text, region->arrays[array].name);
+        last = array;
+    }
+    return text;
+}
+
+static void describe_kernel(summary *s, tw_plan *kernel) {
+    if (!tw_has(kernel->leaders, s->block))
+        return;
+    const tw_loop_cycles *cycles = tw_cycles_of(s->planner, kernel, &kernel->settings, s->block);
+    const tw_axis *inner = tw_axis_at(kernel, kernel->axes.count - 1);
+    bool is_skewed = false;
+    say(s, "packed ", arrays_text(s, cycles->packed));
+    say(s, "unrolled and jammed ", steps_text(s, kernel, &is_skewed));
+    say(s, inner->is_skewed ? "skewed to " : "",
+        tw_arena_print(s->arena, "%s innermost%s", axis_text(s, inner),
+                       cycles->lanes > 1 ? ", for vectors" : ""));
+}
+
+static void describe(summary *s, tw_plan *node) {
+    node = tw_picked(node);
+    if (node->threaded)
+        s->threads =
+            node->settings.wave && tw_axis_at(node, node->settings.wave - 1) == node->threaded
+                ? "wavefronts of tiles"
+                : axis_text(s, node->threaded);
+    bool is_skewed = false;
+    const char *tiles = node->kind == TW_TILES ? steps_text(s, node, &is_skewed) : NULL;
+    say(s, is_skewed ? "skewed and tiled " : "tiled ", tiles);
+    if (node->kind == TW_KERNEL)
+        describe_kernel(s, node);
+    for (int c = 0; c < node->child_count; c++)
+        if (tw_has(node->children[c]->blocks, s->block))
+            describe(s, node->children[c]);
+}
+
+static const char *expanded_text(const summary *s) {
+    const tw_region *region = s->planner->region;
+    const char *text = NULL;
+    for (int a = 0; a < region->array_count; a++) {
+        bool is_new = region->arrays[a].is_expanded;
+        for (int earlier = 0; earlier < a && is_new; earlier++)
+            is_new = !region->arrays[earlier].is_expanded ||
+                     strcmp(region->arrays[earlier].name, region->arrays[a].name) != 0;
+        text = is_new ? tw_add_to_list(s->arena, text, region->arrays[a].name) : text;
+    }
+    return text;
+}
+
+const char *tw_summary_of(const tw_planner *planner, tw_plan *plan) {
+    summary s = {planner, planner->arena, tw_heaviest(planner, plan->blocks), .text = ""};
+    say(&s, "expanded ", expanded_text(&s));
+    describe(&s, plan);
+    say(&s, "threads share out ", s.threads);
+    return *s.text ? s.text : "split its loops";
+}
