@@ -140,6 +140,27 @@ isl_set *tw_where(tw_polyhedra *p, const tw_node *node, const tw_expr *e) {
     return e->op == TW_LESS ? isl_pw_aff_lt_set(a, b) : isl_pw_aff_eq_set(a, b);
 }
 
+/* Gives `other` if it has no more points than `set`, and else `set`. Takes both. */
+static isl_set *if_no_larger(isl_set *other, isl_set *set, bool *is_taken) {
+    *is_taken = isl_set_is_subset(other, set) == isl_bool_true;
+    isl_set_free(*is_taken ? set : other);
+    return *is_taken ? other : set;
+}
+
+isl_set *tw_simplest(isl_set *set) {
+    bool has_divisions = isl_set_involves_locals(set) == isl_bool_true, is_taken;
+    if (!has_divisions && isl_set_n_basic_set(set) <= 1)
+        return set;
+    /* A minimum in a bound leaves pieces that coalescing often fails to join. */
+    isl_basic_set *hull = isl_set_unshifted_simple_hull(isl_set_remove_divs(isl_set_copy(set)));
+    if (has_divisions)
+        hull = isl_basic_set_intersect(hull, isl_set_affine_hull(isl_set_copy(set)));
+    set = if_no_larger(isl_set_from_basic_set(hull), set, &is_taken);
+    if (is_taken)
+        return isl_set_remove_redundancies(set);
+    return if_no_larger(isl_set_coalesce(isl_set_copy(set)), set, &is_taken);
+}
+
 /* How far the counter of the loop around `inner` has gone past a bound. */
 static isl_pw_aff *progress(tw_polyhedra *p, const tw_node *inner, const tw_expr *bound) {
     isl_pw_aff *own = counter(p, inner, inner->depth - 1);
@@ -161,7 +182,8 @@ static isl_set *iterations_around(tw_polyhedra *p, const tw_node *inner) {
     }
     set = isl_set_intersect(set, isl_pw_aff_nonneg_set(done));
     isl_pw_aff *left = isl_pw_aff_neg(progress(p, inner, loop->last));
-    return isl_set_coalesce(isl_set_intersect(set, isl_pw_aff_nonneg_set(left)));
+    set = isl_set_intersect(set, isl_pw_aff_nonneg_set(left));
+    return p->context ? tw_simplest(set) : isl_set_coalesce(set);
 }
 
 isl_set *tw_domain(tw_polyhedra *p, const tw_node *node) {

@@ -48,6 +48,9 @@ bool tw_work_failed(const tw_polyhedra *polyhedra);
 isl_pw_aff *tw_function_of(tw_polyhedra *polyhedra, const tw_node *node, const tw_expr *e);
 isl_set *tw_where(tw_polyhedra *polyhedra, const tw_node *node, const tw_expr *e);
 
+/* The same points in as few and as plain pieces as are cheap to find. Takes the set. */
+isl_set *tw_simplest(isl_set *set);
+
 /* The instances of a node that run. */
 isl_set *tw_domain(tw_polyhedra *polyhedra, const tw_node *node);
 

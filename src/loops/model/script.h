@@ -41,6 +41,10 @@ typedef struct tw_script_variable {
 typedef struct tw_script_reference {
     const char *type; /* without qualifiers, such that "<type> x;" declares one; else null */
     bool is_integer;
+    /* '+' or '*' if it is the read or the write of an update such as `x += e` or `x = x * e` that
+     * is its whole statement. `e` does not use the variable, and is an integer if `x` is one. Else
+     * 0. */
+    char reduces;
     /* An lvalue. Integer k is the reference's subscript k: "a[" 0 " * n_ + " 1 "].x". It has no
      * pieces if the statement's code does not show the reference as a place: it is made inside a
      * called function, or is the load of a row pointer. */

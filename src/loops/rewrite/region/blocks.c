@@ -32,16 +32,21 @@ static void store_last_values(maker *m, const tw_node *statement, int *positions
             isl_set_free(domain);
             continue;
         }
-        code_of_last_value(m, new_block(m, statement, positions, isl_set_coalesce(domain)), a);
+        tw_block *block = new_block(m, statement, positions, tw_simplest(domain));
+        code_of_last_value(m, block, a);
+        touches_of_last_value(m, block, a);
         positions[statement->depth]++;
     }
 }
 
 static void add_run(maker *m, run r, int *positions) {
     isl_set_list *pieces = pieces_of(m, r);
+    int first = m->region->block_count;
     for (int k = 0; k < isl_set_list_size(pieces) && !maker_has_failed(m); k++)
         code_of_run(m, new_block(m, r.statements[0], positions, isl_set_list_get_at(pieces, k)), r);
     isl_set_list_free(pieces);
+    if (m->region->block_count > first)
+        touches_of_run(m, first, r);
     positions[r.statements[0]->depth]++;
     for (int n = 0; n < r.count && !maker_has_failed(m); n++)
         store_last_values(m, r.statements[n], positions);

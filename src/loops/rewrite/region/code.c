@@ -33,7 +33,8 @@ static void add_text(composer *c, const char *text) {
         const char *line = tw_arena_print(c->maker->arena, "%.*s\n\t", (int)(end - text), text);
         add_piece(c, (tw_piece){TW_PIECE_TEXT, line, 0});
     }
-    add_piece(c, (tw_piece){TW_PIECE_TEXT, text, 0});
+    if (*text)
+        add_piece(c, (tw_piece){TW_PIECE_TEXT, text, 0});
 }
 
 static void start_line(composer *c) {
@@ -123,7 +124,7 @@ static bool is_one_assignment(tw_code code) {
     int depth = 0;
     for (const tw_piece *p = code.pieces; p < code.pieces + code.count; p++) {
         for (const char *c = p->kind == TW_PIECE_TEXT ? p->text : ""; *c; c++) {
-            depth += (*c == '(') - (*c == ')');
+            depth += (*c == '(' || *c == '{') - (*c == ')' || *c == '}');
             if ((*c == ',' && depth == 0) || strchr("\"'", *c) || (*c == '/' && c[1] == '*'))
                 return false;
         }
@@ -146,7 +147,8 @@ static void survey_locals(composer *c, const tw_node *statement, bool always_run
             p->kind == TW_PIECE_PLACE ? access_in_place(c->maker, statement, p) : NULL;
         local *l = a ? local_of(c, a) : NULL;
         if (l && p == code.pieces)
-            l->is_declared_in_place |= always_runs && l->first == a && is_one_assignment(code);
+            l->is_declared_in_place |= always_runs && l->first == a &&
+                                       !*temporaries_field(c->maker, a) && is_one_assignment(code);
         else if (l && p[-1].kind == TW_PIECE_TEXT && *p[-1].text)
             l->is_pointed_to |= p[-1].text[strlen(p[-1].text) - 1] == '&';
     }
@@ -169,8 +171,10 @@ static int add_use(composer *c, tw_access *a, isl_set *instances) {
         live = isl_set_intersect(live, tw_where(&m->polyhedra, a->statement, r->guard));
     bool is_certain = !r->uncertain && (live == c->block->domain ||
                                         isl_set_is_subset(c->block->domain, live) == isl_bool_true);
-    tw_use effects = {
-        .reads = r->reads || !is_certain, .writes = r->writes, .is_certain = is_certain};
+    tw_use effects = {.reads = r->reads || !is_certain,
+                      .writes = r->writes,
+                      .is_certain = is_certain,
+                      .reduces = facts_of(m, a)->reduces};
     int use = uses_add(m, c->block, a, facts_of(m, a)->temporary, live, effects);
     isl_set_free(live);
     return use;
@@ -204,6 +208,7 @@ static void add_statement(composer *c, const tw_node *statement, isl_set *instan
                 add_local(c, a, local_of(c, a), p == code.pieces);
             else
                 add_place(c, a, uses[a->reference - statement->statement.references]);
+            add_text(c, temporaries_field(m, a));
         } else {
             add_integer(c, statement, p->kind,
                         sizes_substitute(m, plain, plain->script->integers[p->number]));
@@ -230,7 +235,7 @@ static void open_condition(composer *c, isl_set *instances) {
     start_line(c);
     add_text(c, "if (");
     isl_set *where = isl_set_gist(isl_set_copy(instances), isl_set_copy(c->block->domain));
-    add_hole(c, TW_PIECE_TERM, isl_set_indicator_function(isl_set_coalesce(where)));
+    add_hole(c, TW_PIECE_TERM, isl_set_indicator_function(tw_simplest(where)));
     add_text(c, ") {");
     c->is_indented = true;
 }
@@ -244,7 +249,7 @@ static void close_condition(composer *c) {
 
 /* A number starts at 0, as compilers cannot always see that conditions set it in time. */
 static void declare(composer *c, const local *l) {
-    const tw_script_reference *r = script_reference(c->maker, l->first);
+    const tw_script_reference *r = script_reference(c->maker, temporaries_model(l->temporary));
     bool is_number = r->is_integer || !strcmp(r->type, "float") || !strcmp(r->type, "double");
     start_line(c);
     add_text(c, tw_arena_print(c->maker->arena, "%s %s%s;", r->type, l->temporary->name,

@@ -1,10 +1,13 @@
 /* The sizes for which a region is exact: one convex set around the likely ones. */
+#include "loops/front/polynomial.h"
 #include "loops/rewrite/region/maker.h"
 
 #include <isl/constraint.h>
 #include <isl/id.h>
 #include <isl/point.h>
 #include <isl/space.h>
+
+enum { SHORT_SPAN = 5, LONG_SPAN = 50 };
 
 typedef struct separator {
     isl_point *likely;
@@ -120,6 +123,33 @@ static void expect_to_run(maker *m, tw_node *loop) {
     isl_set_free(sizes);
 }
 
+static unsigned counters_in_choices(const tw_expr *e) {
+    if (!e || e->op >= TW_MIN)
+        return e ? e->counters : 0;
+    return counters_in_choices(e->a) | counters_in_choices(e->b);
+}
+
+/* Likewise where a long loop is so short that the cases of its two ends meet. */
+static void expect_ends_apart(maker *m, const tw_node *statement) {
+    unsigned counters = counters_in_choices(statement->guard);
+    for (int k = 0; k < statement->statement.reference_count; k++) {
+        const tw_reference *r = &statement->statement.references[k];
+        counters |= counters_in_choices(r->guard);
+        for (int s = 0; s < r->rank; s++)
+            counters |= counters_in_choices(r->subscripts[s].index);
+    }
+    for (const tw_node *around = statement->parent; around; around = around->parent) {
+        const tw_expr *span = expr_difference(m->arena, around->loop.last, around->loop.first);
+        int64_t likely;
+        if (!(counters >> around->depth & 1) || span->counters ||
+            !tw_expr_evaluate(span, m->nest.sizes, NULL, &likely) || likely < LONG_SPAN)
+            continue;
+        const tw_expr *limit = tw_expr_number(m->arena, SHORT_SPAN);
+        context_exclude(m, tw_where(&m->polyhedra, m->nest.root,
+                                    tw_expr_apply(m->arena, TW_LESS, span, limit)));
+    }
+}
+
 static void meet(maker *m, const demand *d) {
     tw_node unguarded = d->node->node;
     unguarded.guard = NULL;
@@ -136,6 +166,8 @@ void context_open(maker *m) {
     for (int k = 0; k < m->nest.loop_count; k++)
         if (m->nest.loops[k])
             expect_to_run(m, m->nest.loops[k]);
+    for (int k = 0; k < m->nest.statement_count; k++)
+        expect_ends_apart(m, m->nest.statements[k]);
     for (int k = 0; k < m->demand_count; k++)
         meet(m, &m->demands[k]);
     m->region->context = isl_set_remove_redundancies(m->region->context);

@@ -27,6 +27,7 @@ typedef struct demand {
 typedef struct temporary {
     const tw_node *owner;
     tw_access *first, *last;
+    const tw_access *whole; /* null, or one to all of a structure, where others are to its fields */
     bool is_local;
     int array;        /* unless it is local */
     const char *name; /* if it is */
@@ -36,6 +37,7 @@ typedef struct access_facts {
     temporary *temporary;   /* null if it uses the variable's own storage */
     isl_pw_multi_aff *cell; /* its subscripts, on all points of its statement's space */
     isl_set *last_values;   /* null, or the instances after which its copy must be stored */
+    char reduces;           /* as in a use */
 } access_facts;
 
 typedef struct variable_facts {
@@ -45,11 +47,15 @@ typedef struct variable_facts {
     int array;          /* of its own storage; -1 until a block uses that */
 } variable_facts;
 
-/* The places, in the sense of tw_touched, that a use stands for. */
+/* From the instances of a run to places, in the sense of tw_touched, after any copy's coordinates.
+ */
 typedef struct touch {
-    int block, use;
+    int block; /* the first piece of the run */
+    int array;
+    const tw_access *access; /* the first of those that it stands for */
     isl_map *places;
     bool writes;
+    char reduces;
 } touch;
 
 typedef struct maker {
@@ -95,6 +101,14 @@ static inline access_facts *facts_of(const maker *m, const tw_access *a) {
     return &m->accesses[a->reference->number];
 }
 
+static inline bool is_same_field(const tw_reference *a, const tw_reference *b) {
+    return a->offset == b->offset && a->bytes == b->bytes;
+}
+
+static inline bool fields_overlap(const tw_reference *a, const tw_reference *b) {
+    return a->offset < b->offset + b->bytes && b->offset < a->offset + a->bytes;
+}
+
 /* region.c. The first refusal stands. */
 __attribute__((format(printf, 2, 3))) void maker_refuse(maker *m, const char *format, ...);
 bool maker_has_failed(const maker *m);
@@ -129,9 +143,18 @@ isl_multi_aff *cells_any_formula(const maker *m, const tw_access *a);
 /* temporaries.c */
 void temporaries_find(maker *m);
 int temporaries_own_array(maker *m, int variable);
+/* What follows a temporary to name the field that an access has of it: ".x", or mostly "". */
+const char *temporaries_field(const maker *m, const tw_access *a);
+/* An access with the type of a whole temporary. */
+static inline const tw_access *temporaries_model(const temporary *t) {
+    return t->whole ? t->whole : t->first;
+}
 
 /* last_values.c */
 void last_values_find(maker *m, const temporary *t);
+
+/* reductions.c */
+void reductions_find(maker *m);
 
 /* pieces.c: disjoint parts of the instances of a run, the largest first. */
 isl_set_list *pieces_of(maker *m, run statements);
@@ -147,6 +170,10 @@ void code_of_last_value(maker *m, tw_block *block, tw_access *a);
  * own storage, and `live` has the instances that may make the access. */
 int uses_add(maker *m, tw_block *block, tw_access *a, const temporary *t, isl_set *live,
              tw_use effects);
+
+/* touches.c */
+void touches_of_run(maker *m, int block, run statements);
+void touches_of_last_value(maker *m, const tw_block *block, tw_access *a);
 
 /* dependences.c */
 void dependences_find(maker *m);

@@ -50,7 +50,7 @@ static bool take_side(piece *p, const tw_node *statement, const tw_expr *conditi
         return true;
     }
     bool holds = isl_set_is_subset(point_of(p), where) == isl_bool_true;
-    p->set = isl_set_coalesce((holds ? isl_set_intersect : isl_set_subtract)(p->set, where));
+    p->set = tw_simplest((holds ? isl_set_intersect : isl_set_subtract)(p->set, where));
     return holds;
 }
 
@@ -68,7 +68,7 @@ static void take_formula(piece *p, const tw_access *a) {
     isl_map *chosen = isl_map_from_multi_aff(cells_formula(m, a, point_of(p)));
     isl_map *cells = isl_map_from_pw_multi_aff(isl_pw_multi_aff_copy(facts_of(m, a)->cell));
     cells = isl_map_intersect(isl_map_intersect_domain(cells, p->set), chosen);
-    p->set = isl_set_coalesce(isl_map_domain(cells));
+    p->set = tw_simplest(isl_map_domain(cells));
 }
 
 static isl_set *plain_piece(maker *m, run r, isl_set *whole) {
@@ -107,7 +107,7 @@ static isl_set *instances_of(maker *m, run r) {
     for (int n = 1; n < r.count; n++)
         if (!tw_expr_equal(r.statements[n]->guard, r.statements[n - 1]->guard))
             all = isl_set_union(all, tw_domain(&m->polyhedra, r.statements[n]));
-    return isl_set_coalesce(isl_set_intersect_params(all, isl_set_copy(m->region->context)));
+    return tw_simplest(isl_set_intersect_params(all, isl_set_copy(m->region->context)));
 }
 
 isl_set_list *pieces_of(maker *m, run r) {
@@ -126,7 +126,7 @@ isl_set_list *pieces_of(maker *m, run r) {
             break;
         }
         isl_set *plain = plain_piece(m, r, rest);
-        rest = isl_set_coalesce(isl_set_subtract(rest, isl_set_copy(plain)));
+        rest = tw_simplest(isl_set_subtract(rest, isl_set_copy(plain)));
         pieces = isl_set_list_add(pieces, plain);
     }
     isl_set_free(rim);

@@ -1,3 +1,4 @@
+#include "loops/rewrite/region/flat.h"
 #include "loops/rewrite/region/maker.h"
 
 #include <stdarg.h>
@@ -31,7 +32,7 @@ static void open_polyhedra(maker *m) {
 static void finish_block(const tw_region *region, tw_block *block, const char *name) {
     isl_set *context = region->context;
     block->domain = isl_set_gist_params(block->domain, isl_set_copy(context));
-    block->domain = isl_set_set_tuple_name(isl_set_coalesce(block->domain), name);
+    block->domain = isl_set_set_tuple_name(block->domain, name);
     for (tw_use *use = block->uses; use < block->uses + block->use_count; use++)
         use->cell = isl_multi_aff_set_tuple_name(use->cell, isl_dim_in, name);
     for (int k = 0; k < block->integer_count; k++)
@@ -71,14 +72,14 @@ static void release(maker *m) {
     tw_polyhedra_close(&m->polyhedra);
 }
 
-const char *tw_region_open(tw_region *region, tw_arena *arena, const tw_script *script,
-                           bool reassociate) {
-    static void (*const stages[])(maker *) = {
-        sizes_fix,  plain_copy_nest,  open_polyhedra, cells_measure_rows, context_open,
-        cells_find, temporaries_find, blocks_make,    dependences_find,   finish};
+static const char *open_as_it_is(tw_region *region, tw_arena *arena, const tw_script *script,
+                                 bool reassociate) {
+    static void (*const stages[])(maker *) = {sizes_fix,          plain_copy_nest, open_polyhedra,
+                                              cells_measure_rows, context_open,    cells_find,
+                                              temporaries_find,   reductions_find, blocks_make,
+                                              dependences_find,   finish};
     *region = (tw_region){.arena = arena, .script = script, .names = script->names};
-    if (script->refusal)
-        return script->refusal;
+
     int count = script->nest.variable_count;
     region->touched = TW_NEW(arena, isl_set *, count);
     region->is_written = TW_NEW(arena, bool, count);
@@ -94,6 +95,18 @@ const char *tw_region_open(tw_region *region, tw_arena *arena, const tw_script *
     const char *refusal = m.refusal ? m.refusal : maker_has_failed(&m) ? too_intricate : NULL;
     release(&m);
     return refusal;
+}
+
+const char *tw_region_open(tw_region *region, tw_arena *arena, const tw_script *script,
+                           bool reassociate) {
+    *region = (tw_region){0};
+    if (script->refusal)
+        return script->refusal;
+    const tw_script *by_rows = flat_loops_split(arena, script);
+    if (by_rows && !open_as_it_is(region, arena, by_rows, reassociate))
+        return NULL;
+    tw_region_close(region);
+    return open_as_it_is(region, arena, script, reassociate);
 }
 
 void tw_region_close(tw_region *region) {

@@ -1,6 +1,7 @@
 /* A script in isl's terms, with its sizes as parameters: what may run in which order.
  *
- * A parameter is named as its size's copy. All isl objects here belong to the region. */
+ * A parameter is named as its size's copy, or, if it is a term such as (nx_ * ny_), by its C. All
+ * isl objects here belong to the region. */
 #ifndef TW_LOOPS_REGION_H
 #define TW_LOOPS_REGION_H
 
@@ -32,8 +33,10 @@ typedef struct tw_use {
     const char *type;      /* null if no variable can stand for it */
     bool is_integer;
     tw_code spelling; /* integer k is the cell's subscript k; empty if it is expanded or hidden */
-    bool is_hidden;   /* the block's code reaches it in some other way than by a place */
-    bool reads;       /* it may need the value from before the instance, or pass that on */
+    /* The block's code reaches it in some other way than by a place. Its cell is then only typical
+     * unless it is certain, and it may overlap uses of other cells. */
+    bool is_hidden;
+    bool reads; /* it may need the value from before the instance, or pass that on */
     bool writes;
     bool is_certain; /* every instance reads or writes it, so it is safe to load */
     /* The block only adds to it ('+') or only multiplies it ('*'), and may do so in any order: the
@@ -41,12 +44,15 @@ typedef struct tw_use {
     char reduces;
 } tw_use;
 
-/* Statements that follow each other in one body under one guard, and run as one. */
+/* Statements that follow each other in one body, and run as one; short inner loops are unrolled
+ * into it. Where guards or subscripts have cases, several blocks in a row have the same positions
+ * and disjoint domains, the largest first. */
 typedef struct tw_block {
     int number; /* its tuple is named "S<number>" */
     int line;
     /* An instance has a coordinate for each loop around the block, which rises as the loop runs.
-     * It is the counter itself if that rises by 1, and its negative if it falls by 1. */
+     * It is the counter itself if that rises by 1, and its negative if it falls by 1. With a
+     * larger step it counts the trips, unless the loop's start has cases or divisions. */
     int depth;
     const tw_node *loops[TW_MAX_LOOP_DEPTH];
     isl_set *domain; /* not empty within the context */
@@ -76,12 +82,16 @@ typedef struct tw_dependence {
 typedef struct tw_region {
     tw_arena *arena;
     isl_ctx *isl;
+    /* Not always the one that was given: a flat loop may have become two, and its arrays have
+     * gained a dimension. Its text does the same. */
     const tw_script *script;
     const tw_names *names; /* the script's, and those of the blocks' temporaries */
     /* The sizes for which all this is exact; the new code checks them. It has the script's
-     * assumptions, subscripts that stay within their rows, and any size taken to be one number. */
+     * assumptions, subscripts that stay within their rows, and any size taken to be one number.
+     * It is convex. It leaves out most sizes at which a loop never runs, but none of a flag's. */
     isl_set *context;
-    /* Assumptions that isl cannot express, such as plane = nx ny. */
+    /* Assumptions that isl cannot express, such as plane = nx ny. They are to be tested in order,
+     * and before the context, whose parameters may divide. */
     int assumption_count;
     const tw_expr **assumptions;
     isl_set *likely; /* one point of the context: the sizes to tune for */

@@ -51,7 +51,7 @@ static bool find_quotients(maker *m, const tw_node *node, const tw_expr *e, rang
     if (divisor < 1)
         return false;
     double (*whole)(double) = truncates(e) ? trunc : floor;
-    *quotients = (range){fmin(0, whole(top.low / divisor)), fmax(0, whole(top.high / divisor))};
+    *quotients = (range){fmin(0, whole(top.low / divisor)), fmax(1, whole(top.high / divisor))};
     return quotients->high - quotients->low <= MOST_WRAPS && !(truncates(e) && quotients->low < 0);
 }
 
@@ -147,14 +147,20 @@ static bool is_radius(maker *m, int size) {
     return false;
 }
 
+static void add_size(maker *m, tw_size size) {
+    int count = m->nest.size_count;
+    *TW_APPEND(m->arena, m->size_names, count) = size.name;
+    *TW_APPEND(m->arena, m->nest.sizes, m->nest.size_count) = size;
+}
+
 void sizes_fix(maker *m) {
     const tw_nest *nest = &m->script->nest;
     m->is_fixed = TW_NEW(m->arena, bool, nest->size_count);
-    m->size_names = TW_NEW(m->arena, const char *, nest->size_count);
+
     for (int k = 0; k < nest->size_count; k++) {
         tw_size size = nest->sizes[k];
-        size.name = m->size_names[k] = m->script->sizes[k].copy;
-        *TW_APPEND(m->arena, m->nest.sizes, m->nest.size_count) = size;
+        size.name = m->script->sizes[k].copy;
+        add_size(m, size);
         if (size.origin != TW_SIZE_ASSUMED && size.value >= 0 && size.value <= SMALL)
             m->is_fixed[k] = size.origin == TW_SIZE_FROM_SOURCE || is_radius(m, k);
     }
@@ -194,7 +200,7 @@ static const tw_expr *as_size(maker *m, const tw_expr *e) {
     while (k < m->nest.size_count && strcmp(m->nest.sizes[k].name, size.name) != 0)
         k++;
     if (k == m->nest.size_count)
-        *TW_APPEND(m->arena, m->nest.sizes, m->nest.size_count) = size;
+        add_size(m, size);
     return tw_expr_leaf(m->arena, TW_SIZE, k);
 }
 

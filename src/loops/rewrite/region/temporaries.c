@@ -29,15 +29,47 @@ int temporaries_own_array(maker *m, int variable) {
     return *number;
 }
 
-static bool is_same_field(const tw_reference *a, const tw_reference *b) {
-    return a->offset == b->offset && a->bytes == b->bytes;
+/* The rest of a field's spelling after that of the whole, or null. */
+static const char *field_of(const maker *m, const tw_access *whole, const tw_access *a) {
+    const char *all = tw_code_fill(m->arena, script_reference(m, whole)->spelling, NULL, NULL);
+    const char *part = tw_code_fill(m->arena, script_reference(m, a)->spelling, NULL, NULL);
+    const char *rest = strncmp(part, all, strlen(all)) ? "?" : part + strlen(all);
+    return *rest == '.' || (!*rest && is_same_field(whole->reference, a->reference)) ? rest : NULL;
+}
+
+const char *temporaries_field(const maker *m, const tw_access *a) {
+    const temporary *t = facts_of(m, a)->temporary;
+    return t && t->whole ? field_of(m, t->whole, a) : "";
+}
+
+static bool is_kept(const maker *m, int variable) {
+    const tw_script_variable *v = &m->script->variables[variable];
+    return v->is_read_later && !v->is_declared_inside;
+}
+
+/* Of a single structure that the nest uses both whole and by its fields; else null. */
+static const tw_access *whole_of(const maker *m, int variable) {
+    const tw_access *first = m->polyhedra.first[variable], *whole = first;
+    if (first->reference->rank || is_kept(m, variable))
+        return NULL;
+    for (const tw_access *a = first; a; a = a->next)
+        if (a->reference->bytes > whole->reference->bytes)
+            whole = a;
+    bool has_fields = false;
+    for (const tw_access *a = first; a; a = a->next) {
+        const char *field = field_of(m, whole, a);
+        if (!field)
+            return NULL;
+        has_fields |= *field != 0;
+    }
+    return has_fields && script_reference(m, whole)->type ? whole : NULL;
 }
 
 static bool fields_agree(const maker *m, const tw_access *a, const tw_access *b) {
     const tw_reference *r = a->reference, *s = b->reference;
     if (is_same_field(r, s))
         return !strcmp(script_reference(m, a)->type, script_reference(m, b)->type);
-    return r->offset + r->bytes <= s->offset || s->offset + s->bytes <= r->offset;
+    return !fields_overlap(r, s);
 }
 
 /* Other storage can stand for it only if the code shows every access, each field as one type. */
@@ -62,7 +94,7 @@ static bool advances(const tw_expr *e, int depth) {
 }
 
 typedef struct movement {
-    bool is_written, advances;
+    bool advances, stays; /* some of its writes */
     int rank;
 } movement;
 
@@ -72,10 +104,10 @@ static movement movement_in(const maker *m, const tw_node *loop, int variable) {
         const tw_reference *r = a->reference;
         if (!r->writes || !tw_node_is_within(a->statement, loop))
             continue;
-        found.is_written = true;
-        found.rank = r->rank;
+        bool moves = false;
         for (int s = 0; s < r->rank; s++)
-            found.advances |= advances(r->subscripts[s].index, loop->depth);
+            moves |= advances(r->subscripts[s].index, loop->depth);
+        found = (movement){found.advances || moves, found.stays || !moves, r->rank};
     }
     return found;
 }
@@ -87,11 +119,13 @@ static bool is_work_space(const maker *m, const tw_node *loop, int variable) {
     bool results_advance = false, larger_advances = false, results_stay = false;
     for (int v = 0; v < m->nest.variable_count; v++) {
         movement other = movement_in(m, loop, v);
-        if (v == variable || !other.is_written || other.rank < own.rank)
+        if (v == variable || other.rank < own.rank)
             continue;
+        if (other.stays && other.rank > own.rank)
+            return false;
         results_advance |= other.advances;
         larger_advances |= other.advances && other.rank > own.rank;
-        results_stay |= !other.advances;
+        results_stay |= other.stays;
     }
     return !own.advances && (larger_advances || (results_advance && !results_stay));
 }
@@ -139,26 +173,34 @@ static bool falls_apart(maker *m, int variable, const tw_node *owner, signed cha
     return true;
 }
 
-static temporary *temporary_for(maker *m, tw_access *a, const tw_node *owner, bool by_element) {
-    for (const tw_access *b = m->polyhedra.first[a->reference->variable]; b != a; b = b->next) {
-        temporary *t = facts_of(m, b)->temporary;
-        if (t && t->owner == owner &&
-            (by_element ? tw_name_one_element : is_same_field)(a->reference, b->reference))
-            return t;
-    }
-    temporary *t = TW_NEW(m->arena, temporary, 1);
-    *t = (temporary){.owner = owner, .first = a, .is_local = by_element};
-    return t;
-}
-
-static bool has_no_loop_in_its_life(const temporary *t) {
-    const tw_node *first = t->first->statement, *last = t->last->statement;
-    if (first->parent != t->owner || last->parent != t->owner)
+static bool has_no_loop_between(const tw_node *owner, const tw_access *a, const tw_access *b) {
+    if (a->statement->parent != owner || b->statement->parent != owner)
         return false;
-    for (int k = first->position; k < last->position; k++)
-        if (t->owner->loop.children[k]->is_loop)
+    for (int k = a->statement->position; k < b->statement->position; k++)
+        if (owner->loop.children[k]->is_loop)
             return false;
     return true;
+}
+
+/* A variable that is set anew after an inner loop may be local from there on. */
+static bool ends_life(const tw_access *a, const temporary *t) {
+    const tw_reference *r = a->reference;
+    bool sets = !r->reads && !r->uncertain && !r->guard && !a->statement->guard;
+    return sets && t->is_local && !t->whole && a->statement->parent == t->owner &&
+           a->statement != t->last->statement && !has_no_loop_between(t->owner, t->first, a);
+}
+
+/* An earlier access's temporary if it suits, and else a copy of `fresh`. */
+static temporary *temporary_for(maker *m, const tw_access *a, temporary fresh) {
+    temporary *latest = NULL;
+    for (const tw_access *b = m->polyhedra.first[a->reference->variable]; b != a; b = b->next) {
+        temporary *t = facts_of(m, b)->temporary;
+        if (t && t->owner == fresh.owner &&
+            (t->whole ||
+             (t->is_local ? tw_name_one_element : is_same_field)(a->reference, b->reference)))
+            latest = t;
+    }
+    return latest && !ends_life(a, latest) ? latest : TW_COPY(m->arena, &fresh, 1);
 }
 
 /* "dx", "p_x" or "f_2". */
@@ -173,15 +215,14 @@ static const char *local_name(maker *m, const tw_access *a) {
 
 static void give_storage(maker *m, temporary *t) {
     const tw_reference *r = t->first->reference;
-    if (m->script->variables[r->variable].is_read_later &&
-        !m->script->variables[r->variable].is_declared_inside)
+    if (is_kept(m, r->variable))
         last_values_find(m, t);
     for (const tw_access *a = t->first; a; a = a->next)
         if (facts_of(m, a)->temporary == t && facts_of(m, a)->last_values)
             t->is_local = false;
-    t->is_local &= has_no_loop_in_its_life(t);
+    t->is_local &= has_no_loop_between(t->owner, t->first, t->last);
     if (t->is_local) {
-        t->name = local_name(m, t->first);
+        t->name = local_name(m, temporaries_model(t));
         return;
     }
     t->array = m->region->array_count;
@@ -192,11 +233,16 @@ static void give_storage(maker *m, temporary *t) {
 }
 
 static void find_for_variable(maker *m, int variable) {
+    const tw_access *whole = whole_of(m, variable);
+    if (!whole && !is_replaceable(m, variable))
+        return;
     signed char *answers = TW_NEW(m->arena, signed char, m->nest.loop_count);
     for (tw_access *a = m->polyhedra.first[variable]; a; a = a->next) {
         const tw_node *owner = owner_of(m, a, answers);
         if (owner) {
-            temporary *t = temporary_for(m, a, owner, falls_apart(m, variable, owner, answers));
+            bool is_one_element = falls_apart(m, variable, owner, answers);
+            temporary *t =
+                temporary_for(m, a, (temporary){owner, a, a, whole, .is_local = is_one_element});
             facts_of(m, a)->temporary = t;
             t->last = a;
         }
@@ -209,7 +255,7 @@ static void find_for_variable(maker *m, int variable) {
 void temporaries_find(maker *m) {
     for (int v = 0; v < m->nest.variable_count && !maker_has_failed(m); v++) {
         bool is_inside = m->script->variables[v].is_declared_inside;
-        if ((is_inside || m->region->is_written[v]) && is_replaceable(m, v))
+        if (m->polyhedra.first[v] && (is_inside || m->region->is_written[v]))
             find_for_variable(m, v);
         for (const tw_access *a = m->polyhedra.first[v]; a && is_inside; a = a->next)
             if (!facts_of(m, a)->temporary)

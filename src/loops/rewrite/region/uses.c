@@ -1,4 +1,4 @@
-/* The uses of a block, and the places that they touch. */
+/* The uses of a block. */
 #include "loops/rewrite/region/maker.h"
 
 #include <isl/space.h>
@@ -36,48 +36,27 @@ static int merge(maker *m, tw_block *block, tw_use use) {
     return block->use_count - 1;
 }
 
-/* Takes the touch's places. */
-static void add_touch(maker *m, touch new) {
-    for (int k = m->touch_count - 1; k >= 0 && m->touches[k].block == new.block; k--) {
-        touch *old = &m->touches[k];
-        if (old->use == new.use && isl_map_plain_is_equal(old->places, new.places) > 0) {
-            old->writes |= new.writes;
-            isl_map_free(new.places);
-            return;
-        }
-    }
-    *TW_APPEND(m->arena, m->touches, m->touch_count) = new;
-}
-
-static isl_map *places_of(maker *m, const tw_block *block, tw_access *a, int copy_rank) {
-    isl_map *places = tw_touched(&m->polyhedra, a);
-    places = isl_map_intersect_domain(places, isl_set_copy(block->domain));
-    if (!copy_rank)
-        return places;
-    isl_map *copy = isl_map_from_multi_aff(outer_coordinates(block, copy_rank));
-    return isl_map_flat_range_product(copy, places);
-}
-
 int uses_add(maker *m, tw_block *block, tw_access *a, const temporary *t, isl_set *live,
              tw_use use) {
-    const tw_reference *r = a->reference;
-    const tw_script_reference *script = script_reference(m, a);
-    int copy_rank = t ? t->owner->depth + 1 : 0;
-    use.array = t ? t->array : temporaries_own_array(m, r->variable);
-    use.offset = t ? 0 : r->offset;
-    use.bytes = r->bytes;
+    const tw_access *model = t ? temporaries_model(t) : a;
+    const tw_script_reference *script = script_reference(m, model);
+    int variable = a->reference->variable;
+    use.array = t ? t->array : temporaries_own_array(m, variable);
+    use.offset = t ? 0 : a->reference->offset;
+    use.bytes = model->reference->bytes;
     use.type = script->type;
     use.is_integer = script->is_integer;
+    use.reads |= use.bytes != a->reference->bytes;
     use.cell = cells_formula(m, a, live);
-    use.is_hidden = !use.cell || !script->spelling.count || m->variables[r->variable].cells_overlap;
-    if (!use.cell)
+    use.is_hidden = !use.cell || !script->spelling.count || m->variables[variable].cells_overlap;
+    if (!use.cell) {
         use.cell = cells_any_formula(m, a);
+        use.is_certain = false;
+    }
     if (t)
-        use.cell = isl_multi_aff_flat_range_product(outer_coordinates(block, copy_rank), use.cell);
+        use.cell = isl_multi_aff_flat_range_product(outer_coordinates(block, t->owner->depth + 1),
+                                                    use.cell);
     else if (!use.is_hidden)
         use.spelling = script->spelling;
-    int number = merge(m, block, use);
-    if (m->region->is_written[r->variable])
-        add_touch(m, (touch){block->number, number, places_of(m, block, a, copy_rank), use.writes});
-    return number;
+    return merge(m, block, use);
 }
