@@ -48,6 +48,8 @@ static bool is_jump_in_loop(const syntax *s, void *unused) {
 }
 
 void absorbed_unroll(reader *r, const syntax *loop) {
+    if (r->exact && !r->call)
+        draft_refuse(r, loop, "it has a loop inside an expression");
     int runs = syntax_any(loop, is_jump_in_loop, NULL) ? -1
                : loop->tests_last                      ? 1
                                                        : goes_on(r, loop);

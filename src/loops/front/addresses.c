@@ -1,4 +1,4 @@
-#include "loops/front/reader.h"
+#include "loops/front/script/exact.h"
 
 #include <string.h>
 
@@ -31,9 +31,13 @@ const address *address_of_pointer(reader *r, value pointer) {
     return pointer.kind == VALUE_POINTER ? pointer.address : unknown(r, NULL, value_why(pointer));
 }
 
+static const tw_expr **declared_length(reader *r, syntax *length) {
+    return r->exact ? entry_length(r, length) : &length->declared_length;
+}
+
 static const tw_expr *array_length(reader *r, const c_type *array) {
-    if (!array->length || array->length->declared_length)
-        return array->length ? array->length->declared_length : NULL;
+    if (!array->length || *declared_length(r, array->length))
+        return array->length ? *declared_length(r, array->length) : NULL;
     tw_node *statement = r->statement;
     r->statement = NULL;
     value length = evaluate(r, array->length);
@@ -42,7 +46,7 @@ static const tw_expr *array_length(reader *r, const c_type *array) {
 }
 
 const tw_expr *type_bytes(reader *r, const c_type *type) {
-    if (type->bytes)
+    if (type->bytes && !(r->exact && type->kind == TYPE_ARRAY))
         return tw_expr_number(r->arena, type->bytes);
     if (type->kind != TYPE_ARRAY)
         return NULL;
@@ -53,8 +57,9 @@ const tw_expr *type_bytes(reader *r, const c_type *type) {
 void type_fix_lengths(reader *r, const c_type *type) {
     for (; type; type = type->element) {
         if (type->length) {
-            type->length->declared_length = NULL;
-            type->length->declared_length = array_length(r, type);
+            *declared_length(r, type->length) = NULL;
+            const tw_expr *length = array_length(r, type);
+            *declared_length(r, type->length) = length;
         }
     }
 }
@@ -84,7 +89,20 @@ const address *address_step(reader *r, const address *at, value index, const tw_
     return index.kind == VALUE_INTEGER ? moved : unknown(r, at, index.why);
 }
 
+/* An array in a structure that is no element itself lies apart from the structure's others. */
+static bool is_lone_member(const address *at) {
+    return !at->why && *at->field && !at->count && !at->block->choice && !at->block->is_inside &&
+           !at->block->is_transient;
+}
+
+const char *address_member_name(reader *r, const address *at) {
+    const char *link = !*at->field ? "" : at->block->variable ? "." : "->";
+    return tw_arena_print(r->arena, "%s%s%s", at->block->name, link, at->field);
+}
+
 const address *address_decay(reader *r, const address *at, const c_type *array) {
+    if (r->exact && is_lone_member(at))
+        at = address_follow(r, at, array, address_member_name(r, at));
     address *first =
         copy_of(r, address_step(r, at, value_number(r, 0), type_bytes(r, array->element)));
     if (first->count > at->count)
@@ -158,9 +176,17 @@ const address *address_choose(reader *r, const tw_expr *index, int count, const 
                                                             : result;
 }
 
-const address *address_follow(reader *r, const address *at, const char *name) {
+static bool have_same_shape(const address *a, const address *b) {
+    bool is_same = a->count == b->count && a->offset == b->offset;
+    for (int k = 0; k < a->count && is_same; k++)
+        is_same = tw_expr_equal(a->terms[k].stride, b->terms[k].stride);
+    return is_same;
+}
+
+const address *address_follow(reader *r, const address *at, const c_type *type, const char *name) {
     block *from = at->block, *to = from->targets;
-    while (to && strcmp(to->field, at->field) != 0)
+    while (to &&
+           (strcmp(to->field, at->field) != 0 || (r->exact && !have_same_shape(to->origin, at))))
         to = to->next_target;
     if (!to) {
         if (at->count)
@@ -172,7 +198,10 @@ const address *address_follow(reader *r, const address *at, const char *name) {
         to->is_threads_own = false;
         to->next_target = from->targets;
         from->targets = to;
+        to->origin = copy_of(r, at);
     }
+    if (r->exact && !(to->type && to->type->element))
+        entry_give_type(to, type);
     address *row = copy_of(r, at);
     row->block = to;
     row->field = "";
@@ -197,6 +226,18 @@ bool address_same_row(const address *a, const address *b) {
         if (!tw_expr_equal(a->terms[k].index, b->terms[k].index))
             return false;
     return true;
+}
+
+/* Elements of one array of structures overlap only where their members do. */
+bool address_may_overlap(reader *r, const address *a, int64_t a_bytes, const address *b,
+                         int64_t b_bytes) {
+    const tw_expr *gap = expr_difference(r->arena, address_position(r, b), address_position(r, a));
+    if (gap->op == TW_NUMBER && !a->row_count)
+        return gap->value < a_bytes && -gap->value < b_bytes;
+    bool are_members = *a->field && *b->field && a->count == a->row_count + 1 &&
+                       b->count == a->count &&
+                       tw_expr_equal(a->terms[a->row_count].stride, b->terms[a->row_count].stride);
+    return !are_members || (b->offset - a->offset < a_bytes && a->offset - b->offset < b_bytes);
 }
 
 unsigned address_counters(const address *at) {

@@ -96,8 +96,8 @@ static bool holds_rows(const block *b, const draft *d) {
 static void describe(reader *r, array *a) {
     const block *first = a->blocks[0];
     tw_variable *v = &a->variable;
-    *v = (tw_variable){first->name, is_scalar(a), TW_MAX_LOOP_DEPTH,
-                       a->block_count == 1 ? first->bytes : NULL, 0};
+    *v = (tw_variable){first->name, is_scalar(a) && (!r->exact || a->block_count == 1),
+                       TW_MAX_LOOP_DEPTH, a->block_count == 1 ? first->bytes : NULL, 0};
     a->order = first->order;
     for (int k = 1; k < a->block_count; k++) {
         v->name = tw_arena_print(r->arena, "%s/%s", v->name, a->blocks[k]->name);
@@ -105,7 +105,7 @@ static void describe(reader *r, array *a) {
     }
     if (!v->is_scalar && holds_rows(first, a->draft))
         v->name = tw_arena_print(r->arena, "%s (pointers)", v->name);
-    if (v->is_scalar)
+    if (v->is_scalar && !r->exact)
         drop_idle_accesses(a);
     for (int k = 0; k < a->access_count; k++)
         if (a->accesses[k]->scope_depth < v->scope_depth)
@@ -116,7 +116,8 @@ static void describe(reader *r, array *a) {
 array_list arrays_gather(reader *r, draft *d) {
     array_list met = {0}, kept = {0};
     for (int k = 0; k < d->access_count; k++)
-        unite(r, d, d->accesses[k].address.block, NULL);
+        if (!r->exact || !d->accesses[k].is_dropped)
+            unite(r, d, d->accesses[k].address.block, NULL);
     for (int k = 0; k < d->access_count; k++) {
         if (d->accesses[k].is_dropped)
             continue;

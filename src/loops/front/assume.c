@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LARGEST = 1 << 30 };
+enum { LARGEST = 1 << 30, MANY_REPEATS = 100 };
 
 static void derive(guesser *g) {
     reader *r = g->reader;
@@ -34,13 +34,17 @@ static void set_defaults(guesser *g) {
         [ROLE_FLAG] = 1,   [ROLE_EXPONENT] = 4, [ROLE_STEP] = 1, [ROLE_REPEATS] = 10,
         [ROLE_FILTER] = 5, [ROLE_RADIUS] = 2,   [ROLE_TILE] = 32};
     reader *r = g->reader;
-    g->extent = g->rank < 3 ? 1000 : g->rank == 3 ? 100 : 32;
+    /* New code is tuned for large problems. */
+    static const int64_t usual_extents[] = {1000, 100, 32}, large_extents[] = {2000, 300, 64};
+    g->extent = (r->exact ? large_extents : usual_extents)[(g->rank > 2) + (g->rank > 3)];
     for (int k = 0; k < r->size_count; k++) {
         role part = g->roles[k];
         bool is_assumed = r->sizes[k].origin == TW_SIZE_ASSUMED;
         bool is_large = part == ROLE_NONE || part == ROLE_LIMIT || part == ROLE_EXTENT;
         if (is_assumed)
             r->sizes[k].value = is_large ? g->extent : defaults[part];
+        if (is_assumed && part == ROLE_REPEATS && r->exact)
+            r->sizes[k].value = MANY_REPEATS;
         const tw_expr *exponent = r->symbols[k].exponent;
         for (int e = 0; exponent && part == ROLE_EXTENT && e < k; e++)
             if (g->roles[e] == ROLE_EXPONENT && r->sizes[e].origin == TW_SIZE_ASSUMED &&

@@ -1,5 +1,5 @@
 /* Calls: of the mathematical library, of functions that can be inlined, and of unknown ones. */
-#include "loops/front/reader.h"
+#include "loops/front/script/exact.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -54,6 +54,21 @@ bool call_is_mathematical(const syntax *call) {
     return call->function && !call->function->body && !takes_pointers(call) &&
            (call->function->is_declared_pure || is_listed(mathematical, name) ||
             is_listed(without_flops, name) || is_intrinsic(name) || !strncmp(name, "ia32_", 5));
+}
+
+bool call_is_quick(const syntax *call) {
+    const char *name = call_name(call);
+    return is_listed(quick, name) || is_listed(without_flops, name) ||
+           is_listed(" abs labs llabs expect ", name);
+}
+
+/* A function that is only declared pure may read what the nest writes. */
+static bool reads_unseen(const syntax *e, void *unused) {
+    const c_function *callee = e->kind == SYNTAX_CALL ? e->function : NULL;
+    if (callee && callee->body)
+        return syntax_any(callee->body, reads_unseen, unused);
+    return callee && callee->is_declared_pure && !callee->is_declared_const &&
+           !is_listed(mathematical, call_name(e)) && !is_listed(without_flops, call_name(e));
 }
 
 static bool has_effects(const syntax *e, void *steps) {
@@ -222,6 +237,10 @@ static bool stores_results(reader *r, const syntax *call, const value *arguments
 
 static bool call_builtin(reader *r, const syntax *call, const value *arguments, value *result) {
     const char *name = call_name(call);
+    if (r->exact && is_listed(" omp_get_thread_num omp_get_num_threads omp_get_max_threads ", name))
+        draft_refuse(r, call, "it calls %s, so its work depends on the threads", name);
+    if (r->exact && !strcmp(name, "__assert_fail"))
+        claim_unreached(r, call, value_number(r, 1), true);
     if (is_listed(" expect assume_aligned ", name) && call->count) {
         *result = arguments[0];
     } else if (!strcmp(name, "omp_get_thread_num")) {
@@ -267,6 +286,7 @@ value evaluate_call(reader *r, const syntax *call) {
     int steps = 0;
     bool is_pure = !takes_pointers(call) && !has_effects(call, &steps);
     r->work += steps / 16;
+    is_pure = is_pure && !(r->exact && reads_unseen(call, NULL));
     if (is_pure)
         return call_pure(r, call, arguments);
     if (r->call)

@@ -1,5 +1,5 @@
 /* memcpy, memmove, memset and an array's initializer, as the loops that they stand for. */
-#include "loops/front/reader.h"
+#include "loops/front/script/exact.h"
 
 #include <string.h>
 
@@ -31,6 +31,23 @@ static void touch_elements(reader *r, side s, const c_type *element, bool writes
     }
 }
 
+void copies_open_loop(reader *r, const syntax *source, const char *name, const tw_expr *last) {
+    r->loop = draft_node(r, source);
+    r->loop->is_loop = true;
+    r->loop->loop = (tw_loop){.iterator = name,
+                              .first = tw_expr_number(r->arena, 0),
+                              .last = last,
+                              .step = tw_expr_number(r->arena, 1)};
+    r->path.guard = tw_expr_number(r->arena, 1);
+    r->depth++;
+}
+
+void copies_close_loop(reader *r) {
+    r->depth--;
+    r->path.guard = r->loop->guard ? r->loop->guard : r->path.guard;
+    r->loop = r->loop->parent;
+}
+
 static void record_loop(reader *r, const copy *c) {
     if (!reader_is_recording(r))
         return;
@@ -43,49 +60,50 @@ static void record_loop(reader *r, const copy *c) {
                      last.kind == VALUE_INTEGER ? "would be one loop too many" : last.why);
         return;
     }
-    const tw_expr *guard = r->path.guard;
-    tw_node *node = r->loop = draft_node(r, c->source);
-    node->is_loop = true;
-    node->loop = (tw_loop){.iterator = c->name,
-                           .first = tw_expr_number(r->arena, 0),
-                           .last = last.number,
-                           .step = tw_expr_number(r->arena, 1)};
-    r->path.guard = tw_expr_number(r->arena, 1);
-    r->depth++;
+    copies_open_loop(r, c->source, c->name, last.number);
     opened_statement opened = draft_open_statement(r, c->source);
     if (c->from.source)
         touch_elements(r, c->from, &element, false);
     touch_elements(r, c->to, &element, true);
     draft_close_statement(r, opened);
-    r->depth--;
-    r->loop = node->parent;
-    r->path.guard = guard;
+    copies_close_loop(r);
 }
 
 static side evaluate_side(reader *r, const syntax *pointer) {
     return (side){syntax_without_casts(pointer), address_of_pointer(r, evaluate(r, pointer))};
 }
 
+bool copies_is_call(const syntax *e, void *unused) {
+    (void)unused;
+    const char *name = e->kind == SYNTAX_CALL && e->count == 3 ? call_name(e) : "";
+    return (!strcmp(name, "memcpy") || !strcmp(name, "memmove") || !strcmp(name, "memset")) &&
+           !e->function->body;
+}
+
 bool copies_run(reader *r, const syntax *call) {
-    if (call->kind != SYNTAX_CALL || call->count != 3 || !r->nest || r->expression_depth)
+    if (!copies_is_call(call, NULL) || !r->nest || r->expression_depth)
         return false;
     copy c = {.source = call, .name = call_name(call)};
-    bool reads = !strcmp(c.name, "memcpy") || !strcmp(c.name, "memmove");
-    if ((!reads && strcmp(c.name, "memset") != 0) || call->function->body)
-        return false;
+    bool reads = strcmp(c.name, "memset") != 0;
     opened_statement opened = draft_open_statement(r, call);
     c.to = evaluate_side(r, call->parts[0]);
     c.from = evaluate_side(r, call->parts[1]);
     c.from.source = reads ? c.from.source : NULL;
     c.bytes = evaluate(r, call->parts[2]);
     draft_close_statement(r, opened);
-    record_loop(r, &c);
+    if (r->exact)
+        elements_copy(r, call, c.to.start, reads ? c.from.start : NULL, c.bytes);
+    else
+        record_loop(r, &c);
     memory_clobber(r, c.to.start->block);
     return true;
 }
 
 void copies_initialize(reader *r, const syntax *declaration) {
     const address *start = memory_variable(r, declaration->variable);
-    record_loop(r, &(copy){declaration, "initializer", .to = {declaration, start},
-                           .bytes = value_number(r, declaration->type->bytes)});
+    if (r->exact)
+        elements_clear(r, declaration);
+    else
+        record_loop(r, &(copy){declaration, "initializer", .to = {declaration, start},
+                               .bytes = value_number(r, declaration->type->bytes)});
 }

@@ -1,5 +1,5 @@
 /* Recording what a nest does. */
-#include "loops/front/reader.h"
+#include "loops/front/script/exact.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -35,6 +35,8 @@ void draft_note(reader *r, const char *note) {
 
 void draft_demand(reader *r, const syntax *cause, demand wanted) {
     wanted.line = place_of(r, cause).line;
+    if (r->exact)
+        claim_demand(r, cause, wanted);
     if (reader_is_recording(r))
         *TW_APPEND(r->arena, r->nest->demands, r->nest->demand_count) = wanted;
 }
@@ -57,7 +59,8 @@ static access *add_access(reader *r, const syntax *source, const address *at, in
     *added = (access){.statement = r->statement,
                       .source = source,
                       .address = *at,
-                      .scope_depth = at->block->scope_depth};
+                      .scope_depth = at->block->scope_depth,
+                      .step = r->exact ? r->exact->step : NULL};
     added->reference = (tw_reference){.place = place_of(r, source),
                                       .guard = current_guard(r),
                                       .uncertain = r->path.doubts,
@@ -68,7 +71,9 @@ static access *add_access(reader *r, const syntax *source, const address *at, in
 }
 
 static access *add_control(reader *r, const syntax *source, block *decider) {
-    access *added = add_access(r, source, decider->start, 1);
+    static const c_type truth = {.kind = TYPE_INTEGER, .bytes = sizeof(int), .name = "int"};
+    access *added = add_access(r, source, decider->start, r->exact ? truth.bytes : 1);
+    added->type = &truth;
     added->reference.text = decider->name;
     return added;
 }
@@ -80,10 +85,16 @@ opened_statement draft_open_statement(reader *r, const syntax *source) {
     r->statement = reader_is_recording(r) ? draft_node(r, source) : NULL;
     r->path.guard = tw_expr_number(r->arena, 1);
     r->landings = (landings){0};
+    if (r->exact && r->statement)
+        steps_open_statement(r, source);
     for (const doubt *d = r->path.doubts; d && r->statement; d = d->outer) {
         access *read = d->decider ? add_control(r, source, d->decider) : NULL;
-        if (read)
+        if (read) {
             read->reference.reads = read->is_control = true;
+            read->outcome = d->outcome;
+        } else if (r->exact) {
+            r->exact->step->is_tangled = true;
+        }
     }
     return opened;
 }
@@ -91,6 +102,8 @@ opened_statement draft_open_statement(reader *r, const syntax *source) {
 void draft_close_statement(reader *r, opened_statement opened) {
     if (--r->expression_depth)
         return;
+    if (r->exact && r->statement)
+        steps_close_statement(r);
     r->statement = NULL;
     r->path.guard = opened.guard;
     r->landings = opened.landings;
@@ -109,6 +122,7 @@ access *draft_access(reader *r, const syntax *source, const address *at, const c
     if (at->block->note)
         draft_note(r, at->block->note);
     access *added = add_access(r, source, at, type->bytes ? type->bytes : 1);
+    added->type = type;
     if (added->scope_depth < r->openmp.shared_depth && openmp_is_private(r, at))
         added->scope_depth = r->openmp.shared_depth;
     if (r->path.doubts && at->count)
@@ -120,7 +134,8 @@ block *draft_decider(reader *r, const syntax *condition) {
     if (!r->statement || !reader_is_recording(r) || r->expression_depth > 1)
         return NULL;
     const char *name = tw_arena_print(r->arena, "the condition at line %d", condition->place.line);
-    block *decider = block_new(r, name, condition->place.end);
+    block *decider = block_new(r, r->exact ? "holds" : name, condition->place.end);
+    decider->is_inside = true;
     decider->start = address_start(r, decider);
     decider->scope_depth = r->depth;
     add_control(r, condition, decider)->reference.writes = true;

@@ -1,6 +1,6 @@
 /* Branches that end the program, or leave the function with a constant when the data say so. They
  * are the checks for errors, and are taken never to run. */
-#include "loops/front/reader.h"
+#include "loops/front/script/exact.h"
 
 #include <string.h>
 
@@ -64,14 +64,17 @@ static void record_return(reader *r, const syntax *branch) {
     draft_close_statement(r, opened);
 }
 
-bool exits_pass_over(reader *r, const syntax *branch, value condition) {
+bool exits_pass_over(reader *r, const syntax *branch, value condition, bool outcome) {
     if (!r->nest)
         return false;
-    bool returns = !r->call && condition.kind != VALUE_INTEGER && returns_constant(branch);
+    bool returns =
+        !r->exact && !r->call && condition.kind != VALUE_INTEGER && returns_constant(branch);
     if (!returns && !ends_program(branch, 0))
         return false;
     if (returns)
         record_return(r, branch);
+    if (r->exact)
+        claim_unreached(r, branch, condition, outcome);
     draft_note(r,
                tw_arena_print(r->arena, "The branch at line %d, which %s, is taken never to run.",
                               (r->call ? r->call : branch)->place.line,

@@ -1,5 +1,5 @@
 /* The values of expressions, with the loads and stores that they make. */
-#include "loops/front/reader.h"
+#include "loops/front/script/exact.h"
 
 static const char *name_if_needed(reader *r, const syntax *e) {
     return e->type->kind == TYPE_REAL ? "" : text_of(r, e);
@@ -12,6 +12,8 @@ static bool is_located(const syntax *e) {
 }
 
 const address *locate(reader *r, const syntax *e) {
+    if (r->exact)
+        exact_check_place(r, e);
     switch (e->kind) {
     case SYNTAX_VARIABLE:
         return memory_variable(r, e->variable);
@@ -56,10 +58,6 @@ static value load(reader *r, const syntax *e) {
     return v;
 }
 
-static bool changes_variable(const syntax *e, void *variable) {
-    return syntax_changed_variable(e) == variable;
-}
-
 static bool may_vary(const syntax *e, void *context) {
     reader *r = context;
     if (e->kind != SYNTAX_VARIABLE)
@@ -68,14 +66,14 @@ static bool may_vary(const syntax *e, void *context) {
                (e->kind == SYNTAX_CALL && !call_is_mathematical(e));
     r->work += 100;
     return e->type->kind == TYPE_POINTER || e->type->kind == TYPE_ARRAY ||
-           syntax_any(r->nest->loop, changes_variable, e->variable);
+           syntax_changes(r->nest->loop, e->variable);
 }
 
 value size_if_invariant(reader *r, const syntax *e, value v) {
     if (v.kind != VALUE_DATA || e->type->kind != TYPE_INTEGER || !r->nest || r->call ||
         !e->printed.begin || syntax_any(e, may_vary, r))
         return v;
-    return value_integer(sizes_named(r, text_of(r, e)));
+    return r->exact ? entry_invariant(r, e, v) : value_integer(sizes_named(r, text_of(r, e)));
 }
 
 static value convert(reader *r, value v, const c_type *to) {
@@ -107,14 +105,18 @@ static value evaluate_assignment(reader *r, const syntax *e) {
     value v = evaluate(r, e->parts[1]), old = v;
     if (e->op != OP_NONE) {
         old = memory_load(r, at, target->type, name);
+        if (r->exact)
+            old = wrapping_check_update(r, e, old);
         v = convert(r, operators_combine(r, e, e->op, old, v), target->type);
     }
+    if (r->exact)
+        v = wrapping_check_stored(r, e, at, v);
     access *write = draft_access(r, target, at, target->type);
     if (write) {
         write->reference.reads = e->op != OP_NONE;
         write->reference.writes = true;
         write->is_known = value_is_known(v) && type_is_tracked(target->type) &&
-                          (!r->path.doubts || r->in_header || write->scope_depth);
+                          (r->exact || !r->path.doubts || r->in_header || write->scope_depth);
         reductions_mark(r, e, first_access);
     }
     memory_store(r, at, target->type, name, v);
@@ -201,8 +203,7 @@ static value evaluate_list(reader *r, const syntax *e) {
     return e->count == 1 && type_is_tracked(e->type) ? v : value_data(NULL);
 }
 
-value evaluate(reader *r, const syntax *e) {
-    r->work++;
+static value evaluate_by_kind(reader *r, const syntax *e) {
     switch (e->kind) {
     case SYNTAX_NUMBER:
         return value_number(r, e->number);
@@ -242,4 +243,15 @@ value evaluate(reader *r, const syntax *e) {
         syntax_any(e, forget_if_written, r);
         return value_data(NULL);
     }
+}
+
+value evaluate(reader *r, const syntax *e) {
+    r->work++;
+    if (!r->exact)
+        return evaluate_by_kind(r, e);
+    step_scope outer = steps_enter(r, e);
+    value v = e->constant ? entry_constant(r, e) : evaluate_by_kind(r, e);
+    v = wrapping_check(r, e, outer.consumer, v);
+    steps_leave(r, outer, v);
+    return v;
 }

@@ -1,6 +1,7 @@
 /* From a draft to a nest of the model. */
 #include "loops/front/arrays.h"
 #include "loops/front/ranges.h"
+#include "loops/front/script/exact.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -9,8 +10,7 @@ typedef struct finisher {
     reader *reader;
     draft *draft;
     tw_nest *nest;
-    int *size_numbers; /* in the nest, plus one */
-    int line;          /* that a refusal would name */
+    int line; /* that a refusal would name */
 } finisher;
 
 static void refuse(finisher *f, const char *reason) {
@@ -25,7 +25,10 @@ static const tw_expr *drop_idle_maximum(const tw_expr *e, void *context) {
     int64_t trips;
     bool is_idle = e->op == TW_MAX && e->a == r->no_trips && !e->counters &&
                    tw_expr_evaluate(e->b, r->sizes, NULL, &trips) && trips >= 0;
-    return is_idle ? expr_rewrite(r->arena, e->b, drop_idle_maximum, r) : NULL;
+    const tw_expr *idle = is_idle ? expr_rewrite(r->arena, e->b, drop_idle_maximum, r) : NULL;
+    if (idle && r->exact)
+        assume_at_least(r, idle, 0);
+    return idle;
 }
 
 static const tw_expr *settled(reader *r, const tw_expr *e) {
@@ -36,12 +39,13 @@ static const tw_expr *renumbered(finisher *f, const tw_expr *e);
 
 static const tw_expr *own_size(finisher *f, int size) {
     reader *r = f->reader;
-    if (!f->size_numbers[size]) {
+    int *numbers = f->draft->size_numbers;
+    if (!numbers[size]) {
         renumbered(f, r->symbols[size].exponent); /* so that the report names it too */
         *TW_APPEND(r->arena, f->nest->sizes, f->nest->size_count) = r->sizes[size];
-        f->size_numbers[size] = f->nest->size_count;
+        numbers[size] = f->nest->size_count;
     }
-    return tw_expr_leaf(r->arena, TW_SIZE, f->size_numbers[size] - 1);
+    return tw_expr_leaf(r->arena, TW_SIZE, numbers[size] - 1);
 }
 
 static const tw_expr *renumbered(finisher *f, const tw_expr *e) {
@@ -51,6 +55,9 @@ static const tw_expr *renumbered(finisher *f, const tw_expr *e) {
     if (e->op >= TW_DIVIDE && e->op <= TW_MODULO &&
         (!tw_expr_evaluate(e->b, f->reader->sizes, NULL, &divisor) || !divisor))
         refuse(f, "it divides by zero with these sizes");
+    else if (e->op >= TW_DIVIDE && e->op <= TW_MODULO && f->reader->exact &&
+             !assume_at_least(f->reader, e->b, 1))
+        refuse(f, "a subscript, bound or condition has a negative divisor");
     const tw_expr *a = renumbered(f, e->a), *b = renumbered(f, e->b), *c = renumbered(f, e->c);
     return c ? tw_expr_select(f->reader->arena, a, b, c)
              : tw_expr_apply(f->reader->arena, e->op, a, b);
@@ -122,17 +129,20 @@ static void add_variables(finisher *f) {
                                      TW_MAX_RANK));
         for (int k = 0; k < a->access_count; k++)
             a->accesses[k]->reference.variable = v;
-        *TW_APPEND(r->arena, f->nest->variables, f->nest->variable_count) = a->variable;
+        tw_variable *added = TW_APPEND(r->arena, f->nest->variables, f->nest->variable_count);
+        *added = a->variable;
+        if (r->exact && !a->blocks[0]->is_inside)
+            added->bytes = NULL; /* else its lengths would be sizes for no reason */
     }
 }
 
-static void add_reference(finisher *f, const access *from) {
+static void add_reference(finisher *f, access *from) {
     tw_statement *statement = &from->statement->statement;
     tw_reference *to =
         TW_APPEND(f->reader->arena, statement->references, statement->reference_count);
     *to = from->reference;
     f->line = to->place.line;
-    to->number = f->nest->reference_count++;
+    to->number = from->reference.number = f->nest->reference_count++;
     to->text = to->text ? to->text : text_of(f->reader, from->source);
     to->offset = from->address.offset;
     export(f, &to->guard);
@@ -178,7 +188,7 @@ static void limit_collapse(tw_loop *loop) {
 }
 
 static bool all_sizes_are_used(const finisher *f, const tw_expr *e) {
-    return !e || (e->op == TW_SIZE ? f->size_numbers[e->value] > 0 ||
+    return !e || (e->op == TW_SIZE ? f->draft->size_numbers[e->value] > 0 ||
                                          f->reader->sizes[e->value].origin != TW_SIZE_ASSUMED
                                    : all_sizes_are_used(f, e->a) && all_sizes_are_used(f, e->b) &&
                                          all_sizes_are_used(f, e->c));
@@ -244,15 +254,25 @@ static void note_overrun(finisher *f) {
     }
 }
 
+const tw_expr *finish_expression(reader *r, draft *d, tw_nest *nest, const tw_expr *e) {
+    export(&(finisher){r, d, nest, d->loop->place.line}, &e);
+    return e;
+}
+
 bool finish_nest(reader *r, draft *d, tw_nest *nest) {
-    finisher f = {r, d, nest, TW_NEW(r->arena, int, r->size_count), 0};
+    finisher f = {r, d, nest, 0};
+    tw_node **root = d->nodes;
+    while (!(*root)->is_loop) /* an exact reading has the loop's start before it */
+        root++;
+    d->size_numbers = TW_NEW(r->arena, int, r->size_count);
     *nest = (tw_nest){.function = r->function->name,
-                      .root = d->nodes[0],
+                      .root = *root,
                       .note_count = d->note_count,
                       .notes = d->notes};
     close_if_unreached(&f);
     note_overrun(&f);
-    check_demands(&f);
+    if (!r->exact)
+        check_demands(&f);
     add_variables(&f);
     for (int n = 0, k = 0; n < d->node_count && !d->refusal; n++) {
         tw_node *node = d->nodes[n];
@@ -266,7 +286,7 @@ bool finish_nest(reader *r, draft *d, tw_nest *nest) {
         limit_collapse(&nest->loops[k]->loop);
     for (int k = 0; k < nest->variable_count;
          k++) { /* a length alone is no reason to assume a size */
-        if (!all_sizes_are_used(&f, nest->variables[k].bytes))
+        if (!r->exact && !all_sizes_are_used(&f, nest->variables[k].bytes))
             nest->variables[k].bytes = NULL;
         export(&f, &nest->variables[k].bytes);
     }

@@ -1,7 +1,7 @@
 #include "loops/front/front.h"
 
 #include "loops/front/import.h"
-#include "loops/front/reader.h"
+#include "loops/front/script/scripts.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -15,6 +15,7 @@ typedef struct job {
     const char *path;
     const tw_analysis_options *options;
     tw_program *program;
+    tw_script_file *scripts; /* may be null */
     parser parser;
     bool *parameter_is_used;
     string_list size_names;
@@ -76,22 +77,15 @@ static void add_outcome(job *j, reader *r, draft *d) {
 }
 
 static void read_function(job *j, const c_file *file, const c_function *function) {
-    tw_arena *arena = j->parser.arena;
-    reader r = {.arena = arena,
-                .file = file,
-                .function = function,
-                .options = j->options,
-                .parameter_is_used = j->parameter_is_used,
-                .no_trips = tw_expr_number(arena, 0),
-                .outer_guard = tw_expr_number(arena, 1),
-                .path.guard = tw_expr_number(arena, 1)};
+    reader r = reader_new(j->parser.arena, file, function, j->options, j->parameter_is_used);
     arguments_receive(&r);
     execute(&r, function->body);
     assume_sizes(&r);
     for (int k = 0; k < r.draft_count; k++)
         add_outcome(j, &r, r.drafts[k]);
-    for (int k = 0; k < r.variable_count; k++)
-        r.variables[k]->block = NULL;
+    if (j->scripts)
+        scripts_add(&r, j->scripts);
+    reader_release(&r);
 }
 
 static tw_status check_functions(job *j, const c_file *file) {
@@ -128,13 +122,19 @@ static tw_status read_program(void *context) {
     const tw_analysis_options *options = j->options;
     j->parameter_is_used = TW_NEW(j->parser.arena, bool, options->parameter_count);
     tw_status status = parser_open(&j->parser, j->path, options);
-    if (status == TW_OK)
+    if (status == TW_OK && j->scripts) /* new code must be right for the constants as they are */
+        parser_find_constants(&j->parser, options);
+    else if (status == TW_OK)
         status = parser_override_constants(&j->parser, options);
     if (status != TW_OK)
         return status;
     const c_file *file = import_file(j->parser.arena, &j->parser);
     status = check_functions(j, file);
     j->program->source = file->source;
+    if (j->scripts)
+        *j->scripts = (tw_script_file){.source = file->source,
+                                       .source_bytes = strlen(file->source),
+                                       .has_openmp = parser_has_openmp(&j->parser)};
     for (int k = 0; k < file->function_count && status == TW_OK; k++) {
         const c_function *function = file->functions[k];
         if (function->is_in_file &&
@@ -153,11 +153,16 @@ static void *run_job(void *context) {
     return NULL;
 }
 
-tw_status tw_read_program(tw_arena *arena, const char *source_path,
-                          const tw_analysis_options *options, tw_program *program) {
+static tw_status read_file(tw_arena *arena, const char *source_path,
+                           const tw_analysis_options *options, tw_program *program,
+                           tw_script_file *scripts) {
     tw_analysis_options chosen = options ? *options : (tw_analysis_options){0};
     chosen.threads = chosen.threads > 0 ? chosen.threads : tw_threads();
-    job j = {.path = source_path, .options = &chosen, .program = program, .parser.arena = arena};
+    job j = {.path = source_path,
+             .options = &chosen,
+             .program = program,
+             .scripts = scripts,
+             .parser = {.arena = arena, .keeps_names = scripts}};
     *program = (tw_program){0};
     pthread_attr_t attributes;
     pthread_t thread;
@@ -169,4 +174,15 @@ tw_status tw_read_program(tw_arena *arena, const char *source_path,
         return tw_fail_memory("the thread that reads the source");
     pthread_join(thread, NULL);
     return j.status == TW_OK ? TW_OK : tw_fail(j.status, "%s", j.message);
+}
+
+tw_status tw_read_program(tw_arena *arena, const char *source_path,
+                          const tw_analysis_options *options, tw_program *program) {
+    return read_file(arena, source_path, options, program, NULL);
+}
+
+tw_status tw_read_scripts(tw_arena *arena, const char *source_path,
+                          const tw_analysis_options *options, tw_script_file *file) {
+    *file = (tw_script_file){0};
+    return read_file(arena, source_path, options, &(tw_program){0}, file);
 }

@@ -76,6 +76,7 @@ static const c_type *parameter_type(importer *in, const c_type *written) {
 
 static void import_static(importer *in, c_variable *variable, CXCursor cursor) {
     variable->is_static = true;
+    variable->is_at_top = clang_getCursorSemanticParent(cursor).kind == CXCursor_TranslationUnit;
     variable->is_external = clang_getCursorLinkage(cursor) == CXLinkage_External;
     *TW_APPEND(in->arena, in->file->statics, in->file->static_count) = variable;
     if (variable->type->bytes > LARGEST_TABLE_BYTES || variable->type->kind == TYPE_REAL)
@@ -99,7 +100,8 @@ c_variable *import_variable(importer *in, CXCursor cursor) {
     if (clang_Location_isFromMainFile(clang_getCursorLocation(cursor)))
         variable->order = import_place(in, cursor).end;
     import_lengths(in, cursor);
-    variable->type = import_type(in, clang_getCursorType(cursor));
+    variable->type = import_named_lengths(in, cursor, import_type(in, clang_getCursorType(cursor)));
+    variable->is_per_thread = clang_getCursorTLSKind(cursor) != CXTLS_None;
     if (cursor.kind == CXCursor_ParmDecl)
         variable->type = parameter_type(in, variable->type);
     else if (clang_Cursor_hasVarDeclGlobalStorage(cursor) == 1)
@@ -110,8 +112,32 @@ c_variable *import_variable(importer *in, CXCursor cursor) {
 c_member *import_field(importer *in, CXCursor field) {
     void **known = find_declaration(in, field);
     if (!*known)
-        *known = TW_NEW(in->arena, c_member, 1);
+        *known = TW_COPY(in->arena, &(c_member){.is_bit_field = clang_Cursor_isBitField(field)}, 1);
     return *known;
+}
+
+c_constant *import_enumerator(importer *in, CXCursor cursor) {
+    void **known = find_declaration(in, cursor);
+    if (*known)
+        return *known;
+    c_constant *constant = *known = TW_NEW(in->arena, c_constant, 1);
+    constant->name = parser_keep(in->parser, clang_getCursorSpelling(cursor));
+    constant->is_enumerator = true;
+    if (clang_Location_isFromMainFile(clang_getCursorLocation(cursor)))
+        constant->order = import_place(in, cursor).end;
+    return constant;
+}
+
+void import_declare(importer *in, CXCursor cursor) {
+    if (!in->parser->keeps_names)
+        return;
+    bool is_variable = cursor.kind == CXCursor_VarDecl || cursor.kind == CXCursor_ParmDecl;
+    c_scope added = {parser_keep(in->parser, clang_getCursorSpelling(cursor)),
+                     is_variable ? import_variable(in, cursor) : NULL, in->scope};
+    in->scope = TW_COPY(in->arena, &added, 1);
+    cursor_list children = import_children(in, cursor);
+    for (int k = 0; k < children.count && cursor.kind == CXCursor_EnumDecl; k++)
+        import_declare(in, children.items[k]);
 }
 
 c_function *import_function(importer *in, CXCursor cursor) {
@@ -122,9 +148,11 @@ c_function *import_function(importer *in, CXCursor cursor) {
     function->name = parser_keep(in->parser, clang_getCursorSpelling(cursor));
     function->is_external = clang_getCursorLinkage(cursor) == CXLinkage_External;
     cursor_list children = import_children(in, cursor);
-    for (int k = 0; k < children.count; k++)
-        function->is_declared_pure |= children.items[k].kind == CXCursor_ConstAttr ||
-                                      children.items[k].kind == CXCursor_PureAttr;
+    for (int k = 0; k < children.count; k++) {
+        function->is_declared_const |= children.items[k].kind == CXCursor_ConstAttr;
+        function->is_declared_pure |=
+            function->is_declared_const || children.items[k].kind == CXCursor_PureAttr;
+    }
     CXCursor definition = clang_getCursorDefinition(cursor);
     if (clang_Location_isInSystemHeader(clang_getCursorLocation(definition)))
         definition = clang_getNullCursor();
@@ -155,6 +183,7 @@ static bool have_same_tokens(token_stream a, token_stream b) {
 static void import_definition(importer *in, c_function *function, CXCursor cursor) {
     in->types = NULL;
     in->lengths = NULL;
+    in->scope = NULL;
     in->stream = body_stream(in, parser_print(in->parser, cursor));
     const char *with_pragmas = parser_print_with_openmp(in->parser, function->name);
     if (with_pragmas) {
@@ -167,6 +196,7 @@ static void import_definition(importer *in, c_function *function, CXCursor curso
         c_variable *parameter = import_variable(in, clang_Cursor_getArgument(cursor, k));
         parameter->owner = function;
         parameter->position = k;
+        import_declare(in, clang_Cursor_getArgument(cursor, k));
         *TW_APPEND(in->arena, function->parameters, function->parameter_count) = parameter;
     }
     cursor_list children = import_children(in, cursor);
@@ -182,6 +212,7 @@ c_file *import_file(tw_arena *arena, parser *parsed) {
     in->file = TW_NEW(arena, c_file, 1);
     in->file->source = parsed->source;
     cursor_list top = import_children(in, clang_getTranslationUnitCursor(parsed->unit));
+    import_top_names(in, top);
     for (int k = 0; k < top.count; k++)
         if (parser_is_own_function(parsed->unit, top.items[k]))
             import_function(in, top.items[k])->is_in_file = true;

@@ -32,7 +32,10 @@ typedef struct importer {
     tw_place place; /* of the statement, for what has none in the file itself */
     struct declaration *declarations[DECLARATION_BUCKETS];
     cursor_list definitions; /* of file->functions; null where there is none to read */
+    int macro_count;
+    struct macro *macros;
     /* Of the current function: */
+    const c_scope *scope;
     struct known_type *types;
     struct length_candidate *lengths;
 } importer;
@@ -47,6 +50,16 @@ tw_place import_place(importer *in, CXCursor cursor);
 c_variable *import_variable(importer *in, CXCursor cursor);
 c_member *import_field(importer *in, CXCursor field);
 c_function *import_function(importer *in, CXCursor cursor);
+
+c_constant *import_enumerator(importer *in, CXCursor cursor);
+void import_declare(importer *in, CXCursor cursor);
+
+/* import_names.c. These do nothing unless the parser keeps names. */
+void import_top_names(importer *in, cursor_list top);
+/* Gives a literal its spelling. A constant that has a name comes back inside a cast. */
+syntax *import_named(importer *in, CXCursor cursor, syntax *node);
+/* The type of a variable or member, with the names of constants in the lengths of its arrays. */
+const c_type *import_named_lengths(importer *in, CXCursor declaration, const c_type *type);
 
 /* import_types.c */
 const c_type *import_type(importer *in, CXType type);
@@ -68,6 +81,11 @@ static inline const token *stream_peek(const token_stream *s) { return &s->token
 
 static inline void stream_seek(token_stream *s, int position) {
     s->next = position < s->tokens.count ? position : s->tokens.count;
+}
+
+static inline span stream_since(const token_stream *s, int first) {
+    int last = s->next > first ? s->next - 1 : first;
+    return (span){s->tokens.items[first].text.begin, s->tokens.items[last].text.end};
 }
 
 /* Passes a token, or a whole pair of brackets. */

@@ -121,6 +121,11 @@ static syntax *import_member(importer *in, CXCursor cursor, CXCursor base) {
     syntax *node = node_around(in, SYNTAX_MEMBER, record);
     node->name = parser_keep(in->parser, clang_getCursorSpelling(cursor));
     node->member = import_field(in, clang_getCursorReferenced(cursor));
+    if (!node->member->type && in->parser->keeps_names) {
+        CXCursor field = clang_getCursorReferenced(cursor);
+        node->member->type =
+            import_named_lengths(in, field, import_type(in, clang_getCursorType(field)));
+    }
     stream_expect(&in->stream, node->name);
     int64_t bits = clang_Type_getOffsetOf(type, node->name);
     in->stream.is_lost |= bits < 0;
@@ -230,12 +235,15 @@ static syntax *import_cast(importer *in, CXCursor cursor, CXCursor operand) {
 /* clang prints sizeof(type) without a space, and sizeof (expression) with one. */
 static syntax *import_sizeof(importer *in, CXCursor cursor, cursor_list children) {
     syntax *node = evaluated(in, cursor);
+    bool is_size = token_is(stream_peek(&in->stream), "sizeof");
     if (*take_token(in).end != ' ' || !children.count) {
         stream_skip(&in->stream);
         return node;
     }
     syntax *operand = import_expression(in, children.items[children.count - 1]);
-    return node->kind == SYNTAX_NUMBER ? node : node_around(in, SYNTAX_SIZEOF, operand);
+    bool may_have_names = is_size && in->file->has_constants && operand->type->kind == TYPE_ARRAY;
+    return node->kind == SYNTAX_NUMBER && !may_have_names ? node
+                                                          : node_around(in, SYNTAX_SIZEOF, operand);
 }
 
 /* offsetof, va_arg, _Generic and the like: a word and a pair of brackets. */
@@ -322,6 +330,38 @@ static tw_place place_between(tw_place first, tw_place last) {
     return first;
 }
 
+/* clang's type of an array has lost the names in its length, which the declaration's has. */
+static const c_type *type_of(importer *in, const syntax *node, CXCursor cursor) {
+    if (node->variable)
+        return node->variable->type;
+    const c_type *type = import_type(in, clang_getCursorType(cursor)), *declared = NULL;
+    if (node->kind == SYNTAX_MEMBER)
+        declared = node->member->type;
+    else if (node->kind == SYNTAX_INDEX || node->kind == SYNTAX_DEREFERENCE)
+        declared = node->parts[0]->type->element;
+    else if (node->kind == SYNTAX_BINARY && type->element && node->op != OP_COMMA)
+        declared = node->parts[!points(node->parts[0])]->type;
+    bool has_rows = type->element && declared && declared->element &&
+                    (type->kind == TYPE_ARRAY || type->element->kind == TYPE_ARRAY);
+    if (!has_rows || !in->parser->keeps_names)
+        return type;
+    c_type *named = TW_COPY(in->arena, type, 1);
+    named->element = declared->element;
+    named->length = type->length ? declared->length : NULL;
+    return named;
+}
+
+static void describe(importer *in, syntax *node, CXCursor cursor, span printed) {
+    node->printed = printed;
+    node->type = type_of(in, node, cursor);
+    node->place = node->kind == SYNTAX_BINARY
+                      ? place_between(node->parts[0]->place, node->parts[1]->place)
+                      : import_place(in, cursor);
+    for (int k = 0; k < node->count; k++)
+        if (node->parts[k] && node->parts[k]->height > node->height)
+            node->height = node->parts[k]->height;
+}
+
 syntax *import_expression(importer *in, CXCursor cursor) {
     if (in->depth >= DEEPEST || !clang_isExpression(cursor.kind)) {
         in->stream.is_lost = true;
@@ -331,20 +371,13 @@ syntax *import_expression(importer *in, CXCursor cursor) {
     in->depth++;
     syntax *node = import_by_kind(in, cursor);
     in->depth--;
-    if (node->printed.begin) /* brackets, or a conversion that changes nothing */
-        return node;
-    const token *tokens = in->stream.tokens.items;
-    int last = in->stream.next > first ? in->stream.next - 1 : first;
-    node->printed = (span){tokens[first].text.begin, tokens[last].text.end};
-    node->type =
-        node->variable ? node->variable->type : import_type(in, clang_getCursorType(cursor));
-    node->place = node->kind == SYNTAX_BINARY
-                      ? place_between(node->parts[0]->place, node->parts[1]->place)
-                      : import_place(in, cursor);
-    for (int k = 0; k < node->count; k++)
-        if (node->parts[k] && node->parts[k]->height > node->height)
-            node->height = node->parts[k]->height;
-    return node;
+    span printed = stream_since(&in->stream, first);
+    if (!node->printed.begin) /* else it is brackets, or a conversion that changes nothing */
+        describe(in, node, cursor, printed);
+    syntax *named = import_named(in, cursor, node);
+    if (named != node)
+        named->printed = printed;
+    return named;
 }
 
 syntax *import_expression_until(importer *in, CXCursor cursor, int end) {

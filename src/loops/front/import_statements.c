@@ -41,6 +41,9 @@ static syntax *import_declarations(importer *in, cursor_list children) {
     syntax *group = import_node(in, SYNTAX_BLOCK, children.count);
     for (int k = 0; k < children.count; k++) {
         CXCursor cursor = children.items[k];
+        import_declare(in, cursor);
+        group->declares_more |=
+            cursor.kind != CXCursor_VarDecl || import_variable(in, cursor)->is_static;
         if (cursor.kind != CXCursor_VarDecl) {
             import_lengths(in, cursor);
             continue;
@@ -223,12 +226,20 @@ static syntax *import_by_kind(importer *in, CXCursor cursor) {
 
 syntax *import_statement(importer *in, CXCursor cursor) {
     tw_place outer = in->place;
+    const c_scope *scope = in->scope;
+    int first = in->stream.next;
     span pragmas = stream_peek(&in->stream)->pragmas;
     if (cursor.kind != CXCursor_UnexposedStmt)
         in->place = import_place(in, cursor);
     syntax *node = clang_isExpression(cursor.kind) ? import_until_mark(in, cursor, ";")
                                                    : import_by_kind(in, cursor);
     node->pragmas = pragmas;
+    if (node->kind == SYNTAX_LOOP) {
+        node->printed = stream_since(&in->stream, first);
+        node->scope = scope;
+    }
+    if (cursor.kind != CXCursor_DeclStmt)
+        in->scope = scope;
     for (int k = 0; k < node->count; k++) {
         int height = (node->parts[k] ? node->parts[k]->height : 0) + (node->kind == SYNTAX_LOOP);
         if (height > node->height)

@@ -66,6 +66,7 @@ static void fill_array(importer *in, c_type *array, CXType type) {
     array->kind = TYPE_ARRAY;
     array->element = import_type(in, clang_getArrayElementType(type));
     array->is_const |= array->element->is_const;
+    array->is_volatile |= array->element->is_volatile;
     if (type.kind == CXType_VariableArray) {
         array->length = variable_length(in, type);
     } else if (type.kind == CXType_ConstantArray) {
@@ -102,14 +103,29 @@ static bool is_real(enum CXTypeKind kind) {
            kind == CXType_Float128 || kind == CXType_Half || kind == CXType_Float16;
 }
 
+static const char *type_name(importer *in, CXType type) {
+    const char *name = parser_keep(in->parser, clang_getTypeSpelling(type));
+    if (strstr(name, "(unnamed") || strstr(name, "(anonymous"))
+        return NULL;
+    const char *qualifier = strstr(name, " const"); /* a vector has it at the end */
+    if (qualifier && !qualifier[strlen(" const")])
+        return tw_arena_print(in->arena, "%.*s", (int)(qualifier - name), name);
+    return strncmp(name, "const ", strlen("const ")) ? name : name + strlen("const ");
+}
+
 static void fill_type(importer *in, c_type *made, CXType type) {
     enum CXTypeKind kind = type.kind;
     made->is_const = clang_isConstQualifiedType(type);
+    made->is_volatile = clang_isVolatileQualifiedType(type) || kind == CXType_Atomic;
+    made->is_restrict = clang_isRestrictQualifiedType(type);
     if (kind == CXType_ConstantArray || kind == CXType_VariableArray ||
         kind == CXType_IncompleteArray) {
         fill_array(in, made, type);
         return;
     }
+    if (in->parser->keeps_names && kind != CXType_Pointer && kind != CXType_FunctionProto &&
+        kind != CXType_FunctionNoProto)
+        made->name = type_name(in, type);
     bool has_size = kind != CXType_Invalid && kind != CXType_Unexposed && kind != CXType_Void;
     int64_t bytes = has_size ? clang_Type_getSizeOf(type) : 1;
     made->bytes = bytes > 0 ? bytes : 0;

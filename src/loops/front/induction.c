@@ -4,6 +4,7 @@
 
 typedef struct changes {
     slot_list slots;
+    const struct exact *reading; /* each exact one has slots of its own */
 } changes;
 
 typedef struct collector {
@@ -31,8 +32,9 @@ static bool collect_assigned(const syntax *e, void *context) {
 }
 
 slot_list induction_slots(reader *r, const syntax *loop) {
-    if (!loop->changes) {
+    if (!loop->changes || loop->changes->reading != r->exact) {
         changes *found = ((syntax *)loop)->changes = TW_NEW(r->arena, changes, 1);
+        found->reading = r->exact;
         r->visit++;
         for (int part = LOOP_PARTS - 1; part > LOOP_START; part--)
             syntax_any(loop->parts[part], collect_assigned, &(collector){r, &found->slots});

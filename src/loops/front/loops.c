@@ -1,5 +1,6 @@
 /* Any loop of C as a counter with two bounds and a step. */
 #include "loops/front/induction.h"
+#include "loops/front/script/exact.h"
 
 #include <string.h>
 
@@ -9,14 +10,11 @@ typedef struct header {
     const carried *counter; /* null if the loop just counts its iterations, as a pointer's does */
     const tw_expr *leaf;
     tw_loop loop;
-    const tw_expr *entry; /* what must hold for the loop to run at all */
-    bool bounds_breaks;   /* `last` is no later than the iteration that breaks */
+    const tw_expr *entry;  /* what must hold for the loop to run at all */
+    bool bounds_breaks;    /* `last` is no later than the iteration that breaks */
+    bool ends_by_wrapping; /* an unsigned counter runs down until it is larger than its bound */
     const char *trouble;
 } header;
-
-static bool names_variable(const syntax *e, void *variable) {
-    return e->kind == SYNTAX_VARIABLE && e->variable == variable;
-}
 
 static bool names_member(const syntax *e, void *field) {
     return e->kind == SYNTAX_MEMBER && !strcmp(e->name, field);
@@ -26,8 +24,7 @@ static bool is_tested(const syntax *loop, const carried *c) {
     const address *at = c->slot->address;
     const syntax *condition = loop->parts[LOOP_CONDITION];
     return *at->field ? syntax_any(condition, names_member, (void *)at->field)
-                      : at->block->variable &&
-                            syntax_any(condition, names_variable, (void *)at->block->variable);
+                      : at->block->variable && syntax_mentions(condition, at->block->variable);
 }
 
 static bool can_count(const carried *c) {
@@ -111,6 +108,17 @@ static void require_at_entry(reader *r, header *h, const tw_expr *condition) {
     h->entry = expr_make(r->arena, TW_AND, h->entry, condition);
 }
 
+/* A test by != ends a loop only if the counter starts before its bound, and steps onto it. */
+static void claim_meeting(reader *r, const header *h, const tw_expr *slack, const tw_expr *rate) {
+    static const char failure[] = "its counter may miss the bound that != compares it with";
+    const tw_expr *gap = expr_substitute(r->arena, slack, h->leaf, h->loop.first);
+    const tw_expr *missed =
+        expr_make(r->arena, TW_MODULO, gap, expr_product(r->arena, rate, h->loop.step));
+    const tw_expr *zero = tw_expr_number(r->arena, 0);
+    claim_at_least(r, h->source, gap, h->source->tests_last, failure);
+    claim_that(r, h->source, expr_make(r->arena, TW_EQUAL, missed, zero), failure);
+}
+
 /* Solves slack >= 0, or slack != 0, for the counter. */
 static bool solve(reader *r, header *h, const tw_expr *slack, bool is_unequal) {
     division parts = expr_divide(r->arena, slack, h->leaf);
@@ -118,6 +126,10 @@ static bool solve(reader *r, header *h, const tw_expr *slack, bool is_unequal) {
     if (!sign || parts.quotient->counters || parts.rest->counters & h->leaf->counters)
         return false;
     const tw_expr *rate = expr_times(r->arena, parts.quotient, sign), *rest = parts.rest;
+    if (r->exact && is_unequal)
+        claim_meeting(r, h, expr_times(r->arena, slack, -sign * direction(h)), rate);
+    if (r->exact)
+        claim_at_least(r, h->source, rate, 1, "the factor of its counter is not positive");
     if (is_unequal) { /* as < or >, whichever the counter runs into */
         rest = expr_plus(r->arena, expr_times(r->arena, rest, -sign * direction(h)), -1);
     } else if (sign == direction(h)) {
@@ -184,7 +196,9 @@ static void bound_by_breaks(reader *r, header *h) {
 
 static void find_bounds(reader *r, header *h) {
     const syntax *source = h->source, *test = source->parts[LOOP_CONDITION];
+    wrapping_mute(r, 1);
     value condition = running_condition(r, h);
+    wrapping_mute(r, -1);
     if (h->trouble)
         return;
     if (condition.kind != VALUE_INTEGER) {
@@ -192,8 +206,9 @@ static void find_bounds(reader *r, header *h) {
         return;
     }
     bool is_solved = bound_by(r, h, expr_truth(r->arena, condition.number));
-    if (is_solved && !h->loop.last && h->counter && h->loop.descends &&
-        h->counter->slot->type->is_unsigned)
+    h->ends_by_wrapping = is_solved && !h->loop.last && h->counter && h->loop.descends &&
+                          h->counter->slot->type->is_unsigned;
+    if (h->ends_by_wrapping)
         limit(r, h, tw_expr_number(r->arena, 0)); /* i < n ends when i wraps around */
     if (source->tests_last && h->loop.last)
         h->loop.last = not_before_first(r, h, h->loop.last);
@@ -225,7 +240,46 @@ static const char *running_variables(reader *r, const header *h) {
     return names;
 }
 
+static void claim_circle(reader *r, const header *h, const carried *c) {
+    static const char failure[] = "a circular index may start outside its range";
+    if (c->rule != RULE_CIRCULAR || c->before.kind != VALUE_INTEGER)
+        return;
+    const tw_expr *turned = expr_difference(r->arena, c->before.number, c->lowest);
+    claim_at_least(r, h->source, turned, 0, failure);
+    claim_at_least(r, h->source, expr_difference(r->arena, c->modulus, turned), 1, failure);
+    if (c->after.number->op == TW_REMAINDER)
+        claim_at_least(r, h->source, c->gain, 0, failure);
+}
+
+static void test_at(reader *r, const header *h, const tw_expr *counter) {
+    path inside = r->path;
+    bind_moment(r, h, moment_at(r, h, counter));
+    run_loop_condition(r, h->source);
+    path_restore(r, inside);
+}
+
+/* What the bounds rely on. If no number wraps in the first test or the last, none does between. */
+static void claim_header(reader *r, const header *h) {
+    const tw_expr *stride = expr_times(r->arena, h->loop.step, direction(h));
+    for (int k = 0; k < h->all.count; k++)
+        claim_circle(r, h, &h->all.items[k]);
+    test_at(r, h, h->loop.first);
+    if (h->ends_by_wrapping) {
+        if (!expr_is(h->loop.step, 1) || h->counter->slot->type->bytes < 4)
+            draft_refuse(r, h->source, "its counter may wrap around and stay within its bound");
+        return;
+    }
+    path outside = r->path;
+    const tw_expr *length = expr_difference(r->arena, h->loop.last, h->loop.first);
+    path_narrow(r, expr_make(r->arena, TW_LESS, tw_expr_number(r->arena, -1),
+                             expr_times(r->arena, length, direction(h))));
+    test_at(r, h, expr_sum(r->arena, h->loop.last, stride));
+    path_restore(r, outside);
+}
+
 static void record_loop(reader *r, const header *h) {
+    if (r->exact)
+        claim_header(r, h);
     const tw_expr *guard = r->path.guard;
     path_narrow(r, h->entry);
     tw_node *node = r->loop = draft_node(r, h->source);
@@ -235,7 +289,8 @@ static void record_loop(reader *r, const header *h) {
     node->loop.running = running_variables(r, h);
     draft_demand(r, h->source,
                  (demand){h->loop.step, false, trouble(r, "the step", "of", h->loop.iterator), 0});
-    openmp_share_loop(r, h->source, node);
+    if (!r->exact)
+        openmp_share_loop(r, h->source, node);
     if ((uses_thread(h->loop.first) || uses_thread(h->loop.last)) && !r->openmp.shared_depth)
         draft_note(
             r, "A loop's bounds depend on the thread's number; the figures are those of thread 0.");
@@ -245,12 +300,29 @@ static void record_loop(reader *r, const header *h) {
     r->loop = node->parent;
 }
 
+/* An inner counter keeps its old value if this loop is empty. Where code after the nest needs it,
+ * the loop is taken to run, or the value would be lost on the loops further out. */
+static void bind_as_if_run(reader *r, const header *h, const tw_expr *trips) {
+    for (int k = 0; k < h->all.count && !trips->counters; k++) {
+        const carried *c = &h->all.items[k];
+        if (c->rule != RULE_TRAILING || !exact_outlives(r, c->slot->address->block))
+            continue;
+        path_bind(r, c->slot, induction_earlier(r, &h->all, c->after, moment_after(r, h, trips)));
+        claim_at_least(r, h->source, trips, 1,
+                       "a loop that sets a variable for later use is empty");
+    }
+}
+
 static void bind_end(reader *r, const header *h) {
     value trips = h->trouble || h->all.breaks_if ? value_data(NULL) : trip_count(r, h);
     if (trips.kind == VALUE_INTEGER) {
         bind_moment(r, h, moment_after(r, h, trips.number));
+        if (r->exact)
+            bind_as_if_run(r, h, trips.number);
+        wrapping_mute(r, 1);
         if (!h->source->tests_last)
             run_loop_condition(r, h->source);
+        wrapping_mute(r, -1);
         return;
     }
     for (int k = 0; k < h->all.count; k++)
@@ -329,24 +401,30 @@ static void check_rows(reader *r, const draft *d) {
     }
 }
 
-static void try_nest(reader *r, const syntax *loop) {
-    path before = r->path;
-    landings outer = r->landings;
-    header h = {.source = loop};
+static draft *open_nest(reader *r, const syntax *loop) {
     draft *d = r->nest = TW_NEW(r->arena, draft, 1);
     *TW_APPEND(r->arena, r->drafts, r->draft_count) = d;
     d->loop = loop;
-    d->reached_if = tw_expr_apply(r->arena, TW_AND, r->outer_guard, before.guard);
-    r->path = (path){before.bindings, tw_expr_number(r->arena, 1), NULL};
+    d->reached_if = tw_expr_apply(r->arena, TW_AND, r->outer_guard, r->path.guard);
+    r->path = (path){r->path.bindings, tw_expr_number(r->arena, 1), NULL};
     r->landings = (landings){0};
     r->work_limit = r->work + NEST_WORK;
-    int expression_depth = r->expression_depth;
     r->expression_depth = 0;
     if (loop->height > TW_MAX_LOOP_DEPTH)
         draft_refuse(r, loop, "it is more than %d loops deep", TW_MAX_LOOP_DEPTH);
     else if (r->work > FUNCTION_WORK)
         draft_refuse(r, loop, "the function is too large to follow this far");
-    else
+    return d;
+}
+
+static void try_nest(reader *r, const syntax *loop, const binding *before_start) {
+    path before = r->path;
+    landings outer = r->landings;
+    header h = {.source = loop};
+    int expression_depth = r->expression_depth;
+    draft *d = open_nest(r, loop);
+    d->bindings_before = before_start;
+    if (!d->refusal)
         h = run_loop(r, loop);
     check_rows(r, d);
     exits_settle(d);
@@ -367,12 +445,20 @@ static void try_nest(reader *r, const syntax *loop) {
     }
 }
 
+void loops_read_alone(reader *r, const syntax *loop) {
+    draft *d = open_nest(r, loop);
+    if (!d->refusal)
+        loops_execute(r, loop);
+    check_rows(r, d);
+}
+
 void loops_execute(reader *r, const syntax *loop) {
+    const binding *before_start = r->path.bindings;
     r->in_header = true;
     execute(r, loop->parts[LOOP_START]);
     r->in_header = false;
     if (!r->nest)
-        try_nest(r, loop);
+        try_nest(r, loop, before_start);
     else if (r->expression_depth)
         absorbed_unroll(r, loop);
     else

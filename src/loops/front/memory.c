@@ -1,18 +1,23 @@
 /* What the reader knows of the contents of memory. */
-#include "loops/front/reader.h"
+#include "loops/front/script/exact.h"
 
 #include <string.h>
 
 enum { MOST_ELEMENT_SLOTS = 1000, LONGEST_TABLE = 32 };
 
-static void initialize_static(reader *r, const address *at, const c_variable *variable) {
+static const syntax *static_value(const c_variable *variable) {
     const c_type *type = variable->type;
     bool is_constant = type->kind == TYPE_ARRAY ? type->is_const : variable->assignments == 1;
-    if (!variable->initializer || !is_constant || type->kind == TYPE_INTEGER)
+    return is_constant && type->kind != TYPE_INTEGER ? variable->initializer : NULL;
+}
+
+static void initialize_constant(reader *r, const address *at, const c_variable *variable) {
+    const syntax *initializer = r->exact ? entry_table(variable) : static_value(variable);
+    if (!initializer)
         return;
     bool outer = r->sets_initial;
     r->sets_initial = true;
-    memory_initialize(r, at, type, variable->name, variable->initializer);
+    memory_initialize(r, at, variable->type, variable->name, initializer);
     r->sets_initial = outer;
 }
 
@@ -23,11 +28,13 @@ const address *memory_variable(reader *r, c_variable *variable) {
     b->variable = variable;
     b->start = address_start(r, b);
     *TW_APPEND(r->arena, r->variables, r->variable_count) = variable;
+    if (r->exact)
+        entry_meet(r, b);
     if (variable->is_static) {
         b->is_threads_own = false;
         b->bytes = type_bytes(r, variable->type);
-        initialize_static(r, b->start, variable);
     }
+    initialize_constant(r, b->start, variable);
     return b->start;
 }
 
@@ -35,8 +42,7 @@ const address *memory_variable(reader *r, c_variable *variable) {
 static const char *slot_name(reader *r, const address *at, const char *spelled) {
     if (at->count || (!*at->field && !at->block->variable))
         return spelled;
-    const char *link = !*at->field ? "" : at->block->variable ? "." : "->";
-    return tw_arena_print(r->arena, "%s%s%s", at->block->name, link, at->field);
+    return address_member_name(r, at);
 }
 
 static slot *find_slot(reader *r, const address *at, const tw_expr *position) {
@@ -48,6 +54,10 @@ static slot *find_slot(reader *r, const address *at, const tw_expr *position) {
     return s;
 }
 
+static bool have_same_values(const c_type *a, const c_type *b) {
+    return a->bytes == b->bytes && a->is_unsigned == b->is_unsigned;
+}
+
 slot *memory_slot(reader *r, const address *at, const c_type *type, const char *name) {
     if (!type_is_tracked(type) || at->why || !at->block || at->block->choice ||
         at->block->is_mark || address_counters(at))
@@ -55,21 +65,26 @@ slot *memory_slot(reader *r, const address *at, const c_type *type, const char *
     const tw_expr *position = address_position(r, at);
     slot *s = find_slot(r, at, position);
     if (s)
-        return s->type->kind == type->kind ? s : NULL;
-    if (at->count && r->element_slot_count >= MOST_ELEMENT_SLOTS)
+        return s->type->kind == type->kind && (!r->exact || have_same_values(s->type, type)) ? s
+                                                                                             : NULL;
+    bool is_too_late = r->exact && r->depth && !r->trials && !r->sets_initial &&
+                       !at->block->is_transient; /* the trials have not seen what changes it */
+    if (at->count && (r->element_slot_count >= MOST_ELEMENT_SLOTS || is_too_late))
         return NULL;
     r->element_slot_count += at->count > 0;
     r->slot_count++;
     s = TW_NEW(r->arena, slot, 1);
     *s = (slot){slot_name(r, at, name), type, at, position, .next = at->block->slots};
     sizes_inherit_parameter(r, s);
+    if (r->exact)
+        *TW_APPEND(r->arena, r->exact->slots.items, r->exact->slots.count) = s;
     return at->block->slots = s;
 }
 
 static value initial_value(reader *r, const slot *s) {
     if (s->type->kind == TYPE_INTEGER)
-        return value_integer(sizes_initial(r, s));
-    const address *target = address_follow(r, s->address, s->name);
+        return value_integer(r->exact ? entry_integer(r, s) : sizes_initial(r, s));
+    const address *target = address_follow(r, s->address, s->type, s->name);
     return value_pointer(s->type->length ? address_decay(r, target, s->type) : target);
 }
 
@@ -137,6 +152,10 @@ static value load_from_choice(reader *r, const address *at, const c_type *type, 
     return value_of_turn(r, *at->field, at->block->choice, count, loaded);
 }
 
+static bool is_constant_table(reader *r, const c_variable *variable) {
+    return variable && (r->exact ? entry_table(variable) != NULL : variable->type->is_const);
+}
+
 /* A short array whose elements the source has set, such as the offsets of neighbours. */
 static bool load_from_table(reader *r, const address *at, value *result) {
     if (!is_table(at))
@@ -147,8 +166,7 @@ static bool load_from_table(reader *r, const address *at, value *result) {
         address entry = *at;
         entry.terms[0].index = tw_expr_number(r->arena, k);
         slot *s = find_slot(r, &entry, address_position(r, &entry));
-        if (!s || !(s->current ||
-                    (s->initial && at->block->variable && at->block->variable->type->is_const)))
+        if (!s || !(s->current || (s->initial && is_constant_table(r, at->block->variable))))
             return false;
         entries[k] = slot_value(r, s);
         bool is_new_size = entries[k].kind == VALUE_INTEGER && entries[k].number->op == TW_SIZE &&
@@ -161,6 +179,8 @@ static bool load_from_table(reader *r, const address *at, value *result) {
 }
 
 value memory_load(reader *r, const address *at, const c_type *type, const char *name) {
+    if (r->exact)
+        exact_touch(r, at, type, name);
     if (type->kind == TYPE_RECORD)
         return (value){.kind = VALUE_RECORD, .address = at};
     if (!type_is_tracked(type) || at->why)
@@ -180,10 +200,15 @@ value memory_load(reader *r, const address *at, const c_type *type, const char *
         return value_data("is read from an array");
     if (reader_is_recording(r))
         at->block->followed_in = r->nest;
-    return value_pointer(address_follow(r, at, name));
+    return value_pointer(address_follow(r, at, type, name));
 }
 
-static bool may_overlap(const slot *s, const address *at, const slot *written) {
+static bool may_overlap(reader *r, const slot *s, const address *at, int64_t bytes,
+                        const slot *written) {
+    if (r->exact)
+        return s != written &&
+               (at->why || (at->block->is_mark && (at->count || s->address->count)) ||
+                address_may_overlap(r, s->address, s->type->bytes, at, bytes));
     if (s == written || strcmp(s->address->field, at->field) != 0)
         return false;
     return !written || s->position->op != TW_NUMBER || written->position->op != TW_NUMBER ||
@@ -195,21 +220,21 @@ static bool is_set_size(const slot *s) {
 }
 
 /* `at` is null for a write anywhere. */
-static void clobber(reader *r, block *b, const address *at, const slot *written) {
+static void clobber(reader *r, block *b, const address *at, int64_t bytes, const slot *written) {
     if (!b)
         return;
     for (int k = 0; k < b->member_count; k++)
-        clobber(r, b->members[k], at, NULL);
-    clobber(r, b->stands_for, at, NULL);
+        clobber(r, b->members[k], at, bytes, NULL);
+    clobber(r, b->stands_for, at, bytes, NULL);
     for (slot *s = b->slots; s; s = s->next, r->work++) {
         bool is_vague_already =
             r->nest ? s->current && !value_is_known(*s->current) : !is_set_size(s);
-        if (!is_vague_already && (!at || may_overlap(s, at, written)))
+        if (!is_vague_already && (!at || may_overlap(r, s, at, bytes, written)))
             slot_assign(r, s, value_data("is read from an array"));
     }
 }
 
-void memory_clobber(reader *r, block *b) { clobber(r, b, NULL, NULL); }
+void memory_clobber(reader *r, block *b) { clobber(r, b, NULL, 0, NULL); }
 
 void memory_expose(reader *r, block *b) {
     for (int k = 0; b && k < b->member_count; k++)
@@ -225,6 +250,8 @@ static const char *member_name(reader *r, const char *record, const char *field)
 
 static void store_record(reader *r, const address *at, const c_type *type, const char *name,
                          value v) {
+    if (r->exact && v.kind != VALUE_RECORD) /* also the members that have no field here */
+        clobber(r, at->block, at, type->bytes, NULL);
     for (int k = 0; k < type->field_count; k++) {
         const c_field *field = &type->fields[k];
         const address *to = address_field(r, at, field);
@@ -237,17 +264,19 @@ static void store_record(reader *r, const address *at, const c_type *type, const
 }
 
 void memory_store(reader *r, const address *at, const c_type *type, const char *name, value v) {
+    if (r->exact)
+        v = exact_store(r, at, type, name, v);
     if (type->kind == TYPE_RECORD) {
         store_record(r, at, type, name, v);
         return;
     }
-    if (type->kind == TYPE_REAL)
+    if (type->kind == TYPE_REAL && !r->exact)
         return;
     if (type->kind == TYPE_POINTER && at->block && at->count && reader_is_recording(r))
         at->block->rewired_in = r->nest;
     slot *s = memory_slot(r, at, type, name);
     if (!r->sets_initial)
-        clobber(r, at->block, at, s);
+        clobber(r, at->block, at, type->bytes, s);
     if (s)
         slot_assign(r, s, v);
 }

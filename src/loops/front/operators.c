@@ -1,5 +1,5 @@
 /* C's binary operators, on integers, pointers and data. */
-#include "loops/front/reader.h"
+#include "loops/front/script/exact.h"
 
 static void count_flops(reader *r, const syntax *e, c_operator op) {
     const c_type *a = e->parts[0]->type, *b = e->parts[1]->type;
@@ -41,7 +41,12 @@ static value bytes_between(reader *r, const address *a, const address *b, const 
     bool is_ahead = a->block->order > b->block->order;
     const char *name = tw_arena_print(r->arena, "%s - %s", (is_ahead ? a : b)->block->name,
                                       (is_ahead ? b : a)->block->name);
-    const tw_expr *gap = expr_product(r->arena, sizes_named(r, name), stride);
+    if (r->exact && !entry_can_subtract(r, a->block, b->block, stride))
+        return value_data("compares pointers into different arrays");
+    const tw_expr *size = sizes_named(r, name);
+    r->symbols[size->value].ends[!is_ahead] = a->block;
+    r->symbols[size->value].ends[is_ahead] = b->block;
+    const tw_expr *gap = expr_product(r->arena, size, stride);
     return value_integer(expr_make(r->arena, is_ahead ? TW_ADD : TW_SUBTRACT, bytes, gap));
 }
 
@@ -126,8 +131,7 @@ static bool drops_sign_of_sum(const syntax *e, void *unused) {
            (e->kind == SYNTAX_BINARY && e->op == OP_ADD && drops_sign(e->parts[1]));
 }
 
-/* (unsigned)i < n tests both ends of a range. */
-static bool tests_range(const syntax *e, c_operator op) {
+bool operators_test_range(const syntax *e, c_operator op) {
     const syntax *left = e->parts[0];
     if ((op != OP_LESS && op != OP_AT_LEAST) || !left->type->is_unsigned)
         return false;
@@ -162,8 +166,10 @@ value operators_on_integers(reader *r, const syntax *e, c_operator op, value a, 
         return bit_operator(r, e, op, a, b);
     if (is_all_ones(e->parts[1], b) && (op == OP_LESS || op >= OP_EQUAL))
         return compare(r, op == OP_LESS ? OP_UNEQUAL : op, a, value_number(r, -1));
-    if (!tests_range(e, op))
+    if (!operators_test_range(e, op))
         return compare(r, op, a, b);
+    if (r->exact)
+        wrapping_claim_range_test(r, e, a.number, b.number);
     return value_apply(r, op == OP_LESS ? TW_AND : TW_OR, compare(r, op, a, b),
                        compare(r, op == OP_LESS ? OP_AT_LEAST : OP_LESS, a, value_number(r, 0)));
 }

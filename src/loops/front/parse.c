@@ -218,10 +218,14 @@ static bool has_flag(const parser *p, const char *prefix) {
     return false;
 }
 
+bool parser_has_openmp(const parser *p) {
+    return has_flag(p, "-D_OPENMP") || has_flag(p, "_OPENMP");
+}
+
 /* _OPENMP stays as the user's flags have it, so that both parses see the same code. */
 static void parse_with_openmp(parser *p) {
     int count = p->flags.count;
-    bool is_defined = has_flag(p, "-D_OPENMP") || has_flag(p, "_OPENMP");
+    bool is_defined = parser_has_openmp(p);
     flags_add(p, "-fopenmp");
     flags_add(p, "-ferror-limit=0");
     if (!is_defined)
@@ -232,8 +236,8 @@ static void parse_with_openmp(parser *p) {
 
 static tw_status parse_and_check(parser *p, const tw_analysis_options *options) {
     close_units(p);
-    p->unit =
-        parse(p, options->parameter_count ? CXTranslationUnit_DetailedPreprocessingRecord : 0);
+    bool needs_macros = options->parameter_count || p->keeps_names;
+    p->unit = parse(p, needs_macros ? CXTranslationUnit_DetailedPreprocessingRecord : 0);
     if (!p->unit)
         return tw_fail(TW_BAD_INPUT, "%s: clang failed to parse it", p->path);
     bool uses_openmp = false;
@@ -306,11 +310,24 @@ static void erase_definition(parser *p, CXCursor definition, int number) {
     }
 }
 
+static bool is_users_constant(CXCursor found) {
+    return !clang_Cursor_isNull(found) && !clang_Cursor_isMacroFunctionLike(found) &&
+           !clang_Location_isInSystemHeader(clang_getCursorLocation(found));
+}
+
+void parser_find_constants(parser *p, const tw_analysis_options *options) {
+    for (int k = 0; k < options->parameter_count; k++) {
+        const char *name = options->parameters[k].name;
+        p->is_constant[k] |=
+            is_users_constant(find_definition(p->unit, CXCursor_MacroDefinition, name, 0)) ||
+            is_users_constant(find_definition(p->unit, CXCursor_EnumConstantDecl, name, 0));
+    }
+}
+
 static bool erase_definitions(parser *p, enum CXCursorKind kind, const char *name, int number) {
     for (int seen = 0;; seen++) {
         CXCursor found = find_definition(p->unit, kind, name, seen);
-        if (clang_Cursor_isNull(found) || clang_Cursor_isMacroFunctionLike(found) ||
-            clang_Location_isInSystemHeader(clang_getCursorLocation(found)))
+        if (!is_users_constant(found))
             return seen;
         erase_definition(p, found, number);
     }

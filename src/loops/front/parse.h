@@ -12,6 +12,7 @@ typedef struct parser {
     tw_arena *arena;
     const char *path, *source;
     string_list flags;
+    bool keeps_names;  /* of constants and scopes, for writing the loops anew */
     bool *is_constant; /* for each parameter: whether it sets a macro or an enumerator */
     int edited_count;
     struct CXUnsavedFile *edited; /* files that clang reads from memory */
@@ -35,12 +36,18 @@ void parser_close(parser *p);
  * definitions, so that the lengths of arrays follow. */
 tw_status parser_override_constants(parser *p, const tw_analysis_options *options);
 
+/* Only notes which parameters name them. */
+void parser_find_constants(parser *p, const tw_analysis_options *options);
+
 /* Moves a string into the arena. */
 const char *parser_keep(parser *p, CXString string);
 
 const char *parser_print(parser *p, CXCursor declaration);
 /* Null if the file has no OpenMP pragma. */
 const char *parser_print_with_openmp(parser *p, const char *function);
+
+/* Whether the flags turn it on. */
+bool parser_has_openmp(const parser *p);
 
 bool parser_is_own_function(CXTranslationUnit unit, CXCursor cursor);
 

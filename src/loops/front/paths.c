@@ -50,9 +50,9 @@ slot_list path_changes(reader *r, const binding *a, const binding *b) {
     return changed;
 }
 
-static const doubt *doubt_new(reader *r, block *decider, const doubt *outer) {
+static doubt *doubt_new(reader *r, block *decider, const doubt *outer) {
     doubt *added = TW_NEW(r->arena, doubt, 1);
-    *added = (doubt){decider, outer};
+    *added = (doubt){.decider = decider, .outer = outer};
     return added;
 }
 
@@ -70,6 +70,8 @@ void path_narrow(reader *r, const tw_expr *condition) {
 }
 
 static const doubt *doubts_union(reader *r, const doubt *a, const doubt *b) {
+    if (r->exact && a != b) /* no list of deciders says which way the code has come */
+        return doubt_new(r, NULL, NULL);
     for (const doubt *d = b; d; d = d->outer) {
         const doubt *same = a;
         for (; same && same->decider != d->decider; r->work++)
@@ -134,6 +136,11 @@ static void enter_branch(reader *r, const branching *b, bool outcome) {
     path_restore(r, b->before);
     path_narrow(r, value_needs(r, b->condition, outcome));
     r->path.doubts = b->doubts;
+    if (r->exact && b->condition.kind != VALUE_INTEGER) {
+        doubt *own = doubt_new(r, b->doubts->decider, b->doubts->outer);
+        own->outcome = outcome;
+        r->path.doubts = own;
+    }
 }
 
 branching branch_begin(reader *r, value condition, bool first, block *decider) {

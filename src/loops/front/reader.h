@@ -11,6 +11,9 @@
 #include "loops/front/simplify.h"
 #include "loops/front/syntax.h"
 
+/* How surely a nest that is entered gets to something. */
+typedef enum reach { REACHED_AT_TIMES, REACHED_UNLESS_EMPTY, REACHED_ALWAYS } reach;
+
 /* A variable, or what a pointer points into. */
 typedef struct block {
     const char *name;
@@ -35,6 +38,13 @@ typedef struct block {
     bool is_mark;
     struct block *stands_for;
     struct array *array; /* while a draft is finished */
+    /* In an exact reading: where the pointer to it is stored and of which type that is. An array
+     * in a structure is a block too; then these are its own place and type. */
+    const struct address *origin;
+    const c_type *type;
+    bool is_inside; /* it is declared in the nest */
+    reach reach;
+    enum { LIFE_UNKNOWN, LIFE_ENDS, LIFE_GOES_ON } life; /* after the nest */
 } block;
 
 typedef struct term {
@@ -74,6 +84,10 @@ typedef struct slot {
     const value *unread;      /* a new size that nothing has used, so it need not be forgotten */
     struct carried *on_trial; /* in the innermost loop that is being tried */
     unsigned visit;
+    /* In an exact reading: */
+    reach reach;
+    bool is_set_unseen; /* by a loop's condition, which is no statement */
+    bool is_data;       /* its stores stay in the code */
     struct slot *next;
 } slot;
 
@@ -93,6 +107,7 @@ typedef struct slot_list {
 /* A condition on data that the code runs under. */
 typedef struct doubt {
     block *decider; /* the scalar that holds it; null within a statement */
+    bool outcome;   /* only set in an exact reading */
     const struct doubt *outer;
 } doubt;
 
@@ -133,11 +148,17 @@ typedef struct access {
     bool is_control; /* the read of a doubt */
     bool is_dropped;
     c_operator reduces; /* by which operator */
+    /* In an exact reading: */
+    const c_type *type;
+    struct step *step;
+    bool outcome;  /* that a control asks for */
+    bool is_shown; /* as a place in its statement's code */
 } access;
 
 typedef struct draft {
     const syntax *loop;
     const tw_expr *reached_if;
+    const binding *bindings_before; /* even its start */
     const char *refusal;
     int cause_line;
     block *early_return; /* the scalar that stands for all of them */
@@ -147,6 +168,7 @@ typedef struct draft {
     access *accesses;
     const char **notes;
     struct demand *demands;
+    int *size_numbers; /* of each size in the finished nest, plus one */
 } draft;
 
 /* What the sizes must satisfy once they have values. */
@@ -161,6 +183,11 @@ typedef struct symbol {
     const tw_expr *leaf;
     const tw_expr *suggestion; /* a likely value; may be null */
     const tw_expr *exponent;   /* if it is 2 to this power */
+    /* In an exact reading, what else it may be the value of: */
+    const slot *slot;
+    const syntax *expression;
+    block *ends[2];   /* the first less the second */
+    const char *text; /* of type size_t */
 } symbol;
 
 /* The OpenMP directives around a statement. */
@@ -178,6 +205,7 @@ typedef struct reader {
     const c_file *file;
     const c_function *function;
     const tw_analysis_options *options;
+    struct exact *exact; /* null unless it reads one nest exactly: see script/exact.h */
     bool *parameter_is_used;
     int heir_count;
     struct heir *heirs; /* members that take a parameter meant for another function */
@@ -213,6 +241,12 @@ typedef struct reader {
     int64_t work, work_limit;
 } reader;
 
+/* readers.c */
+reader reader_new(tw_arena *arena, const c_file *file, const c_function *function,
+                  const tw_analysis_options *options, bool *parameter_is_used);
+/* Leaves the file's variables to the next reader. */
+void reader_release(reader *r);
+
 /* values.c */
 value value_data(const char *why);
 value value_integer(const tw_expr *number);
@@ -243,14 +277,19 @@ const address *address_of_pointer(reader *r, value pointer);
 const address *address_step(reader *r, const address *at, value index, const tw_expr *stride);
 const address *address_decay(reader *r, const address *at, const c_type *array);
 const address *address_member(reader *r, const address *at, const char *name, int64_t offset);
+/* "g->nx" or "g.nx" */
+const char *address_member_name(reader *r, const address *at);
 const address *address_field(reader *r, const address *at, const c_field *field);
 const address *address_choose(reader *r, const tw_expr *index, int count, const value *choices);
 /* Where the pointer that is stored at an address leads. */
-const address *address_follow(reader *r, const address *at, const char *name);
+const address *address_follow(reader *r, const address *at, const c_type *type, const char *name);
 /* Bytes from the start of the block or row. */
 const tw_expr *address_position(reader *r, const address *at);
 bool address_same_row(const address *a, const address *b);
 unsigned address_counters(const address *at);
+/* Of two places in one block. */
+bool address_may_overlap(reader *r, const address *a, int64_t a_bytes, const address *b,
+                         int64_t b_bytes);
 /* Null if it is unknown. */
 const tw_expr *type_bytes(reader *r, const c_type *type);
 void type_fix_lengths(reader *r, const c_type *type);
@@ -298,6 +337,8 @@ const tw_expr *sizes_thread_count(reader *r, const char *name);
 value sizes_assigned(reader *r, const slot *s, value v);
 /* The value of an expression, if it uses no counter and no assumed size. */
 bool sizes_decide(const reader *r, const tw_expr *e, int64_t *number);
+/* That of a named constant, unless a parameter has the name. */
+const tw_expr *sizes_from_source(reader *r, const char *name, int64_t number);
 /* Lets a parameter for a member in another function set the same member in this one. */
 void sizes_inherit_parameter(reader *r, const slot *s);
 /* Lets a parameter of this name set a size that is known by another. */
@@ -314,6 +355,8 @@ value size_if_invariant(reader *r, const syntax *e, value v);
 /* operators.c. The operands are the values of the two parts of `e`. */
 value operators_combine(reader *r, const syntax *e, c_operator op, value a, value b);
 value operators_on_integers(reader *r, const syntax *e, c_operator op, value a, value b);
+/* (unsigned)i < n tests both ends of a range. */
+bool operators_test_range(const syntax *e, c_operator op);
 value power_of_two(reader *r, const syntax *e, const tw_expr *exponent);
 
 /* reductions.c: marks the accesses from `first` on that belong to a reduction. */
@@ -325,11 +368,17 @@ bool reductions_run_extreme(reader *r, const syntax *statement);
 value evaluate_call(reader *r, const syntax *call);
 /* Whether it is of a library function that depends on its arguments alone. */
 bool call_is_mathematical(const syntax *call);
+/* Whether it is of one that takes no longer than an addition, such as fabs. */
+bool call_is_quick(const syntax *call);
 /* The name without a prefix such as __builtin_; empty for a call through a pointer. */
 const char *call_name(const syntax *call);
 
 /* copies.c: runs a statement that is a call of memcpy or the like as a loop, if it is one. */
 bool copies_run(reader *r, const syntax *call);
+bool copies_is_call(const syntax *e, void *unused);
+/* A loop from 0 to `last` around what is recorded until it is closed. */
+void copies_open_loop(reader *r, const syntax *source, const char *name, const tw_expr *last);
+void copies_close_loop(reader *r);
 /* Records the filling of an array that has just been declared. */
 void copies_initialize(reader *r, const syntax *declaration);
 
@@ -337,7 +386,7 @@ void copies_initialize(reader *r, const syntax *declaration);
 void arguments_receive(reader *r);
 
 /* exits.c: whether a branch of an `if` is an exit on an error, which is not to be run. */
-bool exits_pass_over(reader *r, const syntax *branch, value condition);
+bool exits_pass_over(reader *r, const syntax *branch, value condition, bool outcome);
 /* Frees the order of the iterations, unless an early return would show it. */
 void exits_settle(draft *d);
 
@@ -355,6 +404,8 @@ void execute(reader *r, const syntax *s);
 
 /* loops.c */
 void loops_execute(reader *r, const syntax *loop);
+/* Runs a loop, with its start, as all that the reader does. The nest stays open. */
+void loops_read_alone(reader *r, const syntax *loop);
 
 /* induction.c: the code has read this value from a slot. */
 void induction_note_read(const slot *s, value v);
@@ -395,5 +446,7 @@ void assume_sizes(reader *r);
 
 /* finish.c: false if the draft is refused after all. */
 bool finish_nest(reader *r, draft *d, tw_nest *nest);
+/* One more expression in the sizes of a finished nest, which may gain some. */
+const tw_expr *finish_expression(reader *r, draft *d, tw_nest *nest, const tw_expr *e);
 
 #endif

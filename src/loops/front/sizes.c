@@ -68,7 +68,8 @@ void sizes_inherit_parameter(reader *r, const slot *s) {
 static const tw_expr *add_size(reader *r, tw_size size, const tw_expr *suggestion) {
     r->symbols = tw_arena_grow(r->arena, r->symbols, r->size_count, sizeof *r->symbols);
     symbol *added = &r->symbols[r->size_count];
-    *added = (symbol){tw_expr_leaf(r->arena, TW_SIZE, r->size_count), suggestion, NULL};
+    *added =
+        (symbol){.leaf = tw_expr_leaf(r->arena, TW_SIZE, r->size_count), .suggestion = suggestion};
     *TW_APPEND(r->arena, r->sizes, r->size_count) = size;
     return added->leaf;
 }
@@ -84,7 +85,7 @@ static const tw_expr *given_or_new(reader *r, tw_size size, const tw_expr *sugge
     const tw_parameter *given = find_parameter(r, size.name);
     if (!given)
         return add_size(r, size, suggestion);
-    const tw_expr *known = find_size(r, size.name);
+    const tw_expr *known = r->exact ? NULL : find_size(r, size.name);
     return known ? known : add_size(r, (tw_size){size.name, given->value, TW_SIZE_GIVEN}, NULL);
 }
 
@@ -98,7 +99,7 @@ const tw_expr *sizes_new(reader *r, const char *name, const tw_expr *suggestion)
     return given_or_new(r, (tw_size){name, 0, TW_SIZE_ASSUMED}, suggestion);
 }
 
-static const tw_expr *from_source(reader *r, const char *name, int64_t number) {
+const tw_expr *sizes_from_source(reader *r, const char *name, int64_t number) {
     return given_or_new(r, (tw_size){name, number, TW_SIZE_FROM_SOURCE}, NULL);
 }
 
@@ -118,7 +119,7 @@ const tw_expr *sizes_power_of_two(reader *r, const tw_expr *exponent, const char
 
 const tw_expr *sizes_thread_count(reader *r, const char *name) {
     const tw_expr *known = find_size(r, name);
-    return known ? known : from_source(r, name, r->options->threads);
+    return known ? known : sizes_from_source(r, name, r->options->threads);
 }
 
 static bool uses_assumed(const reader *r, const tw_expr *e) {
@@ -129,7 +130,7 @@ static bool uses_assumed(const reader *r, const tw_expr *e) {
 }
 
 bool sizes_decide(const reader *r, const tw_expr *e, int64_t *number) {
-    return !e->counters && e->weight <= TW_MAX_WEIGHT && !uses_assumed(r, e) &&
+    return !r->exact && !e->counters && e->weight <= TW_MAX_WEIGHT && !uses_assumed(r, e) &&
            tw_expr_evaluate(e, r->sizes, NULL, number);
 }
 
@@ -143,7 +144,13 @@ static bool variable_constant(reader *r, const c_variable *variable, chain *c, i
 static bool member_constant(reader *r, const c_member *member, chain *c, int64_t *number);
 
 static bool constant_of(reader *r, const syntax *e, chain *c, int64_t *number) {
-    e = syntax_without_casts(e);
+    for (; e->kind == SYNTAX_CAST; e = e->parts[0]) {
+        const tw_parameter *given = e->constant ? find_parameter(r, e->constant->name) : NULL;
+        if (given) {
+            *number = given->value;
+            return true;
+        }
+    }
     *number = e->number;
     if (e->kind == SYNTAX_NUMBER || ++c->steps > LONGEST_CHAIN || e->type->kind != TYPE_INTEGER)
         return e->kind == SYNTAX_NUMBER;
@@ -225,7 +232,7 @@ const tw_expr *sizes_initial(reader *r, const slot *s) {
     chain c = {0};
     bool is_constant = initial_constant(r, s, &c, &number);
     if (is_constant && !c.is_open)
-        return from_source(r, s->name, number);
+        return sizes_from_source(r, s->name, number);
     bool has_default = is_constant || (variable && variable->initializer &&
                                        constant_of(r, variable->initializer, &(chain){0}, &number));
     return sizes_new(r, s->name, has_default ? tw_expr_number(r->arena, number) : NULL);
@@ -236,8 +243,8 @@ bool sizes_adopt(reader *r, const char *name, const tw_expr *number) {
     bool has_constant =
         (number->op == TW_ADD || number->op == TW_SUBTRACT) && number->b->op == TW_NUMBER;
     const tw_expr *leaf = has_constant ? number->a : number;
-    if (!given || leaf->op != TW_SIZE || leaf->counters || r->symbols[leaf->value].exponent ||
-        r->sizes[leaf->value].origin == TW_SIZE_GIVEN)
+    if (!given || r->exact || leaf->op != TW_SIZE || leaf->counters ||
+        r->symbols[leaf->value].exponent || r->sizes[leaf->value].origin == TW_SIZE_GIVEN)
         return false;
     tw_size *size = &r->sizes[leaf->value];
     const tw_expr *solved =
@@ -250,7 +257,7 @@ value sizes_assigned(reader *r, const slot *s, value v) {
     const c_variable *variable = whole_variable(s);
     bool is_set_once = variable && variable->assignments == 1 && !variable->owner;
     bool is_fixed = v.kind == VALUE_INTEGER && !v.number->counters;
-    if (s->address->block->is_transient || (r->nest && !(is_set_once && is_fixed)))
+    if (r->exact || s->address->block->is_transient || (r->nest && !(is_set_once && is_fixed)))
         return v;
     if (v.kind != VALUE_INTEGER) {
         const tw_expr *earlier = s->current ? s->current->number : NULL;
@@ -269,5 +276,5 @@ value sizes_assigned(reader *r, const slot *s, value v) {
     if (r->nest || v.number->op != TW_NUMBER)
         return v;
     bool is_size = is_set_once || (!variable && !s->address->count && v.number->value > 1);
-    return is_size ? value_integer(from_source(r, s->name, v.number->value)) : v;
+    return is_size ? value_integer(sizes_from_source(r, s->name, v.number->value)) : v;
 }

@@ -1,4 +1,4 @@
-#include "loops/front/reader.h"
+#include "loops/front/script/exact.h"
 
 static bool is_filled_by_loop(const syntax *s) {
     return s->kind == SYNTAX_DECLARE && s->parts[0] && s->type->kind == TYPE_ARRAY;
@@ -41,21 +41,9 @@ static void run_simple(reader *r, const syntax *s) {
         copies_initialize(r, s);
 }
 
-static value run_condition(reader *r, const syntax *condition, block **decider) {
-    opened_statement opened = draft_open_statement(r, condition);
-    value v = evaluate(r, condition);
-    *decider = v.kind == VALUE_INTEGER ? NULL : draft_decider(r, condition);
-    draft_close_statement(r, opened);
-    return v;
-}
-
-static void run_if(reader *r, const syntax *s) {
-    if (reductions_run_extreme(r, s))
-        return;
-    block *decider;
-    value condition = run_condition(r, s->parts[0], &decider);
+static void run_branches(reader *r, const syntax *s, value condition, block *decider) {
     for (int part = 1; part <= 2; part++) {
-        if (exits_pass_over(r, s->parts[part], condition)) {
+        if (exits_pass_over(r, s->parts[part], condition, part == 1)) {
             execute(r, s->parts[3 - part]);
             return;
         }
@@ -96,10 +84,10 @@ static void enter_case(reader *r, const landing *end, value matches, block *deci
     landing_join(r, end, through);
 }
 
-static void run_switch(reader *r, const syntax *s) {
-    block *decider;
-    value tested = run_condition(r, s->parts[0], &decider);
+static void run_cases(reader *r, const syntax *s, value tested, block *decider) {
     const syntax *body = s->parts[1];
+    if (r->exact && (decider || body->kind != SYNTAX_BLOCK))
+        draft_refuse(r, s, "it has a switch on data around loops or jumps, or one without braces");
     if (body->kind != SYNTAX_BLOCK) {
         execute(r, body);
         return;
@@ -120,6 +108,21 @@ static void run_switch(reader *r, const syntax *s) {
         enter_case(r, &end, otherwise, decider);
     r->landings.on_break = outer;
     landing_end(r, &end);
+}
+
+/* An `if` or a `switch`. In an exact reading, one on data may be a single statement. */
+static void run_choice(reader *r, const syntax *s) {
+    if (s->kind == SYNTAX_IF && !r->exact && reductions_run_extreme(r, s))
+        return;
+    opened_statement opened = draft_open_statement(r, s->parts[0]);
+    value v = evaluate(r, s->parts[0]);
+    bool is_whole = r->exact && v.kind != VALUE_INTEGER && steps_widen_statement(r, s);
+    block *decider = v.kind == VALUE_INTEGER || is_whole ? NULL : draft_decider(r, s->parts[0]);
+    if (!is_whole)
+        draft_close_statement(r, opened);
+    (s->kind == SYNTAX_IF ? run_branches : run_cases)(r, s, v, decider);
+    if (is_whole)
+        draft_close_statement(r, opened);
 }
 
 void execute_once(reader *r, const syntax *body) {
@@ -181,16 +184,14 @@ static void run_by_kind(reader *r, const syntax *s) {
             execute(r, s->parts[k]);
         break;
     case SYNTAX_IF:
-        run_if(r, s);
+    case SYNTAX_SWITCH:
+        run_choice(r, s);
         break;
     case SYNTAX_LOOP:
         loops_execute(r, s);
         break;
     case SYNTAX_ONCE:
         execute_once(r, s->parts[0]);
-        break;
-    case SYNTAX_SWITCH:
-        run_switch(r, s);
         break;
     case SYNTAX_CASE:
     case SYNTAX_LABEL:
@@ -220,6 +221,12 @@ void execute(reader *r, const syntax *s) {
     }
     if (!s || (r->nest && (r->nest->refusal || path_is_dead(r->path))))
         return;
+    if (r->exact) { /* it takes the program as a sequential one */
+        step_scope outer = steps_enter_statement(r, s);
+        run_by_kind(r, s);
+        steps_leave_statement(r, outer);
+        return;
+    }
     openmp_scope outer = r->openmp;
     openmp_enter(r, s);
     run_by_kind(r, s);

@@ -17,6 +17,25 @@ static void survey_variable(const syntax *node) {
     variable->assigned = node->parts[node->count - 1];
 }
 
+/* The variable that an lvalue is, or is a part of; or null. */
+static c_variable *whole_of(const syntax *e) {
+    while (e->kind == SYNTAX_MEMBER || e->kind == SYNTAX_UNARY ||
+           (e->kind == SYNTAX_INDEX && e->parts[0]->type->kind == TYPE_ARRAY))
+        e = e->parts[0];
+    return e->kind == SYNTAX_VARIABLE ? e->variable : NULL;
+}
+
+/* An array that is not indexed at once has become a pointer. */
+static void survey_pointers(const syntax *node) {
+    for (int k = 0; k < node->count; k++) {
+        const syntax *part = node->parts[k];
+        bool decays = part && part->type->kind == TYPE_ARRAY && node->kind != SYNTAX_SIZEOF &&
+                      (node->kind != SYNTAX_INDEX || part->kind == SYNTAX_MEMBER);
+        if ((decays || node->kind == SYNTAX_ADDRESS) && whole_of(part))
+            whole_of(part)->is_pointed_to = true;
+    }
+}
+
 static void survey_call(const surveyor *s, const syntax *call) {
     c_function *callee = call->function;
     if (callee)
@@ -68,6 +87,9 @@ static bool survey_node(const syntax *node, void *context) {
         survey_list(context, node);
     survey_member(context, node);
     survey_variable(node);
+    survey_pointers(node);
+    if (node->kind == SYNTAX_ASSIGN && whole_of(node->parts[0]))
+        whole_of(node->parts[0])->has_parts_set |= node->parts[0]->kind != SYNTAX_VARIABLE;
     return false;
 }
 

@@ -27,6 +27,24 @@ c_variable *syntax_changed_variable(const syntax *node) {
     return target->kind == SYNTAX_VARIABLE ? target->variable : NULL;
 }
 
+bool syntax_is_kind(const syntax *e, void *kind) { return e->kind == *(syntax_kind *)kind; }
+
+static bool changes_variable(const syntax *e, void *variable) {
+    return syntax_changed_variable(e) == variable;
+}
+
+bool syntax_changes(const syntax *tree, const c_variable *variable) {
+    return syntax_any(tree, changes_variable, (void *)variable);
+}
+
+static bool names_variable(const syntax *e, void *variable) {
+    return e->kind == SYNTAX_VARIABLE && e->variable == variable;
+}
+
+bool syntax_mentions(const syntax *tree, const c_variable *variable) {
+    return syntax_any(tree, names_variable, (void *)variable);
+}
+
 bool syntax_pairs_off(const c_type *type, const syntax *list) {
     for (int k = 0; k < list->count; k++) {
         const c_type *own = type->kind == TYPE_ARRAY ? type->element
@@ -55,7 +73,7 @@ bool syntax_equal(const syntax *a, const syntax *b) {
     if (!a || !b || a->kind != b->kind || a->kind == SYNTAX_CONSTANT || a->kind == SYNTAX_ASSIGN)
         return false;
     if (a->op != b->op || a->number != b->number || a->variable != b->variable ||
-        a->function != b->function || a->count != b->count)
+        a->constant != b->constant || a->function != b->function || a->count != b->count)
         return false;
     for (int k = 0; k < a->count; k++)
         if (!syntax_equal(a->parts[k], b->parts[k]))

@@ -3,6 +3,7 @@
 #define TW_LOOPS_FRONT_SYNTAX_H
 
 #include "loops/model/model.h"
+#include "loops/model/names.h"
 
 typedef struct syntax syntax;
 
@@ -19,6 +20,8 @@ typedef enum type_kind {
 typedef struct c_member {
     bool varies;     /* it is changed other than by plain assignments and initializers */
     bool is_exposed; /* a function of another file may set it */
+    bool is_bit_field;
+    const struct c_type *type; /* as it is declared; null until the member is used */
     int value_count, use_count;
     const syntax **values; /* that it is set to */
     struct member_use {
@@ -38,9 +41,11 @@ typedef struct c_type {
     type_kind kind;
     int64_t bytes; /* 0 if it is no constant */
     bool is_unsigned, is_boolean, is_const, is_complex;
-    int lanes;                    /* the numbers in a real type */
-    const struct c_type *element; /* of an array, or of a pointer that is no field */
-    syntax *length;               /* of an array, or of a parameter written as one; may be null */
+    bool is_volatile, is_restrict; /* the first also if it is atomic */
+    const char *name;              /* without qualifiers; null for a pointer, an array or no name */
+    int lanes;                     /* the numbers in a real type */
+    const struct c_type *element;  /* of an array, or of a pointer that is no field */
+    syntax *length;                /* of an array, or of a parameter written as one; may be null */
     int field_count;
     c_field *fields;
 } c_type;
@@ -48,9 +53,12 @@ typedef struct c_type {
 typedef struct c_variable {
     const char *name;
     const c_type *type;
-    unsigned order;           /* of its declaration */
-    bool is_static;           /* it outlives a call */
-    bool is_external;         /* other files can name it */
+    unsigned order;   /* of its declaration */
+    bool is_static;   /* it outlives a call */
+    bool is_external; /* other files can name it */
+    bool is_at_top, is_per_thread;
+    bool has_parts_set;       /* an element or a member is assigned */
+    bool is_pointed_to;       /* a pointer may lead to it, or to a part of it */
     struct c_function *owner; /* of a parameter */
     int position;             /* among the parameters */
     syntax *initializer;      /* of a static variable */
@@ -61,7 +69,7 @@ typedef struct c_variable {
 
 typedef struct c_function {
     const char *name;
-    bool is_in_file, is_external, is_declared_pure;
+    bool is_in_file, is_external, is_declared_pure, is_declared_const;
     bool has_unread_pragmas; /* clang rejects its OpenMP */
     int parameter_count, call_count;
     c_variable **parameters;
@@ -71,6 +79,20 @@ typedef struct c_function {
     bool is_running;
     c_variable *result;
 } c_function;
+
+/* A name that the user has given to a constant: a macro or an enumerator. */
+typedef struct c_constant {
+    const char *name;
+    bool is_enumerator;
+    unsigned order; /* of its definition; 0 if that is not in the file itself */
+} c_constant;
+
+/* What a function has declared so far, the latest first. */
+typedef struct c_scope {
+    const char *name;
+    const c_variable *variable; /* null for a type or the like */
+    const struct c_scope *outer;
+} c_scope;
 
 /* Each comment names the parts. Those in brackets may be null. */
 typedef enum syntax_kind {
@@ -153,8 +175,13 @@ struct syntax {
     c_member *member;
     c_function *function;
     bool is_postfix, is_explicit, tests_last;
-    bool is_converted; /* so it is read, not written */
-    int height;        /* of the loops in it, itself included */
+    /* Only where the file is read to be written anew: */
+    const char *spelling;       /* of a number, as the source has it */
+    const c_constant *constant; /* of a cast that only gives its operand this name */
+    const c_scope *scope;       /* of a loop */
+    bool declares_more;         /* a block of declarations has a type or a static variable */
+    bool is_converted;          /* so it is read, not written */
+    int height;                 /* of the loops in it, itself included */
     /* The reader's: the length that an array got when it was declared, and what a loop changes. */
     const tw_expr *declared_length;
     struct changes *changes;
@@ -166,6 +193,14 @@ typedef struct c_file {
     int function_count, static_count;
     c_function **functions;
     c_variable **statics;
+    /* Only where it is read to be written anew: */
+    bool has_macros, has_constants; /* the latter also for enumerators */
+    const tw_names *names;          /* all at the top level, and all macros */
+    int alias_count;
+    struct c_alias { /* a macro or typedef for an arithmetic type */
+        const char *name, *meaning;
+        unsigned order;
+    } * aliases;
 } c_file;
 
 /* Records who assigns each variable and member, and who calls each function. */
@@ -186,6 +221,16 @@ bool syntax_any(const syntax *tree, bool (*test)(const syntax *, void *), void *
 c_variable *syntax_changed_variable(const syntax *node);
 
 const syntax *syntax_without_casts(const syntax *e);
+
+bool syntax_is_kind(const syntax *e, void *kind);
+/* Whether a tree, which may be null, has a node of this kind. */
+static inline bool syntax_has(const syntax *tree, syntax_kind kind) {
+    return syntax_any(tree, syntax_is_kind, &kind);
+}
+
+/* Whether a tree declares or assigns a variable, or takes its address. */
+bool syntax_changes(const syntax *tree, const c_variable *variable);
+bool syntax_mentions(const syntax *tree, const c_variable *variable);
 
 /* On one line, as the source spells it, or as clang does where a macro hides it. */
 const char *syntax_text(tw_arena *arena, const c_file *file, const syntax *e);

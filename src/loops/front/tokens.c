@@ -45,7 +45,7 @@ static const char *skip_pragmas(const char *c, span *pragmas) {
     }
 }
 
-static const char *token_or_comment_end(const char *c) {
+const char *tokens_end_in_source(const char *c) {
     if (!strncmp(c, "//", 2))
         return c + strcspn(c, "\n");
     if (strncmp(c, "/*", 2) != 0)
@@ -59,7 +59,7 @@ const char *tokens_find_long_chain(const char *source, int most) {
     int counts[LEVELS] = {0};
     unsigned depth = 0;
     for (const char *c = source, *end; *c; c = end) {
-        end = token_or_comment_end(c);
+        end = tokens_end_in_source(c);
         depth += (strchr("([{", *c) != NULL) - (strchr(")]}", *c) != NULL);
         int *count = &counts[depth % LEVELS];
         if (strchr("([{,;#", *c))

@@ -17,6 +17,9 @@ typedef struct token_list {
 
 token_list tokens_split(tw_arena *arena, const char *text);
 
+/* In source as it is written: the end of the token, comment or space that starts here. */
+const char *tokens_end_in_source(const char *c);
+
 /* In source as it is written: where an expression passes `most` arithmetic operators in a row, not
  * counting those in brackets. Null if none does. */
 const char *tokens_find_long_chain(const char *source, int most);

@@ -1,4 +1,4 @@
-#include "loops/front/reader.h"
+#include "loops/front/script/exact.h"
 
 value value_data(const char *why) { return (value){.why = why}; }
 
@@ -95,6 +95,9 @@ value value_of_turn(reader *r, bool are_members, const tw_expr *turn, int count,
             return value_choose(r, turn, count, choices);
         first = precedes(r, size, first) ? size : first;
     }
+    for (int k = 0; k < count && r->exact; k++)
+        claim_that(r, NULL, expr_make(r->arena, TW_EQUAL, choices[k].number, first),
+                   "the structures that take turns hold different sizes");
     draft_note(r, "Structures that take turns are taken to hold the same sizes.");
     return value_integer(first);
 }

@@ -71,6 +71,7 @@ typedef struct tw_watched {
 typedef struct tw_script {
     const char *function;
     tw_place place;      /* of the outermost loop */
+    int cause_line;      /* of a refusal */
     const char *refusal; /* if there is one, nothing below is set */
     /* The bytes to replace: the loop with its pragmas before it and its last semicolon. */
     unsigned begin, end;

@@ -1,0 +1,237 @@
+/* An expression as new code: clang's text of it, with other text in the place of some parts. */
+#include "loops/front/script/scribe.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct splicer {
+    scribe *scribe;
+    const step *own;
+    const char *copied_to; /* in the printed text */
+    char *text;
+    size_t length;
+} splicer;
+
+access *write_own_access(const scribe *s, const step *own) {
+    for (int k = own->end_access - 1; k >= own->first_access; k--)
+        if (s->draft->accesses[k].step == own && !s->draft->accesses[k].reference.text)
+            return &s->draft->accesses[k];
+    return NULL;
+}
+
+const char *write_place(scribe *s, access *a) {
+    a->is_shown = true;
+    return hole_text(s->arena, TW_PIECE_PLACE, (int)(a - s->draft->accesses));
+}
+
+const char *write_local(scribe *s, const c_variable *variable) {
+    for (int k = 0; k < s->local_count; k++)
+        if (s->locals[k].variable == variable)
+            return s->locals[k].name;
+    const char *name = tw_take_name(s->arena, &s->script->names, variable->name);
+    *TW_APPEND(s->arena, s->locals, s->local_count) = (struct local){variable, name};
+    return name;
+}
+
+static bool has_data_in(const step *s, const c_variable *variable) {
+    const syntax *e = s->source;
+    if (e->kind == SYNTAX_DECLARE && e->variable == variable)
+        return s->first && !value_is_known(s->last->value);
+    if ((e->variable == variable || syntax_changed_variable(e) == variable) && s->parent &&
+        !value_is_known(s->value))
+        return true;
+    for (const step *part = s->first; part; part = part->next)
+        if (has_data_in(part, variable))
+            return true;
+    return false;
+}
+
+bool write_keeps_local(const step *within, const c_variable *variable) {
+    while (within->parent)
+        within = within->parent;
+    return !type_is_tracked(variable->type) || variable->is_pointed_to ||
+           (!variable->owner && has_data_in(within, variable));
+}
+
+static bool is_local(const syntax *e) {
+    return e->kind == SYNTAX_VARIABLE && e->variable->block && e->variable->block->is_transient;
+}
+
+static bool sets_local(const step *s) {
+    const syntax *e = s->source;
+    if (e->kind == SYNTAX_ASSIGN && syntax_changed_variable(e) &&
+        syntax_changed_variable(e)->block->is_transient &&
+        write_keeps_local(s, syntax_changed_variable(e)))
+        return true;
+    for (const step *part = s->first; part && e->kind != SYNTAX_BLOCK_VALUE; part = part->next)
+        if (part->source->kind < SYNTAX_BLOCK && sets_local(part))
+            return true;
+    return false;
+}
+
+static bool compares_pointers(const syntax *e) {
+    return e->kind == SYNTAX_BINARY && e->op != OP_COMMA && e->parts[0]->type->element;
+}
+
+/* Arithmetic on followed integers stays as the source has it; only what it starts from is put in.
+ */
+static bool is_replaced(scribe *s, const step *own) {
+    const syntax *e = own->source;
+    if (!value_is_known(own->value) || e->type->kind == TYPE_REAL || keeping_has_effect(s, own) ||
+        sets_local(own))
+        return false;
+    if (is_local(e))
+        return !write_keeps_local(own, e->variable);
+    if (own->value.kind == VALUE_POINTER)
+        return !own->value.address->block->is_transient;
+    return e->kind == SYNTAX_ASSIGN || e->kind == SYNTAX_BLOCK_VALUE || e->kind == SYNTAX_SIZEOF ||
+           compares_pointers(e) || (e->kind == SYNTAX_CALL && e->function->body);
+}
+
+static const char *write_load(scribe *s, const step *own, access *load) {
+    if (!load->is_dropped && !(load->is_known && load->address.block->is_inside))
+        return write_place(s, load);
+    const c_variable *variable = load->address.block->variable;
+    bool has_own_name = variable && own->source->variable == variable && !variable->is_static &&
+                        !variable->is_pointed_to && !load->address.block->is_inside &&
+                        !syntax_changes(s->draft->loop, variable);
+    if (value_is_known(own->value) && !has_own_name &&
+        !(own->value.number && own->value.number->op == TW_SIZE &&
+          s->reader->symbols[own->value.number->value].slot &&
+          s->reader->symbols[own->value.number->value].slot->address->block ==
+              load->address.block &&
+          !load->address.count && !keeping_writes(s, &load->address, load->type->bytes) &&
+          tw_expr_equal(s->reader->symbols[own->value.number->value].slot->position,
+                        address_position(s->reader, &load->address))))
+        return spell_value(s, own->value, load->type);
+    return spell_invariant(s, &load->address, load->type, IN_CODE);
+}
+
+static void append(splicer *out, const char *text, size_t length) {
+    char *longer = TW_NEW(out->scribe->arena, char, out->length + length + 1);
+    memcpy(mempcpy(longer, out->text, out->length), text, length);
+    out->text = longer;
+    out->length += length;
+}
+
+/* The results of modf and the like go to places. */
+static access *result_through(scribe *s, const step *call, const step *argument) {
+    for (int k = call->first_access; argument && k < call->end_access; k++) {
+        access *a = &s->draft->accesses[k];
+        if (a->step == call && call->source->kind == SYNTAX_CALL && a->reference.writes &&
+            *call_name(call->source) != '_' &&
+            value_equal(value_pointer(&a->address), argument->value))
+            return a;
+    }
+    return NULL;
+}
+
+static bool is_skipped(const step *own, const syntax *part) {
+    const syntax *e = own ? own->source : NULL;
+    bool may_skip = e && (e->kind == SYNTAX_SELECT || e->op == OP_AND || e->op == OP_OR);
+    return may_skip && !steps_find(own, part);
+}
+
+static const char *write_part(scribe *s, const step *own, const syntax *part) {
+    const syntax *e = own ? own->source : NULL;
+    access *target = !e                                                ? NULL
+                     : e->kind == SYNTAX_ASSIGN && part == e->parts[0] ? write_own_access(s, own)
+                                                                       : NULL;
+    if (target && target->is_dropped)
+        draft_refuse(s->reader, e, "it changes %s in the midst of other stores",
+                     text_of(s->reader, part));
+    if (target)
+        return write_place(s, target);
+    access *result = e ? result_through(s, own, steps_find(own, part)) : NULL;
+    if (result)
+        return tw_arena_print(s->arena, "&%s", write_place(s, result));
+    if (is_skipped(own, part)) /* it cannot run, but its type counts */
+        return part->type->name ? tw_arena_print(s->arena, "(%s)0", part->type->name) : "0";
+    return write_expression(s, own, part);
+}
+
+static void splice_parts(splicer *out, const syntax *e) {
+    bool is_swapped =
+        e->kind == SYNTAX_INDEX && e->parts[1]->printed.begin < e->parts[0]->printed.begin;
+    for (int k = 0; k < e->count; k++) {
+        const syntax *part = e->parts[is_swapped ? 1 - k : k];
+        if (!part->printed.begin) { /* the 1 of ++, or the * of -> */
+            splice_parts(out, part);
+            continue;
+        }
+        append(out, out->copied_to, part->printed.begin - out->copied_to);
+        const char *text = write_part(out->scribe, out->own, part);
+        bool is_postfix = e->kind == SYNTAX_INDEX || e->kind == SYNTAX_DEREFERENCE;
+        if (is_postfix && k == 0 && (*text == '(' || *text == '&'))
+            text = tw_arena_print(out->scribe->arena, "(%s)", text);
+        append(out, text, strlen(text));
+        out->copied_to = part->printed.end;
+    }
+}
+
+static const char *splice(scribe *s, const step *own, const syntax *e) {
+    if (!e->printed.begin) { /* a leading break has become part of a loop's condition */
+        const char *last = write_part(s, own, e->parts[e->count - 1]);
+        return e->count == 1
+                   ? tw_arena_print(s->arena, "!(%s)", last)
+                   : tw_arena_print(s->arena, "(%s) && %s", write_part(s, own, e->parts[0]), last);
+    }
+    splicer out = {s, own, e->printed.begin, "", 0};
+    splice_parts(&out, e);
+    append(&out, out.copied_to, e->printed.end - out.copied_to);
+    return out.text;
+}
+
+static const char *write_accessor(scribe *s, const step *call) {
+    const step *statement = call->last->first;
+    const syntax *result = statement->source->parts[0];
+    const char *text = write_expression(s, statement, result);
+    const char *type = result->kind == SYNTAX_CAST ? type_text(s->arena, call->source->type) : NULL;
+    if (type)
+        return tw_arena_print(s->arena, "(%s)(%s)", type, text);
+    return result->kind >= SYNTAX_UNARY ? tw_arena_print(s->arena, "(%s)", text) : text;
+}
+
+static const char *write_call(scribe *s, const step *own, const syntax *call) {
+    const char *name = call->function->name;
+    if (own && call->function->body && keeping_expands(own))
+        return write_accessor(s, own);
+    if (!strncmp(name, "__tg_", 5) || !strncmp(name, "__builtin_ia32", 14))
+        draft_refuse(s->reader, call, "a macro becomes %s, which only clang has", name);
+    return splice(s, own, call);
+}
+
+/* What sizeof names may be gone from the new code. */
+static const char *write_number(scribe *s, const step *own, const syntax *e) {
+    if (e->spelling)
+        return e->spelling;
+    if (strncmp(e->printed.begin, "sizeof ", strlen("sizeof ")) != 0)
+        return splice(s, own, e);
+    return tw_arena_print(s->arena, "(%s)%" PRId64, e->type->name, e->number);
+}
+
+const char *write_expression(scribe *s, const step *around, const syntax *e) {
+    const step *own = steps_find(around, e);
+    if (e->constant)
+        return e->constant->order <= s->draft->loop->place.end
+                   ? e->constant->name
+                   : tw_arena_print(s->arena, "(%s)", write_expression(s, NULL, e->parts[0]));
+    if (e->kind == SYNTAX_NUMBER || e->kind == SYNTAX_CONSTANT)
+        return write_number(s, NULL, e);
+    if (own && is_replaced(s, own))
+        return spell_value(s, own->value, e->type);
+    access *load = own && e->kind <= SYNTAX_DEREFERENCE ? write_own_access(s, own) : NULL;
+    if (load)
+        return write_load(s, own, load);
+    if (is_local(e))
+        return write_local(s, e->variable);
+    if (e->kind == SYNTAX_CALL)
+        return write_call(s, own, e);
+    if (e->kind == SYNTAX_BLOCK_VALUE)
+        return tw_arena_print(s->arena, "__extension__({\n%s})",
+                              write_block_value(s, own, e->parts[0]));
+    if (around && e->kind == SYNTAX_VARIABLE)
+        draft_refuse(s->reader, e, "it uses the address of %s in a way that cannot be followed",
+                     e->variable->name);
+    return splice(s, own ? own : around, e);
+}
