@@ -98,6 +98,47 @@ def test_the_papers_experiment(tilewright):
     assert len(ElementTree.parse("tiles.html").findall(".//{*}svg")) == 2
 
 
+SUMS = """\
+// sizes: n=30 m=20
+// large: n=300 m=200
+// call: n, m, ARRAY(double, n * m), ARRAY(double, m)
+#include "weight.h"
+void sums(int n, int m, double a[restrict n][m], double *restrict y) {
+    for (int j = 0; j < m; j++)
+        for (int i = 0; i < n; i++)
+            y[j] += WEIGHT * a[i][j];
+}
+"""
+
+
+def test_rewritten_kernels_race_the_originals(tilewright):
+    Path("sums.c").write_text(SUMS)
+    Path("weight.h").write_text("#define WEIGHT 0.3\n")
+    kernels = ("sums.c/m=90", "normal_product/rows=9/cols=9")
+    _, suite = run(tilewright, "rewriting", *kernels, "--peers", "gcc", "--threads", 2, "--quick")
+    sums, product = suite["cases"]
+    assert sums["name"] == "sums/n=300/m=90"
+    assert sums["nests"][0]["changed"]
+    assert [rival["variant"] for rival in sums["rivals"]] == ["", "gcc", "gcc openmp"]
+    assert all(rival["checked"] for rival in sums["rivals"])
+    original, *ours = (rival["seconds"] for rival in sums["rivals"])
+    assert [run["ratio"] for run in sums["runs"]] == pytest.approx([original / s for s in ours])
+    groups = {group["group"]: group for group in suite["groups"] if group["threads"] == 1}
+    ratios = [case["runs"][0]["ratio"] for case in (sums, product)]
+    assert groups["all"]["geometric_mean"] == pytest.approx((ratios[0] * ratios[1]) ** 0.5)
+    assert groups["reuse"]["geometric_mean"] == pytest.approx(ratios[0])
+    assert [name for name, group in groups.items() if "target" in group] == ["reuse"]
+
+
+def test_other_bits_fail_the_benchmark(tilewright):
+    # The rewritten copy lies in a file of another name.
+    Path("sums.c").write_text(SUMS.replace("double *restrict y) {", "double *y) { *y = NAME;"))
+    Path("weight.h").write_text("#define WEIGHT 3\n#define NAME __FILE__[sizeof __FILE__ - 4]\n")
+    arguments = ("sums.c", "--sizes", "small", "--peers", "none", "--threads", 1, "--quick")
+    done = tilewright("bench", "loops", "--suite", "rewriting", *arguments, status=1)
+    assert "sums/n=30/m=20 is not right: with gcc, its bits differ" in done.stderr
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
