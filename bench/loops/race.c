@@ -11,8 +11,9 @@
 enum { LEAST_ROUNDS = 3, MOST_ROUNDS = 15 };
 /* Rounds past the least are run while a kernel has not yet used this time. */
 static const double seconds_for_rounds = 1.5;
-/* A runner that takes this many times as long as another on its side cannot decide the ratio. */
-static const double hopeless_ratio = 1.4;
+/* A runner that takes this many times as long as another on its side is unlikely to decide the
+ * ratio. One turn may have been unlucky, and so gets more leeway. */
+static const double hopeless_after_one_round = 1.25, hopeless_later = 1.05;
 
 static bool is_in_race(const tw_runner *runner) { return !*runner->fault.text; }
 
@@ -144,11 +145,12 @@ static void take_turn(tw_race *race, tw_runner *runner) {
     for (tw_runner *r = runner; r < race->runners + race->runner_count; r++)
         if (r == runner || r->twin == runner) {
             note_failure(r, status);
+            r->hash = result.hash;
             r->seconds = r->turns++ ? fmin(r->seconds, result.seconds) : result.seconds;
         }
 }
 
-static void mark_outpaced(tw_race *race) {
+static void mark_outpaced(tw_race *race, double hopeless_ratio) {
     for (tw_runner *r = race->runners; r < race->runners + race->runner_count; r++) {
         const int threads = r->threads > 1 ? race->settings->threads : 1;
         const tw_runner *best = tw_race_fastest(race, r->recipe->is_ours, TW_TOOLCHAINS, threads);
@@ -170,8 +172,15 @@ static void time_in_turns(tw_race *race) {
         for (tw_runner *r = race->runners; r < race->runners + race->runner_count; r++)
             if (!r->twin && is_wanted(race, r))
                 take_turn(race, r);
-        mark_outpaced(race);
+        mark_outpaced(race, round ? hopeless_later : hopeless_after_one_round);
     }
+}
+
+static bool agrees_with_a_checked_one(const tw_race *race, const tw_runner *runner) {
+    for (const tw_runner *r = race->runners; r < race->runners + race->runner_count; r++)
+        if (r->is_checked && is_in_race(r) && r->hash == runner->hash)
+            return true;
+    return false;
 }
 
 /* Only a peer that counts is worth its check, as Polly can take seconds to compile. */
@@ -179,7 +188,10 @@ static void check_fastest_peer(tw_race *race, int threads) {
     for (const tw_runner *best; (best = tw_race_fastest(race, false, TW_TOOLCHAINS, threads)) &&
                                 needs_check(race, best);) {
         tw_runner *runner = &race->runners[best - race->runners];
-        judge(race, runner, exact_hash(race, runner));
+        if (agrees_with_a_checked_one(race, runner))
+            runner->is_checked = true;
+        else
+            judge(race, runner, exact_hash(race, runner));
     }
 }
 

@@ -27,6 +27,7 @@ typedef struct tw_runner {
     bool is_outpaced;             /* so it takes no more turns */
     uint64_t code;                /* a hash of the program's file */
     const struct tw_runner *twin; /* an earlier one with the same code, which runs for both */
+    uint64_t hash;                /* of the results of its latest turn */
     int turns;
     double seconds; /* the least */
 } tw_runner;
