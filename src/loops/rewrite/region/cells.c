@@ -82,10 +82,36 @@ static bool keep_rows_apart(maker *m, int variable, int listed) {
     return context_exclude(m, isl_set_intersect_params(overlaps, isl_set_copy(m->region->context)));
 }
 
+static isl_set *addresses_of(maker *m, tw_access *a) {
+    isl_set *places = isl_map_range(tw_touched(&m->polyhedra, a));
+    return isl_set_project_out(places, isl_dim_set, 0, a->reference->rank - 1);
+}
+
+/* In p[i].x[k] and p[i].v[k], the offsets span more than a step of k, yet the fields never meet.
+ * The places must have the last subscript in their address. */
+static bool fields_stay_apart(maker *m, int variable) {
+    bool apart = true;
+    for (tw_access *a = m->polyhedra.first[variable]; a && apart; a = a->next) {
+        const tw_reference *r = a->reference;
+        isl_set *own = addresses_of(m, a);
+        apart = r->bytes <= r->subscripts[r->rank - 1].stride->value;
+        for (tw_access *b = a->next; b && apart; b = b->next) {
+            if (is_same_field(r, b->reference))
+                continue;
+            isl_set *other = addresses_of(m, b);
+            apart = isl_set_is_disjoint(own, other) == isl_bool_true;
+            isl_set_free(other);
+        }
+        isl_set_free(own);
+    }
+    return apart;
+}
+
 /* Where subscripts leave their rows, addresses are still exact if the strides are numbers. */
 static void choose_places(maker *m, int variable) {
     const tw_reference *r = m->polyhedra.first[variable]->reference;
-    for (int listed = r->rank; !keep_rows_apart(m, variable, listed); listed--) {
+    int listed = r->rank;
+    for (; !keep_rows_apart(m, variable, listed); listed--) {
         if (maker_has_failed(m))
             return;
         if (listed == tw_pointer_count(r) || r->subscripts[listed - 1].stride->op != TW_NUMBER) {
@@ -93,8 +119,10 @@ static void choose_places(maker *m, int variable) {
                          m->nest.variables[variable].name);
             return;
         }
-        m->variables[variable].cells_overlap = true;
     }
+    if (listed < r->rank)
+        m->variables[variable].cells_overlap =
+            listed < r->rank - 1 || !fields_stay_apart(m, variable);
 }
 
 static isl_pw_multi_aff *cell_of(maker *m, const tw_access *a) {

@@ -157,22 +157,22 @@ void last_values_find(maker *m, const temporary *t);
 void reductions_find(maker *m);
 
 /* pieces.c: disjoint parts of the instances of a run, the largest first. */
-isl_set_list *pieces_of(maker *m, run statements);
+isl_set_list *pieces_of(maker *m, run r);
 
 /* blocks.c */
 void blocks_make(maker *m);
 
 /* code.c. Both fill in a block that has its domain, as yet without a name. */
-void code_of_run(maker *m, tw_block *block, run statements);
+void code_of_run(maker *m, tw_block *block, run r);
 void code_of_last_value(maker *m, tw_block *block, tw_access *a);
 
 /* uses.c: gives the number of the use. `t` is the access's temporary, or null for the variable's
- * own storage, and `live` has the instances that may make the access. */
+ * own storage, `live` has the instances that may make the access, and `use` says what it does. */
 int uses_add(maker *m, tw_block *block, tw_access *a, const temporary *t, isl_set *live,
-             tw_use effects);
+             tw_use use);
 
 /* touches.c */
-void touches_of_run(maker *m, int block, run statements);
+void touches_of_run(maker *m, int block, run r);
 void touches_of_last_value(maker *m, const tw_block *block, tw_access *a);
 
 /* dependences.c */
