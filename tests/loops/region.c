@@ -98,11 +98,17 @@ TEST(written_rows_must_not_overlap) {
     CHECK(GRID "a[i * m + j] = a[i * m + j + 1];", .refusal = "from one row into the next");
 }
 
+TEST(rows_that_are_only_read_may_overlap) {
+    CHECK("for (int i = 0; i < n; i++) for (int j = i - size; j <= i + size; j++)"
+          "a[i] *= b[i * (2 * size + 1) + j - i + size];",
+          .context = "n_ > 0 and size_ > 0");
+}
+
 TEST(sizes_that_are_not_affine_are_fixed_if_known) {
     const char *tiled =
-        "for (int i = 0; i < n; i += size) for (int j = 0; j < m; j++) a[j] *= b[i];";
+        "for (int i = 0; i < n; i += size) for (int j = i; j < i + size; j++) a[j] *= b[i];";
     CHECK(tiled, .refusal = "pass --param size=VALUE");
-    CHECK(tiled, .given = {"size", 24}, .context = "n_ > 0 and m_ > 0 and size_ = 24");
+    CHECK(tiled, .given = {"size", 24}, .context = "n_ > 0 and size_ = 24");
     CHECK(GRID "a[j] = a[j + size];", .given = {"size", 3},
           .context = "n_ > 0 and m_ > 0 and size_ = 3");
     CHECK(GRID "a[j] = b[j + size];", .given = {"size", 3}, .context = "n_ > 0 and m_ > 0");
@@ -144,7 +150,7 @@ TEST(the_interior_is_free_of_cases) {
 }
 
 TEST(only_exact_sums_reduce_by_default) {
-    CHECK(GRID "a[i] += b[j];");
+    CHECK(GRID "a[i] += b[j];", .reduces = false);
     CHECK(GRID "a[i] += b[j];", .reassociate = true, .reduces = true);
     CHECK(GRID "a[i] += a[j];", .reassociate = true);
     CHECK(GRID "u[i] += j;", .reduces = true);
@@ -201,6 +207,7 @@ TEST(a_nest_of_very_many_parts_is_refused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(written_rows_must_not_overlap),
+        cmocka_unit_test(rows_that_are_only_read_may_overlap),
         cmocka_unit_test(sizes_that_are_not_affine_are_fixed_if_known),
         cmocka_unit_test(a_flag_stays_free),
         cmocka_unit_test(short_lived_temporaries_are_declared_in_their_block),

@@ -115,11 +115,6 @@ static tw_status check_batch(void *context) {
     for (int k = 0; k < file.count; k++) {
         tw_region region;
         const char *why = tw_region_open(&region, &t->arena, &file.scripts[k], k % 2);
-        if (getenv("SHOW")) {
-            if (!k && getenv("SHOW")[0] == '2')
-                puts(source);
-            printf("%s %s\n", file.scripts[k].function, why ? why : "");
-        }
         if (!why) {
             /* The first rows are often too short, and then the context has to say so. */
             try_sizes(&t->arena, &region, 3, 2, 4);
@@ -135,16 +130,12 @@ static tw_status check_batch(void *context) {
 
 TEST(values_and_conflicts_keep_their_order) {
     tally t = {0};
-    int seeds = BATCH * rounds(3);
-    if (getenv("FIRST")) {
-        t.seed = atoi(getenv("FIRST"));
-        seeds += t.seed;
-    }
+    int seeds = BATCH * rounds(6);
     for (; t.seed < seeds; t.seed += BATCH) {
         assert_ok(tw_arena_run(&t.arena, check_batch, &t));
         tw_arena_free(&t.arena);
     }
-    printf("%d checked %d expanded\n", t.checked, t.expanded);
+    print_message("%d nests checked; %d arrays expanded\n", t.checked, t.expanded);
     assert_true(t.checked > seeds / 2 && t.expanded > 0);
 }
 

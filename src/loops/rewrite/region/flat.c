@@ -37,17 +37,26 @@ static const tw_expr *rows_of(tw_arena *arena, const tw_loop *loop, const tw_exp
     return rows && !(rows->op == TW_NUMBER && rows->value < 2) ? rows : NULL;
 }
 
-static void consider_length(splitter *s, const tw_nest *nest, const tw_expr *length) {
+static bool is_guessed(const tw_nest *nest, const tw_expr *e) {
+    if (e && e->op == TW_SIZE)
+        return nest->sizes[e->value].origin == TW_SIZE_ASSUMED;
+    return e && (is_guessed(nest, e->a) || is_guessed(nest, e->b) || is_guessed(nest, e->c));
+}
+
+/* A factor whose value is known can be fixed instead, which keeps overlapping rows in one. */
+static void consider_length(splitter *s, const tw_nest *nest, const tw_expr *length,
+                            bool is_factor) {
     int64_t likely;
     if (length->counters || length->op == TW_NUMBER ||
         !tw_expr_evaluate(length, nest->sizes, NULL, &likely) || likely < 2 ||
         (s->length && likely >= s->likely_length))
         return;
-    for (int k = 0; k < nest->loop_count; k++) {
-        if (rows_of(s->arena, &nest->loops[k]->loop, length)) {
-            s->length = length;
-            s->likely_length = likely;
-        }
+    bool is_wanted = is_factor && is_guessed(nest, length);
+    for (int k = 0; k < nest->loop_count; k++)
+        is_wanted |= rows_of(s->arena, &nest->loops[k]->loop, length) != NULL;
+    if (is_wanted) {
+        s->length = length;
+        s->likely_length = likely;
     }
 }
 
@@ -57,17 +66,19 @@ static void consider_divisors(splitter *s, const tw_nest *nest, const tw_expr *e
     if (!e || !e->counters)
         return;
     if (is_division(e) && (e->a->op == TW_COUNTER || is_division(e->a)))
-        consider_length(s, nest, e->b);
+        consider_length(s, nest, e->b, false);
     consider_divisors(s, nest, e->a);
     consider_divisors(s, nest, e->b);
     consider_divisors(s, nest, e->c);
 }
 
 static const tw_expr *factor_of(tw_arena *arena, const tw_expr *index, int depth) {
-    return expr_divide(arena, index, tw_expr_leaf(arena, TW_COUNTER, depth)).quotient;
+    const tw_expr *factor =
+        expr_divide(arena, index, tw_expr_leaf(arena, TW_COUNTER, depth)).quotient;
+    return expr_times(arena, factor, expr_sign(factor));
 }
 
-/* The shortest row that a subscript implies, and that some loop runs through. */
+/* The shortest row that a subscript implies. */
 static void choose_length(splitter *s, const tw_nest *nest) {
     for (int n = 0; n < nest->statement_count; n++) {
         const tw_node *node = nest->statements[n];
@@ -76,8 +87,10 @@ static void choose_length(splitter *s, const tw_nest *nest) {
             const tw_reference *r = &node->statement.references[k];
             for (int d = 0; d < r->rank; d++) {
                 consider_divisors(s, nest, r->subscripts[d].index);
-                for (int depth = 0; depth < node->depth; depth++)
-                    consider_length(s, nest, factor_of(s->arena, r->subscripts[d].index, depth));
+                for (int depth = 0; r->subscripts[d].spacing == TW_STRIDED && depth < node->depth;
+                     depth++)
+                    consider_length(s, nest, factor_of(s->arena, r->subscripts[d].index, depth),
+                                    true);
             }
         }
     }

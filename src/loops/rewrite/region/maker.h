@@ -9,6 +9,9 @@
 #include "loops/dependences/polyhedra.h"
 #include "loops/rewrite/region/region.h"
 
+/* Unrolling a short loop lets the one around it be vectorised, and keeps its sums in variables. */
+enum { MOST_COPIES = 9 };
+
 typedef struct plain_node {
     tw_node node;
     const tw_node *source;

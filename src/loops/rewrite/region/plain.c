@@ -4,8 +4,7 @@
 
 #include <string.h>
 
-/* Unrolling a short loop lets the one around it be vectorised, and keeps its sums in variables. */
-enum { MOST_COPIES = 9, MOST_COPIED_REFERENCES = 200, TOO_MANY = 1000 };
+enum { MOST_COPIED_REFERENCES = 200, TOO_MANY = 1000 };
 
 /* Where nodes go: into the body of a loop, which may be outside loops that are being unrolled. */
 typedef struct destination {

@@ -71,6 +71,12 @@ static void fix_all(maker *m, const tw_node *node, const tw_expr *e, const char 
     fix_all(m, node, e->c, role);
 }
 
+/* As the number of buffers is in t % BUFFERS. */
+static bool is_small_constant(const maker *m, const tw_expr *e) {
+    const tw_size *size = e->op == TW_SIZE ? &m->script->nest.sizes[e->value] : NULL;
+    return size && size->origin == TW_SIZE_FROM_SOURCE && size->value <= SMALL;
+}
+
 static void fix_factors(maker *m, const tw_node *node, const tw_expr *e) {
     if (!e || !e->counters)
         return;
@@ -79,7 +85,8 @@ static void fix_factors(maker *m, const tw_node *node, const tw_expr *e) {
         maker_refuse(m, "line %d depends on the number of its thread", node->place.line);
     else if (e->op == TW_MULTIPLY)
         fix_all(m, node, e->a->counters ? e->b : e->a, "multiplies a counter");
-    else if (is_division(e) && !find_quotients(m, node, e, &quotients))
+    else if (is_division(e) &&
+             (is_small_constant(m, e->b) || !find_quotients(m, node, e, &quotients)))
         fix_all(m, node, e->b, "divides a counter");
     fix_factors(m, node, e->a);
     fix_factors(m, node, e->b);
@@ -147,6 +154,31 @@ static bool is_radius(maker *m, int size) {
     return false;
 }
 
+/* Whether all loops from here inwards are short enough to unroll, if the likely sizes hold. */
+static bool is_likely_short(maker *m, const tw_node *node) {
+    if (!node->is_loop)
+        return true;
+    const tw_expr *span = expr_difference(m->arena, node->loop.last, node->loop.first);
+    int64_t likely;
+    bool is_short = !span->counters &&
+                    tw_expr_evaluate(span, m->script->nest.sizes, NULL, &likely) &&
+                    likely > -MOST_COPIES && likely < MOST_COPIES;
+    for (int k = 0; k < node->loop.child_count; k++)
+        is_short = is_short && is_likely_short(m, node->loop.children[k]);
+    return is_short;
+}
+
+static bool bounds_short_loop(maker *m, int size) {
+    const tw_expr *leaf = tw_expr_leaf(m->arena, TW_SIZE, size);
+    for (int k = 1; k < m->script->nest.loop_count; k++) {
+        const tw_node *node = m->script->nest.loops[k];
+        if ((tw_expr_mentions(node->loop.first, leaf) || tw_expr_mentions(node->loop.last, leaf)) &&
+            is_likely_short(m, node))
+            return true;
+    }
+    return false;
+}
+
 static void add_size(maker *m, tw_size size) {
     int count = m->nest.size_count;
     *TW_APPEND(m->arena, m->size_names, count) = size.name;
@@ -162,7 +194,8 @@ void sizes_fix(maker *m) {
         size.name = m->script->sizes[k].copy;
         add_size(m, size);
         if (size.origin != TW_SIZE_ASSUMED && size.value >= 0 && size.value <= SMALL)
-            m->is_fixed[k] = size.origin == TW_SIZE_FROM_SOURCE || is_radius(m, k);
+            m->is_fixed[k] =
+                is_radius(m, k) || (size.origin == TW_SIZE_FROM_SOURCE && bounds_short_loop(m, k));
     }
     fix_in_node(m, nest->root);
 }
