@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { ISL_ALLOWANCE = 3000000 };
+enum { ISL_ALLOWANCE = 3000000, SHORT_TEST = 50 };
 
 static const char *beside_and(tw_arena *arena, const char *test) {
     return strpbrk(test, "|?") ? tw_arena_print(arena, "(%s)", test) : test;
@@ -28,12 +28,15 @@ static const char *plan_checks(tw_checks *c, const tw_new_loops *loops) {
     return tw_test_overlap(c);
 }
 
+static bool is_long(const char *test) { return strlen(test) > SHORT_TEST; }
+
 /* Compilers would take a long row of tests to fail nearly always. */
 static void open_if_likely(tw_writer *w, int count, const char *const *tests) {
     tw_writer all = {.arena = w->arena};
     for (int k = 0; k < count; k++) {
-        bool stands_alone = strchr(tests[k], '\n') || (k && strchr(tests[k - 1], '\n'));
-        const char *joint = !k ? "" : stands_alone ? " &&\n\t\t" : " && ";
+        const char *joint = !k                                           ? ""
+                            : is_long(tests[k]) || is_long(tests[k - 1]) ? " &&\n\t\t"
+                                                                         : " && ";
         tw_write_bytes(&all, joint, strlen(joint));
         for (const char *at = tests[k]; *at; at++)
             tw_write_bytes(&all, *at == '\n' ? "\n\t\t" : at, *at == '\n' ? 3 : 1);

@@ -121,6 +121,11 @@ static bool are_rows_certain(const tester *t, int v) {
 static const char *add_variable(tester *t, tw_writer *listing, int v) {
     tw_checks *c = t->checks;
     const tw_shape *shape = &t->shapes[v];
+    if (shape->has_odd_table)
+        return tw_arena_print(c->arena,
+                              "it reaches the rows of %s through a cast, so they cannot be "
+                              "tested for overlap",
+                              t->script->nest.variables[v].name);
     if (shape->row_levels && !are_rows_certain(t, v))
         return tw_arena_print(c->arena,
                               "the data decide which rows of %s it reaches, so their pointers "

@@ -14,15 +14,33 @@
 /* How many elements a span may pass the last that is touched, as at the corners of a stencil. */
 enum { SLACK = 8 };
 
+/* Whether the subscripts from `first` up to `end` each stand alone in brackets, after no cast. */
+static bool are_plain(tw_code spelling, int first, int end) {
+    for (int k = 1; k + 1 < spelling.count; k++) {
+        const tw_piece *piece = &spelling.pieces[k];
+        if (piece->kind == TW_PIECE_TEXT || piece->number < first || piece->number >= end)
+            continue;
+        const char *before = piece[-1].kind == TW_PIECE_TEXT ? strrchr(piece[-1].text, '[') : NULL;
+        if (!before || before[1] || (before > piece[-1].text && before[-1] == ')') ||
+            piece[1].kind != TW_PIECE_TEXT || *piece[1].text != ']')
+            return false;
+    }
+    return true;
+}
+
 static void add_reference(tw_shape *shape, const tw_script *script, const tw_reference *r) {
+    int first = script->variables[r->variable].start_count > 1;
     if (!shape->model) {
-        *shape = (tw_shape){r->variable, r, 0, r->offset, r->offset, false};
-        for (int d = script->variables[r->variable].start_count > 1; d < r->rank; d++)
+        *shape = (tw_shape){
+            .variable = r->variable, .model = r, .first_byte = r->offset, .end_byte = r->offset};
+        for (int d = first; d < r->rank; d++)
             shape->row_levels += r->subscripts[d].spacing != TW_STRIDED;
     }
     shape->first_byte = tw_min(shape->first_byte, r->offset);
     shape->end_byte = tw_max(shape->end_byte, r->offset + r->bytes);
     shape->is_uncertain |= r->uncertain;
+    shape->has_odd_table |=
+        !are_plain(script->references[r->number].spelling, first, first + shape->row_levels);
 }
 
 tw_shape *tw_find_shapes(tw_arena *arena, const tw_script *script) {

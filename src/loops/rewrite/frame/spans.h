@@ -11,6 +11,7 @@ typedef struct tw_shape {
     int row_levels;               /* subscripts that go through row pointers */
     int64_t first_byte, end_byte; /* within an element */
     bool is_uncertain;            /* the data decide whether some of them run */
+    bool has_odd_table;           /* a row is not reached by plain subscripts of the start */
 } tw_shape;
 
 /* By variable. One without references has no model. */

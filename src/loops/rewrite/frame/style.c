@@ -69,15 +69,18 @@ static bool is_continued(const char *line, const char *end) {
     return end > line && (end[-1] == '\\' || (end - line >= 3 && !strncmp(end - 3, "?\?/", 3)));
 }
 
-/* How bad it is to end a line with this sign, which binds more tightly the higher that is; or -1.
- */
+/* How bad it is to end a line at this space; -1 unless a sign comes before it. */
 static int cost_of_break(const char *line, const char *space) {
-    static const char *const signs[] = {";", ",", "||", "&&", "?", ":", "+", "-", "=", "*", "/"};
-    static const int costs[] = {0, 1, 1, 2, 2, 2, 4, 4, 4, 7, 7};
-    for (size_t k = 0; k < sizeof signs / sizeof *signs; k++) {
-        ptrdiff_t length = strlen(signs[k]);
-        if (space - line > length && !strncmp(space - length, signs[k], length))
-            return costs[k];
+    static const struct {
+        const char *sign;
+        int cost;
+    } BREAKS[] = {{";", 0}, {",", 1},   {"||", 1},  {"&&", 2},  {"?", 2},
+                  {":", 2}, {"<=", 12}, {">=", 12}, {"==", 12}, {"!=", 12},
+                  {"=", 4}, {"+", 4},   {"-", 4},   {"*", 7},   {"/", 7}};
+    for (size_t k = 0; k < sizeof BREAKS / sizeof *BREAKS; k++) {
+        size_t length = strlen(BREAKS[k].sign);
+        if (space > line + length && !strncmp(space - length, BREAKS[k].sign, length))
+            return BREAKS[k].cost;
     }
     return -1;
 }

@@ -10,12 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Until every stage exists, programs that do not call tw_tile must still link. */
-#pragma weak tw_read_scripts
-#pragma weak tw_region_open
-#pragma weak tw_region_close
-#pragma weak tw_write_loops
-
 typedef struct job {
     tw_arena arena;
     const struct owner *owner;
@@ -45,9 +39,13 @@ typedef struct owner {
 static const char *rewrite(job *j) {
     const owner *o = j->owner;
     const tw_script *script = j->script;
-    const char *head, *refusal = j->obstacle ? j->obstacle->reason : script->refusal;
-    if (refusal)
-        return refusal;
+    const char *head, *refusal;
+    if (j->obstacle)
+        return j->obstacle->reason;
+    if (script->refusal)
+        return script->cause_line && script->cause_line != script->place.line
+                   ? tw_arena_print(&j->arena, "%s (line %d)", script->refusal, script->cause_line)
+                   : script->refusal;
     if (!tw_conditionals_balance(tw_arena_print(
             &j->arena, "%.*s", (int)(script->end - script->begin), o->file.source + script->begin)))
         return "it starts or ends inside an #if";
@@ -84,7 +82,7 @@ static tw_status rewrite_and_report(void *context) {
 static tw_status run_job(void *context, int nest) {
     job *j = &((owner *)context)->jobs[nest];
     tw_status status = tw_arena_run(&j->arena, rewrite_and_report, j);
-    if (j->region.script || j->region.isl)
+    if (j->region.script)
         tw_region_close(&j->region);
     return status;
 }
@@ -108,11 +106,13 @@ static void prepare_jobs(owner *o) {
             obstacle = script->begin < claimed ? &SHARED_TEXT : NULL;
             claimed = obstacle ? claimed : script->end;
         }
-        o->jobs[o->job_count++] =
-            (job){.owner = o,
-                  .script = script,
-                  .obstacle = obstacle,
-                  .report = {script->function, at.line, at.column, at.last_line}};
+        o->jobs[o->job_count++] = (job){.owner = o,
+                                        .script = script,
+                                        .obstacle = obstacle,
+                                        .report = {.function = script->function,
+                                                   .line = at.line,
+                                                   .column = at.column,
+                                                   .last_line = at.last_line}};
     }
 }
 
