@@ -19,7 +19,7 @@ static const char replay_preamble[] =
     "static inline long long tiled_max(long long a, long long b) { return a > b ? a : b; }\n"
     "static inline long long tiled_floor(long long a, long long b) { return a / b - (a % b < 0); "
     "}\n"
-    "static int replayed, passed_over;\n"
+    "static int passed_over;\n"
     "#define REPLAYED\n";
 
 static inline const char *replay_term(const replay *p, const tw_expr *e) {
@@ -88,7 +88,7 @@ static inline void replay_script(replay *p, const char *source) {
         fprintf(p->out, " && %s", script->conditions[k]);
     for (int k = 0; k < script->assumption_count; k++)
         fprintf(p->out, " && %s", tw_c_of_expr(p->arena, script->assumptions[k], p->sizes));
-    fprintf(p->out, ") {\nreplayed++;\n%s", script->setup);
+    fprintf(p->out, ") {\n%s", script->setup);
     for (int k = 0; k < script->watched_count; k++)
         fprintf(p->out, "(void)&%s;\n", script->watched[k].lvalue);
     for (int v = 0; v < script->nest.variable_count; v++) {

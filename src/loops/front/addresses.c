@@ -11,6 +11,13 @@ block *block_new(reader *r, const char *name, unsigned order) {
     return b;
 }
 
+bool block_may_be(const block *a, const block *b) {
+    for (int k = 0; k < a->member_count; k++)
+        if (block_may_be(b, a->members[k]))
+            return true;
+    return !a->choice && (b->choice ? block_may_be(b, a) : a == b);
+}
+
 static address *copy_of(reader *r, const address *at) {
     address *copy = TW_NEW(r->arena, address, 1);
     *copy = *at;

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LARGEST = 1 << 30, MANY_REPEATS = 100 };
+enum { LARGEST = 1 << 30, MANY_REPEATS = 100, MANY_TAPS = 32 };
 
 static void derive(guesser *g) {
     reader *r = g->reader;
@@ -45,6 +45,8 @@ static void set_defaults(guesser *g) {
             r->sizes[k].value = is_large ? g->extent : defaults[part];
         if (is_assumed && part == ROLE_REPEATS && r->exact)
             r->sizes[k].value = MANY_REPEATS;
+        if (is_assumed && part == ROLE_FILTER && r->exact && r->drafts[0]->loop->height == 2)
+            r->sizes[k].value = MANY_TAPS; /* along one axis */
         const tw_expr *exponent = r->symbols[k].exponent;
         for (int e = 0; exponent && part == ROLE_EXTENT && e < k; e++)
             if (g->roles[e] == ROLE_EXPONENT && r->sizes[e].origin == TW_SIZE_ASSUMED &&
@@ -154,7 +156,9 @@ static void fit_term(guesser *g, const access *a, const term *t) {
     for (int u = 0; u < g->used_count; u++) {
         int size = g->used[u];
         if (g->roles[size] == ROLE_EXTENT && t->extent && !size_influence(t->extent, size, false) &&
-            excess(g, a, t) > 0)
+            excess(g, a, t) > 0 &&
+            (!g->reader->exact ||
+             term_range(g, a, t->extent).low > 0)) /* else the length is yet to grow */
             shrink_to_fit(g, a, t, size);
         if (g->roles[size] == ROLE_OFFSET && size_influence(t->index, size, false) == RISES &&
             term_range(g, a, t->index).low < -1)

@@ -31,7 +31,7 @@ static const tw_expr *drop_idle_maximum(const tw_expr *e, void *context) {
     return idle;
 }
 
-static const tw_expr *settled(reader *r, const tw_expr *e) {
+const tw_expr *finish_settle(reader *r, const tw_expr *e) {
     return expr_rewrite(r->arena, e, drop_idle_maximum, r);
 }
 
@@ -67,7 +67,7 @@ static void export(finisher *f, const tw_expr **e) {
     if (*e && (*e)->weight > TW_MAX_WEIGHT)
         refuse(f, "a subscript, bound or condition is too long an expression");
     else if (*e)
-        *e = renumbered(f, settled(f->reader, *e));
+        *e = renumbered(f, finish_settle(f->reader, *e));
 }
 
 static void check_demands(finisher *f) {
@@ -100,7 +100,7 @@ static block *chosen_block(finisher *f, block *b) {
     int64_t member;
     while (b->choice && sizes_decide(f->reader, b->choice, &member) && member >= 0 &&
            member < b->member_count) {
-        renumbered(f, settled(f->reader, b->choice));
+        renumbered(f, finish_settle(f->reader, b->choice));
         b = b->members[member];
     }
     return b;
@@ -112,8 +112,8 @@ static void add_variables(finisher *f) {
         address *at = &f->draft->accesses[k].address;
         at->block = chosen_block(f, at->block);
         for (int t = 0; t < at->count; t++) {
-            at->terms[t].index = settled(r, at->terms[t].index);
-            at->terms[t].stride = settled(r, at->terms[t].stride);
+            at->terms[t].index = finish_settle(r, at->terms[t].index);
+            at->terms[t].stride = finish_settle(r, at->terms[t].stride);
         }
     }
     array_list arrays = arrays_gather(r, f->draft);

@@ -34,6 +34,7 @@ typedef struct importer {
     cursor_list definitions; /* of file->functions; null where there is none to read */
     int macro_count;
     struct macro *macros;
+    unsigned orders[2]; /* how far the declarations and the directives have got in the file */
     /* Of the current function: */
     const c_scope *scope;
     struct known_type *types;

@@ -4,6 +4,7 @@
 #include "loops/front/import.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,6 +13,7 @@ enum { MOST_TOKENS = 64 };
 typedef struct macro {
     c_constant constant;
     CXSourceLocation start; /* of its body */
+    bool is_number;
 } macro;
 
 typedef struct word_list {
@@ -54,29 +56,22 @@ static bool is_closed(const word_list *list) {
     return *list->words[1] == '(' && k == list->count && !depth;
 }
 
-static const char *type_meant(importer *in, const word_list *list) {
+static bool is_type(importer *in, const word_list *list) {
     static const char keywords[] = " char short int long signed unsigned float double _Complex ";
-    const char *meaning = NULL;
-    for (int k = 1; k < list->count; k++) {
-        const char *word = list->words[k];
-        size_t length = strlen(word);
-        bool is_sized = length > 2 && !strcmp(word + length - 2, "_t") && list->count == 2 &&
-                        (!strncmp(word, "int", 3) || !strncmp(word, "uint", 4));
-        if (!is_sized && !strstr(keywords, tw_arena_print(in->arena, " %s ", word)))
-            return NULL;
-        meaning =
-            tw_arena_print(in->arena, "%s%s%s", meaning ? meaning : "", k > 1 ? " " : "", word);
-    }
-    return meaning;
+    if (list->count == 2 &&
+        (!fnmatch("int*_t", list->words[1], 0) || !fnmatch("uint*_t", list->words[1], 0)))
+        return true;
+    for (int k = 1; k < list->count; k++)
+        if (!strstr(keywords, tw_arena_print(in->arena, " %s ", list->words[k])))
+            return false;
+    return true;
 }
 
 static bool has_undef(const char *text, size_t length, const char *name) {
-    size_t own = strlen(name);
-    for (const char *c = text, *end = text + length; (c = memmem(c, end - c, "undef", 5));) {
-        for (c += 5; c < end && isblank((unsigned char)*c);)
-            c++;
-        if (end - c >= (ptrdiff_t)own && !strncmp(c, name, own) &&
-            (c + own == end || !(isalnum((unsigned char)c[own]) || c[own] == '_')))
+    for (const char *c = text, *end = text + length; (c = tokens_find_word(c, end, "undef"));) {
+        c += strlen("undef");
+        const char *line_end = memchr(c, '\n', end - c);
+        if (tokens_find_word(c, line_end ? line_end : end, name))
             return true;
     }
     return false;
@@ -93,14 +88,46 @@ static bool is_undefined_again(importer *in, CXCursor definition, const char *na
 }
 
 static unsigned order_of(importer *in, CXCursor cursor) {
-    return clang_Location_isFromMainFile(clang_getCursorLocation(cursor))
-               ? import_place(in, cursor).end
-               : 0;
+    unsigned *order = &in->orders[clang_isPreprocessing(cursor.kind) != 0];
+    if (clang_Location_isFromMainFile(clang_getCursorLocation(cursor)))
+        *order = import_place(in, cursor).end;
+    return *order;
 }
 
-static void add_alias(importer *in, CXCursor cursor, const char *name, const char *meaning) {
+static void add_alias(importer *in, CXCursor cursor, const char *name, const char *meaning,
+                      bool is_type) {
     *TW_APPEND(in->arena, in->file->aliases, in->file->alias_count) =
-        (struct c_alias){name, meaning, order_of(in, cursor)};
+        (struct c_alias){name, meaning, is_type, order_of(in, cursor)};
+}
+
+static bool is_constant_word(const importer *in, const char *word) {
+    for (int k = 0; k < in->macro_count; k++)
+        if (in->macros[k].is_number && !strcmp(in->macros[k].constant.name, word))
+            return true;
+    return is_number(word);
+}
+
+/* Whether a definition is a constant, or several with arithmetic between them. */
+static bool is_arithmetic(const importer *in, const word_list *list) {
+    bool expects_operand = true;
+    int depth = 0;
+    for (int k = 1; k < list->count && depth >= 0; k++) {
+        const char *word = list->words[k];
+        bool is_bracket = !strcmp(word, expects_operand ? "(" : ")");
+        depth += !is_bracket ? 0 : expects_operand ? 1 : -1;
+        if (!is_bracket &&
+            !(expects_operand ? is_constant_word(in, word) : !word[1] && strchr("+-*/", *word)))
+            return false;
+        expects_operand ^= !is_bracket;
+    }
+    return !expects_operand && !depth;
+}
+
+static const char *body_of(importer *in, const word_list *list) {
+    const char *body = list->words[1];
+    for (int k = 2; k < list->count; k++)
+        body = tw_arena_print(in->arena, "%s %s", body, list->words[k]);
+    return tw_arena_print(in->arena, "%s", body);
 }
 
 static void add_macro(importer *in, CXCursor cursor, const char *name) {
@@ -110,18 +137,19 @@ static void add_macro(importer *in, CXCursor cursor, const char *name) {
     split_range(in->parser->unit, clang_getCursorExtent(cursor), &list);
     if (list.count < 2 || is_undefined_again(in, cursor, name))
         return;
-    const char *meaning = type_meant(in, &list);
-    if (meaning)
-        add_alias(in, cursor, name, meaning);
-    else if (is_closed(&list))
-        *TW_APPEND(in->arena, in->macros, in->macro_count) =
-            (macro){{name, false, order_of(in, cursor)}, list.locations[1]};
+    if (is_closed(&list)) {
+        macro added = {
+            {name, false, order_of(in, cursor)}, list.locations[1], is_arithmetic(in, &list)};
+        *TW_APPEND(in->arena, in->macros, in->macro_count) = added;
+    } else if (is_type(in, &list) || is_arithmetic(in, &list)) {
+        add_alias(in, cursor, name, body_of(in, &list), is_type(in, &list));
+    }
 }
 
 static void add_typedef(importer *in, CXCursor cursor, const char *name) {
     CXType type = clang_getCanonicalType(clang_getTypedefDeclUnderlyingType(cursor));
     if ((type.kind >= CXType_Bool && type.kind <= CXType_LongDouble) || type.kind == CXType_Complex)
-        add_alias(in, cursor, name, import_type(in, type)->name);
+        add_alias(in, cursor, name, import_type(in, type)->name, true);
 }
 
 static void list_name(importer *in, string_list *names, CXCursor cursor) {
@@ -130,6 +158,7 @@ static void list_name(importer *in, string_list *names, CXCursor cursor) {
         for (int k = 0; k < values.count; k++)
             list_name(in, names, values.items[k]);
     }
+    order_of(in, cursor);
     if (cursor.kind == CXCursor_MacroExpansion || cursor.kind == CXCursor_InclusionDirective)
         return;
     const char *name = parser_keep(in->parser, clang_getCursorSpelling(cursor));

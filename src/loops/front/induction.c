@@ -288,18 +288,11 @@ static bool mentions(value v, const carried *c) {
     return c->mark.address && c->mark.address->block == v.address->block;
 }
 
-static bool may_stand_for(const block *b, const block *mark) {
-    for (int k = 0; k < b->member_count; k++)
-        if (may_stand_for(b->members[k], mark))
-            return true;
-    return b == mark;
-}
-
 void induction_note_read(const slot *s, value v) {
     carried *c = s->on_trial;
     if (c && !c->is_read && value_is_known(v))
         c->is_read = mentions(v, c) || (v.kind == VALUE_POINTER && c->mark.address &&
-                                        may_stand_for(v.address->block, c->mark.address->block));
+                                        block_may_be(v.address->block, c->mark.address->block));
 }
 
 induction induction_find(reader *r, const syntax *loop) {

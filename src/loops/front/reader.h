@@ -272,6 +272,8 @@ const tw_expr *value_needs(reader *r, value condition, bool outcome);
 /* addresses.c */
 extern const char one_of_several[], one_of_unlike[]; /* why a pointer is unknown */
 block *block_new(reader *r, const char *name, unsigned order);
+/* Whether two blocks are the same for some choice among their members. */
+bool block_may_be(const block *a, const block *b);
 const address *address_start(reader *r, block *b);
 const address *address_of_pointer(reader *r, value pointer);
 const address *address_step(reader *r, const address *at, value index, const tw_expr *stride);
@@ -446,6 +448,8 @@ void assume_sizes(reader *r);
 
 /* finish.c: false if the draft is refused after all. */
 bool finish_nest(reader *r, draft *d, tw_nest *nest);
+/* Takes the trips of loops not to be negative, where they are not at the sizes' values. */
+const tw_expr *finish_settle(reader *r, const tw_expr *e);
 /* One more expression in the sizes of a finished nest, which may gain some. */
 const tw_expr *finish_expression(reader *r, draft *d, tw_nest *nest, const tw_expr *e);
 

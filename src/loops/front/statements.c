@@ -13,6 +13,8 @@ static void declare(reader *r, const syntax *s) {
     b->is_threads_own = r->openmp.in_region;
     type_fix_lengths(r, variable->type);
     b->bytes = type_bytes(r, variable->type);
+    if (r->exact && is_filled_by_loop(s) && !b->is_transient && elements_list(r, s))
+        return;
     memory_clobber(r, b);
     if (!s->parts[0]) {
         if (type_is_tracked(variable->type))

@@ -84,7 +84,7 @@ typedef struct c_function {
 typedef struct c_constant {
     const char *name;
     bool is_enumerator;
-    unsigned order; /* of its definition; 0 if that is not in the file itself */
+    unsigned order; /* where in the file it is defined, or its header is included */
 } c_constant;
 
 /* What a function has declared so far, the latest first. */
@@ -197,8 +197,10 @@ typedef struct c_file {
     bool has_macros, has_constants; /* the latter also for enumerators */
     const tw_names *names;          /* all at the top level, and all macros */
     int alias_count;
-    struct c_alias { /* a macro or typedef for an arithmetic type */
+    struct c_alias { /* for an arithmetic type, or a macro for a constant that is no single operand
+                      */
         const char *name, *meaning;
+        bool is_type;
         unsigned order;
     } * aliases;
 } c_file;

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-static bool is_word(char c) {
+bool tokens_is_word_part(char c) {
     return isalnum((unsigned char)c) || c == '_' || c == '$' || c & 0x80;
 }
 
@@ -16,12 +16,13 @@ static const char *quoted_end(const char *c) {
 
 static const char *token_end(const char *c) {
     if (isdigit((unsigned char)*c)) {
-        while (is_word(*c) || *c == '.' || ((*c == '+' || *c == '-') && tolower(c[-1]) == 'e'))
+        while (tokens_is_word_part(*c) || *c == '.' ||
+               ((*c == '+' || *c == '-') && tolower(c[-1]) == 'e'))
             c++;
         return c;
     }
     const char *start = c;
-    while (is_word(*c))
+    while (tokens_is_word_part(*c))
         c++;
     if (*c == '"' || *c == '\'')
         return quoted_end(c);
@@ -96,6 +97,16 @@ token_list tokens_split(tw_arena *arena, const char *text) {
         open = outer;
     }
     return tokens;
+}
+
+const char *tokens_find_word(const char *text, const char *end, const char *word) {
+    size_t length = strlen(word);
+    end = end ? end : text + strlen(text);
+    for (const char *c = text; (c = memmem(c, end - c, word, length)); c++)
+        if ((c == text || !tokens_is_word_part(c[-1])) &&
+            (c + length == end || !tokens_is_word_part(c[length])))
+            return c;
+    return NULL;
 }
 
 bool token_is(const token *t, const char *text) {

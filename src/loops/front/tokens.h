@@ -24,6 +24,10 @@ const char *tokens_end_in_source(const char *c);
  * counting those in brackets. Null if none does. */
 const char *tokens_find_long_chain(const char *source, int most);
 
+bool tokens_is_word_part(char c);
+/* Where a text has a whole word, or null. A null `end` is that of the string. */
+const char *tokens_find_word(const char *text, const char *end, const char *word);
+
 bool token_is(const token *t, const char *text);
 
 /* The first token from `start` that is one of the characters `marks` and is in no further

@@ -71,14 +71,15 @@ static bool only_computes(const syntax *e) {
 
 /* New code has the source's own arithmetic wherever that ends up in data. */
 static bool is_needed(const claim *c) {
-    for (const step *s = c->step; s && s->parent; s = s->parent) {
+    for (const step *s = c->step; s && s->parent && s->source->kind != SYNTAX_ASSIGN;
+         s = s->parent) {
         const step *user = s->parent;
-        bool is_stored = user->source->kind == SYNTAX_ASSIGN &&
-                         user->source->parts[1] == s->source && user->parent &&
-                         !user->source->type->element;
-        if (!user->parent || !(is_stored || only_computes(user->source)))
+        const syntax *e = user->source;
+        bool is_stored = e->kind == SYNTAX_ASSIGN && e->parts[1] == s->source && !e->type->element;
+        if (!user->parent || !(is_stored || only_computes(e)))
             return true;
-        if (user->value.kind == VALUE_DATA && !user->value.fraction[0])
+        if ((user->value.kind == VALUE_DATA && !user->value.fraction[0]) ||
+            (user->is_statement && e->type->kind == TYPE_REAL))
             return false;
     }
     return true;

@@ -106,13 +106,6 @@ static void record_transfer(reader *r, transfer t, const tw_expr *bytes) {
         copies_close_loop(r);
 }
 
-static bool may_be(const block *a, const block *b) {
-    for (int k = 0; k < a->member_count; k++)
-        if (may_be(b, a->members[k]))
-            return true;
-    return !a->choice && (b->choice ? may_be(b, a) : a == b);
-}
-
 /* What each element becomes when all its bytes are set to a value; null if that is not plain. */
 static const char *filling(reader *r, const c_type *element, const syntax *byte) {
     while (byte->kind == SYNTAX_CAST && !byte->constant && !byte->is_explicit)
@@ -135,7 +128,7 @@ static const char *copy_obstacle(const transfer *t, const c_type *origin) {
     if (t->from && (!origin || !type_innermost(origin)->name ||
                     strcmp(type_innermost(origin)->name, element->name) != 0))
         return "is between different types";
-    if (t->from && !strcmp(t->name, "memmove") && may_be(t->to->block, t->from->block))
+    if (t->from && !strcmp(t->name, "memmove") && block_may_be(t->to->block, t->from->block))
         return "may move elements within one array";
     return t->fill ? NULL : "sets bytes that make no plain value";
 }
@@ -163,8 +156,47 @@ void elements_copy(reader *r, const syntax *call, const address *to, const addre
         record_transfer(r, t, bytes.number);
 }
 
+static bool lists_all(const c_type *type, const syntax *list) {
+    if (type->kind != TYPE_ARRAY)
+        return list->kind != SYNTAX_LIST && list->kind != SYNTAX_OPAQUE && !list->designator &&
+               type->name;
+    bool is_whole = list->kind == SYNTAX_LIST && list->count > 1 &&
+                    type->bytes == list->count * type->element->bytes;
+    for (int k = 0; k < list->count && is_whole; k++)
+        is_whole = lists_all(type->element, list->parts[k]);
+    return is_whole;
+}
+
+static void store_items(reader *r, const address *at, const c_type *type, const syntax *item) {
+    if (type->kind != TYPE_ARRAY) {
+        evaluate(r, item);
+        access *write = draft_access(r, item, at, type);
+        if (write)
+            write->reference.writes = true;
+        return;
+    }
+    at = address_decay(r, at, type);
+    const tw_expr *length = at->terms[at->count - 1].extent;
+    if (length)
+        claim_at_entry(
+            r, expr_make(r->arena, TW_EQUAL, length, tw_expr_number(r->arena, item->count)));
+    for (int k = 0; k < item->count; k++)
+        store_items(r, address_step(r, at, value_number(r, k), type_bytes(r, type->element)),
+                    type->element, item->parts[k]);
+}
+
+bool elements_list(reader *r, const syntax *declaration) {
+    if (!lists_all(declaration->type, declaration->parts[0]))
+        return false;
+    const address *at = memory_variable(r, declaration->variable);
+    if (!entry_table(declaration->variable))
+        memory_clobber(r, at->block);
+    store_items(r, at, declaration->type, declaration->parts[0]);
+    return true;
+}
+
 void elements_clear(reader *r, const syntax *declaration) {
-    if (!reader_is_recording(r))
+    if (!reader_is_recording(r) || lists_all(declaration->type, declaration->parts[0]))
         return;
     const syntax *first = declaration->parts[0];
     while (first->kind == SYNTAX_LIST && first->count == 1)
@@ -179,6 +211,6 @@ void elements_clear(reader *r, const syntax *declaration) {
     if (t.fill && !strcmp(t.fill, "0") && bytes)
         record_transfer(r, t, bytes);
     else
-        draft_refuse(r, declaration, "it declares the array %s with values other than 0",
+        draft_refuse(r, declaration, "it gives the array %s values for only some of its elements",
                      declaration->variable->name);
 }

@@ -25,10 +25,7 @@ const tw_expr **entry_length(reader *r, const syntax *length) {
 }
 
 static bool sees_constant(const reader *r, const c_constant *constant) {
-    for (const c_scope *s = r->exact->loop->scope; s; s = s->outer)
-        if (!strcmp(s->name, constant->name))
-            return false;
-    return constant->order <= r->exact->loop->place.end;
+    return !exact_finds_local(r, constant->name) && constant->order <= r->exact->loop->place.end;
 }
 
 static const tw_expr *size_of_expression(reader *r, const syntax *e, const tw_expr *size) {

@@ -77,10 +77,17 @@ bool exact_outlives(reader *r, block *b) {
     return b->life == LIFE_GOES_ON;
 }
 
+const c_scope *exact_finds_local(const reader *r, const char *name) {
+    const c_scope *s = r->exact->loop->scope;
+    while (s && strcmp(s->name, name) != 0)
+        s = s->outer;
+    return s;
+}
+
 bool exact_sees(const reader *r, const c_variable *variable) {
-    for (const c_scope *s = r->exact->loop->scope; s; s = s->outer)
-        if (!strcmp(s->name, variable->name))
-            return s->variable == variable;
+    const c_scope *local = exact_finds_local(r, variable->name);
+    if (local)
+        return local->variable == variable;
     return variable->is_at_top && variable->order <= r->exact->loop->place.begin;
 }
 

@@ -87,6 +87,8 @@ value exact_store(reader *r, const address *at, const c_type *type, const char *
 bool exact_follows(const address *at, const c_type *type);
 /* Whether code after the nest may read a block. */
 bool exact_outlives(reader *r, block *b);
+/* What the function has declared by this name where the nest begins, or null. */
+const c_scope *exact_finds_local(const reader *r, const char *name);
 bool exact_sees(const reader *r, const c_variable *variable);
 void exact_add_condition(reader *r, const char *condition);
 
@@ -134,6 +136,9 @@ bool assume_claim(reader *r, const claim *c);
 /* elements.c: memcpy, memset and initializers as statements on elements. `from` may be null. */
 void elements_copy(reader *r, const syntax *call, const address *to, const address *from,
                    value bytes);
+/* Stores an initializer that lists every element; false for any other. */
+bool elements_list(reader *r, const syntax *declaration);
+/* Fills an array that has any other. */
 void elements_clear(reader *r, const syntax *declaration);
 
 #endif

@@ -6,15 +6,8 @@
 #include "loops/front/script/liveness.h"
 #include "loops/front/script/scribe.h"
 
-static bool may_be(const block *b, const block *plain) {
-    for (int k = 0; k < b->member_count; k++)
-        if (may_be(b->members[k], plain))
-            return true;
-    return b == plain;
-}
-
 static bool touches(scribe *s, const access *a, const address *at, int64_t bytes) {
-    return may_be(a->address.block, at->block) &&
+    return block_may_be(a->address.block, at->block) &&
            address_may_overlap(s->reader, &a->address, a->reference.bytes, at, bytes);
 }
 
@@ -148,7 +141,8 @@ static bool is_dropped(scribe *s, const access *a) {
         return own && !own->is_data;
     if (is_in_call(s, a))
         return false;
-    return a->is_known && (!a->address.count || (own && a->type->kind == TYPE_POINTER) ||
+    return a->is_known && (!a->address.count || a->address.block->is_inside ||
+                           (own && a->type->kind == TYPE_POINTER) ||
                            (a->address.block->choice && !address_counters(&a->address)));
 }
 
@@ -161,7 +155,7 @@ static bool is_invariant(scribe *s, const access *a) {
     for (const access *other = s->draft->accesses;
          other < s->draft->accesses + s->draft->access_count; other++)
         if (other->reference.writes && !other->is_dropped &&
-            may_be(other->address.block, at->block))
+            block_may_be(other->address.block, at->block))
             return false;
     return (variable && !variable->is_static && !variable->is_pointed_to) ||
            (type_text(s->arena, a->type) && spell_can_load(s, at, a->type));
@@ -173,22 +167,23 @@ static void drop_statement(scribe *s, const step *root) {
     root->node->statement = (tw_statement){0};
 }
 
-static bool is_consulted(const scribe *s, const block *decider) {
+static bool is_loaded(const scribe *s, const block *b) {
     for (const access *a = s->draft->accesses; a < s->draft->accesses + s->draft->access_count; a++)
-        if (a->is_control && !a->is_dropped && a->address.block == decider)
+        if (a->reference.reads && !a->is_dropped && block_may_be(a->address.block, b))
             return true;
     return false;
 }
 
-/* From the last, as a decider is only needed by the statements after it. */
+/* From the last, as a decider or an initializer is only needed by the statements after it. */
 static void drop_idle_statements(scribe *s) {
     for (int k = s->reader->exact->root_count - 1; k >= 0; k--) {
         const step *root = s->reader->exact->roots[k];
-        access *last = root->end_access > root->first_access
-                           ? &s->draft->accesses[root->end_access - 1]
-                           : NULL;
-        if (last && last->reference.text && last->reference.writes)
-            last->is_dropped = !is_consulted(s, last->address.block);
+        for (int own = root->first_access; own < root->end_access; own++) {
+            access *a = &s->draft->accesses[own];
+            if (a->reference.writes && a->step == root && a->address.block->is_inside &&
+                !root->fill)
+                a->is_dropped |= !is_loaded(s, a->address.block);
+        }
         if (!keeping_has_effect(s, root))
             drop_statement(s, root);
         else if (!root->node->parent)

@@ -2,11 +2,9 @@
  * OpenMP allows a parallel loop, as long as nothing outside the nest shares its threads. */
 #include "loops/front/script/extent.h"
 #include "loops/front/script/liveness.h"
+#include "loops/front/tokens.h"
 
-#include <ctype.h>
 #include <string.h>
-
-static bool is_word_part(char c) { return isalnum((unsigned char)c) || c == '_'; }
 
 static bool accept(const char **text, const char *word) {
     const char *c = *text + strspn(*text, " \t\\\r");
@@ -14,16 +12,13 @@ static bool accept(const char **text, const char *word) {
         *text = c + 1;
         return accept(text, word);
     }
-    bool found = !strncmp(c, word, strlen(word)) && !is_word_part(c[strlen(word)]);
+    bool found = !strncmp(c, word, strlen(word)) && !tokens_is_word_part(c[strlen(word)]);
     *text = found ? c + strlen(word) : *text;
     return found;
 }
 
 static bool has_word(const char *line, const char *word) {
-    for (const char *c = line; *c && *c != '\n'; c++)
-        if ((c == line || !is_word_part(c[-1])) && accept(&(const char *){c}, word))
-            return true;
-    return false;
+    return tokens_find_word(line, line + strcspn(line, "\n"), word);
 }
 
 static pragma_kind classify_openmp(const char *text) {
@@ -87,12 +82,9 @@ typedef struct inspection {
 } inspection;
 
 static bool lists(span lines, const char *clause, const char *name) {
-    const char *c = lines.begin;
-    while ((c = memmem(c, lines.end - c, clause, strlen(clause)))) {
-        for (c += strlen(clause); *c != ')' && c < lines.end; c++)
-            if (!is_word_part(c[-1]) && accept(&(const char *){c}, name))
-                return true;
-    }
+    for (const char *c = lines.begin; (c = tokens_find_word(c, lines.end, clause)); c++)
+        if (tokens_find_word(c, c + strcspn(c, ")\n"), name))
+            return true;
     return false;
 }
 
@@ -110,10 +102,10 @@ static bool changes_private(const syntax *e, void *context) {
                       (target->kind == SYNTAX_INDEX && target->parts[0]->type->kind == TYPE_ARRAY)))
         target = target->parts[0];
     const c_variable *variable = target ? target->variable : NULL;
-    if (!variable || lists(s->pragmas, " lastprivate(", variable->name))
+    if (!variable || lists(s->pragmas, "lastprivate", variable->name))
         return false;
-    bool is_private = lists(s->pragmas, " private(", variable->name) ||
-                      lists(s->pragmas, " firstprivate(", variable->name) ||
+    bool is_private = lists(s->pragmas, "private", variable->name) ||
+                      lists(s->pragmas, "firstprivate", variable->name) ||
                       (!has_pragma(s->pragmas, PRAGMA_HINT) && is_shared_counter(s, variable));
     if (is_private && variable->order < s->place.begin &&
         is_live_after(at->reader->function, s, variable))

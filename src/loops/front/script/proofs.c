@@ -49,6 +49,20 @@ static bool assume(reader *r, const tw_expr *condition) {
     return true;
 }
 
+/* A sum of products with positive numbers is large enough if each factor is at least 0, or 1. */
+static bool assume_of_factors(reader *r, const polynomial *p, int64_t constant) {
+    double total = (double)constant;
+    for (const monomial *m = p->terms; m < p->terms + p->count && m->degree; m++)
+        total += m->coefficient > 0 ? (double)m->coefficient : -INFINITY;
+    int before = r->exact->assumption_count;
+    bool holds = total >= 0;
+    for (const monomial *m = p->terms; m < p->terms + p->count; m++)
+        for (int k = 0; k < m->degree && holds; k++)
+            holds = assume_at_least(r, m->factors[k], constant < 0);
+    r->exact->assumption_count = holds ? r->exact->assumption_count : before;
+    return holds;
+}
+
 /* Written with the number on the right, and the leading term positive. */
 bool assume_at_least(reader *r, const tw_expr *e, int64_t least) {
     tw_arena *arena = r->arena;
@@ -62,6 +76,8 @@ bool assume_at_least(reader *r, const tw_expr *e, int64_t least) {
     int64_t constant = !p.overflows && p.count && !p.terms[p.count - 1].degree
                            ? p.terms[p.count - 1].coefficient
                            : 0;
+    if (!p.overflows && p.count && p.terms[0].degree > 1 && assume_of_factors(r, &p, constant))
+        return true;
     const tw_expr *rest = expr_plus(arena, e, -constant);
     const tw_expr *fails = expr_sign(rest) < 0
                                ? expr_make(arena, TW_LESS, tw_expr_number(arena, constant),

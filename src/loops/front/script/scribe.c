@@ -10,22 +10,34 @@ static const tw_names *visible_names(reader *r) {
     return names;
 }
 
+static bool needs_last_value(reader *r, const slot *own) {
+    return own->current && !own->is_data && value_is_known(*own->current) &&
+           !(own->initial && value_equal(*own->current, *own->initial)) &&
+           exact_outlives(r, own->address->block);
+}
+
+/* A value that is loaded from a table of pointers is taken before any of those is set. */
 static void write_epilogue(scribe *s) {
     reader *r = s->reader;
+    const char *loads = "", *stores = "";
     for (int k = 0; k < r->exact->slots.count; k++) {
         slot *own = r->exact->slots.items[k];
-        if (!own->current || own->is_data || !exact_outlives(r, own->address->block) ||
-            !value_is_known(*own->current) ||
-            (own->initial && value_equal(*own->current, *own->initial)))
+        if (!needs_last_value(r, own))
             continue;
         spell_watch(s, own->address, own->type);
         if (!spell_can_load(s, own->address, own->type))
             draft_refuse(r, NULL, "it sets %s, which may not be there when it does not", own->name);
+        const char *place = spell_place(s, own->address, own->type, IN_CODE);
         const char *last = spell_value(s, *own->current, own->type);
-        s->script->epilogue =
-            tw_arena_print(s->arena, "%s%s = %s;\n", s->script->epilogue,
-                           spell_place(s, own->address, own->type, IN_CODE), last);
+        if (own->current->kind == VALUE_POINTER && own->current->address->row_count) {
+            const char *name = tw_take_name(s->arena, &s->script->names, own->name);
+            loads = tw_arena_print(s->arena, "%s%sconst %s = %s;\n", loads,
+                                   type_of_pointer(s, own->type->element, place), name, last);
+            last = name;
+        }
+        stores = tw_arena_print(s->arena, "%s%s = %s;\n", stores, place, last);
     }
+    s->script->epilogue = tw_arena_print(s->arena, "%s%s", loads, stores);
 }
 
 static bool is_operation(const step *s) {

@@ -43,9 +43,11 @@ bool keeping_expands(const step *call);
 /* types.c */
 /* Such that "<it> x" declares one without qualifiers; or null. */
 const char *type_text(tw_arena *arena, const c_type *type);
+/* That of a pointer which has these elements; it ends in a star. */
+const char *type_of_pointer(scribe *s, const c_type *element, const char *pointer);
 bool types_agree(reader *r, const c_type *a, const c_type *b);
-/* Conditions that a pointer or array still has the layout that the model gives it. */
-void types_check_layout(scribe *s, const char *name, const c_type *type);
+/* Conditions that an object still has the layout that the model gives it. */
+void types_check_layout(scribe *s, const char *object, const c_type *type);
 void types_check_aliases(scribe *s);
 
 /* places.c */

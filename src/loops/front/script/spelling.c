@@ -59,6 +59,7 @@ const char *spell_integer(scribe *s, const tw_expr *e, stage when) {
     const char *counters[TW_MAX_LOOP_DEPTH];
     for (int depth = 0; depth < TW_MAX_LOOP_DEPTH && e->counters; depth++)
         counters[depth] = hole_text(s->arena, TW_PIECE_FACTOR, depth);
+    e = finish_settle(s->reader, e);
     name_sizes(s, e, when);
     if (when == IN_CODE)
         *TW_APPEND(s->arena, s->printed, s->printed_count) = e;
@@ -86,8 +87,7 @@ start spell_start(scribe *s, block *root, stage when) {
     const char *text = variable                   ? variable->name
                        : type->kind == TYPE_ARRAY ? spell_place(s, root->origin, type, when)
                                                   : spell_invariant(s, root->origin, type, when);
-    if (!root->is_inside && when == AT_ENTRY)
-        types_check_layout(s, text, type);
+
     return (start){text, type->element, false};
 }
 
@@ -229,9 +229,8 @@ const char *spell_invariant(scribe *s, const address *at, const c_type *type, st
         (is_out_of_reach(variable) && (!variable->is_static || variable->type->is_const) &&
          !at->count && !syntax_changes(s->draft->loop, variable)))
         return source;
-    const char *name = type_text(s->arena, type);
-    if (!name)
-        name = tw_arena_print(s->arena, type->element ? "__typeof__(%s[0]) *" : "__typeof__(%s)",
-                              source);
+    const char *name = type->kind == TYPE_POINTER ? type_of_pointer(s, type->element, source)
+                       : type->name               ? type->name
+                                    : tw_arena_print(s->arena, "__typeof__(%s)", source);
     return spell_copy(s, source, name, source, 0);
 }

@@ -70,10 +70,23 @@ static const char *write_local_declaration(scribe *s, const step *own) {
         initializer ? write_expression(s, own, initializer) : "");
 }
 
+static const char *write_items(scribe *s, const step *own) {
+    const char *lines = "";
+    for (int k = own->first_access; k < own->end_access; k++) {
+        access *a = &s->draft->accesses[k];
+        if (a->step == own && a->reference.writes && !a->is_dropped)
+            lines = tw_arena_print(s->arena, "%s%s = %s;\n", lines, write_place(s, a),
+                                   write_expression(s, own, a->source));
+    }
+    return lines;
+}
+
 static const char *write_declaration(scribe *s, const step *own) {
     const syntax *declaration = own->source, *initializer = declaration->parts[0];
     if (own->parent)
         return write_local_declaration(s, own);
+    if (declaration->type->kind == TYPE_ARRAY)
+        return write_items(s, own);
     access *target = write_own_access(s, own);
     if (!target || target->is_dropped)
         return write_effects(s, own, initializer);

@@ -68,6 +68,9 @@ void steps_leave(reader *r, step_scope outer, value v) {
     if (x->step && x->step != outer.step) {
         x->step->value = v;
         x->step->end_access = r->nest->access_count;
+        access *last = x->step->end_access ? &r->nest->accesses[x->step->end_access - 1] : NULL;
+        if (last && last->step == x->step && !last->reference.writes && !value_is_known(v))
+            last->is_known = false; /* the value may have wrapped around */
     }
     x->step = outer.step;
     x->consumer = outer.consumer;

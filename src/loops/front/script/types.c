@@ -1,7 +1,7 @@
 /* Types as text, and the conditions under which they are what the model took them for. */
 #include "loops/front/script/scribe.h"
+#include "loops/front/tokens.h"
 
-#include <ctype.h>
 #include <string.h>
 
 const char *type_text(tw_arena *arena, const c_type *type) {
@@ -13,6 +13,15 @@ const char *type_text(tw_arena *arena, const c_type *type) {
     if (type->element->kind == TYPE_POINTER)
         return tw_arena_print(arena, "%s%s*", element, type->element->is_const ? "const " : "");
     return tw_arena_print(arena, "%s%s *", type->element->is_const ? "const " : "", element);
+}
+
+/* The new code must compile, though it does not run, where a name stands for another type. */
+const char *type_of_pointer(scribe *s, const c_type *element, const char *pointer) {
+    const c_file *file = s->reader->file;
+    const char *name = type_text(s->arena, &(c_type){.kind = TYPE_POINTER, .element = element});
+    for (int k = 0; k < file->alias_count; k++)
+        name = file->aliases[k].is_type ? NULL : name;
+    return name ? name : tw_arena_print(s->arena, "__typeof__(*%s) *", pointer);
 }
 
 bool types_agree(reader *r, const c_type *a, const c_type *b) {
@@ -32,43 +41,37 @@ static bool holds_array(const c_type *type) {
     return false;
 }
 
-void types_check_layout(scribe *s, const char *name, const c_type *type) {
+void types_check_layout(scribe *s, const char *object, const c_type *type) {
     reader *r = s->reader;
-    for (; r->file->has_macros && type->element; type = type->element) {
-        const c_type *row = type->element;
-        name = tw_arena_print(s->arena, "%s[0]", name);
-        const tw_expr *bytes = row->kind == TYPE_ARRAY && row->bytes ? type_bytes(r, row) : NULL;
-        const tw_expr *each = bytes ? type_bytes(r, row->element) : NULL;
-        const tw_expr *length = each ? expr_divide(s->arena, bytes, each).quotient : NULL;
-        if (length)
-            exact_add_condition(r, tw_arena_print(s->arena, "sizeof %s == (%s) * sizeof %s[0]",
-                                                  name, spell_integer(s, length, AT_ENTRY), name));
-        else if (holds_array(row))
-            exact_add_condition(
-                r, tw_arena_print(s->arena, "sizeof %s == %lld", name, (long long)row->bytes));
+    if (!r->file->has_macros)
+        return;
+    const char *element = tw_arena_print(s->arena, "%s[0]", object);
+    const tw_expr *bytes = type->kind == TYPE_ARRAY && type->bytes ? type_bytes(r, type) : NULL;
+    if (bytes) {
+        const tw_expr *length = expr_divide(s->arena, bytes, type_bytes(r, type->element)).quotient;
+        exact_add_condition(r, tw_arena_print(s->arena,
+                                              length->a ? "sizeof %s == (%s) * sizeof %s"
+                                                        : "sizeof %s == %s * sizeof %s",
+                                              object, spell_integer(s, length, AT_ENTRY), element));
+    } else if (holds_array(type)) {
+        exact_add_condition(
+            r, tw_arena_print(s->arena, "sizeof %s == %lld", object, (long long)type->bytes));
     }
+    if (type->element)
+        types_check_layout(s, element, type->element);
 }
 
-static bool is_word_part(char c) { return isalnum((unsigned char)c) || c == '_'; }
-
-static int count_word(const char *text, const char *word) {
-    int count = 0;
-    for (const char *c = text; (c = strstr(c, word)); c++)
-        count += (c == text || !is_word_part(c[-1])) && !is_word_part(c[strlen(word)]);
-    return count;
-}
-
-/* The new code has the types that these names stood for. */
+/* The new code has what these names stood for. */
 void types_check_aliases(scribe *s) {
     const c_file *file = s->reader->file;
     for (const struct c_alias *a = file->aliases; a < file->aliases + file->alias_count; a++) {
-        const c_scope *hiding = s->draft->loop->scope;
-        while (hiding && strcmp(hiding->name, a->name) != 0)
-            hiding = hiding->outer;
-        if (!hiding && a->order <= s->script->begin &&
-            count_word(file->source, a->name) > (a->order > 0))
-            exact_add_condition(s->reader,
-                                tw_arena_print(s->arena, "__builtin_types_compatible_p(%s, %s)",
-                                               a->name, a->meaning));
+        bool is_used = a->order <= s->script->begin && !exact_finds_local(s->reader, a->name) &&
+                       tokens_find_word(file->source + a->order, NULL, a->name);
+        if (is_used)
+            exact_add_condition(
+                s->reader,
+                tw_arena_print(s->arena,
+                               a->is_type ? "__builtin_types_compatible_p(%s, %s)" : "(%s) == (%s)",
+                               a->name, a->meaning));
     }
 }

@@ -42,10 +42,7 @@ static start buffer_table(scribe *s, const array *a) {
             draft_refuse(s->reader, NULL, "the buffers %s differ in type, or are its own",
                          a->variable.name);
     }
-    const char *type =
-        type_text(s->arena, &(c_type){.kind = TYPE_POINTER, .element = plainest.element});
-    if (!type)
-        type = tw_arena_print(s->arena, "__typeof__(*%s) *", as_pointer(s, plainest));
+    const char *type = type_of_pointer(s, plainest.element, as_pointer(s, plainest));
     const char *list = NULL;
     for (int k = 0; k < a->block_count; k++) {
         start each = spell_start(s, spell_root(a->blocks[k]), AT_ENTRY);
@@ -115,12 +112,16 @@ static void describe_variable(scribe *s, const array *a, tw_script_variable *v) 
                               .is_distinct = true};
     bool is_alone = named && a->block_count == 1 &&
                     (named->type->is_const || (!named->is_pointed_to && !named->is_external));
-    if (is_alone && !first->is_inside && exact_sees(s->reader, named))
-        spell_start(s, first, AT_ENTRY); /* for the conditions on its layout */
-    for (int k = 0; k < a->block_count && !first->is_inside && !is_alone; k++) {
+    if (first->is_inside || (is_alone && !exact_sees(s->reader, named)))
+        return;
+    for (int k = 0; k < a->block_count; k++) {
+        start from = spell_start(s, spell_root(a->blocks[k]), AT_ENTRY);
+        types_check_layout(
+            s, from.is_object ? from.text : tw_arena_print(s->arena, "%s[0]", from.text),
+            from.element);
         v->is_distinct &= is_distinct(s, a->blocks[k]);
-        *TW_APPEND(s->arena, v->starts, v->start_count) =
-            as_pointer(s, spell_start(s, spell_root(a->blocks[k]), AT_ENTRY));
+        if (!is_alone)
+            *TW_APPEND(s->arena, v->starts, v->start_count) = as_pointer(s, from);
     }
 }
 

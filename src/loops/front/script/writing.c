@@ -88,21 +88,19 @@ static bool is_replaced(scribe *s, const step *own) {
            compares_pointers(e) || (e->kind == SYNTAX_CALL && e->function->body);
 }
 
+/* Whether a load gives what its place has held since the entry. */
+static bool is_unchanged(scribe *s, const step *own, const access *load) {
+    const address *at = &load->address;
+    const slot *kept = at->count ? NULL : memory_slot(s->reader, at, load->type, "");
+    if (!kept || at->block->is_inside || keeping_writes(s, at, load->type->bytes))
+        return false;
+    return !kept->current && kept->initial && value_equal(own->value, *kept->initial);
+}
+
 static const char *write_load(scribe *s, const step *own, access *load) {
-    if (!load->is_dropped && !(load->is_known && load->address.block->is_inside))
+    if (!load->is_dropped)
         return write_place(s, load);
-    const c_variable *variable = load->address.block->variable;
-    bool has_own_name = variable && own->source->variable == variable && !variable->is_static &&
-                        !variable->is_pointed_to && !load->address.block->is_inside &&
-                        !syntax_changes(s->draft->loop, variable);
-    if (value_is_known(own->value) && !has_own_name &&
-        !(own->value.number && own->value.number->op == TW_SIZE &&
-          s->reader->symbols[own->value.number->value].slot &&
-          s->reader->symbols[own->value.number->value].slot->address->block ==
-              load->address.block &&
-          !load->address.count && !keeping_writes(s, &load->address, load->type->bytes) &&
-          tw_expr_equal(s->reader->symbols[own->value.number->value].slot->position,
-                        address_position(s->reader, &load->address))))
+    if (value_is_known(own->value) && !is_unchanged(s, own, load))
         return spell_value(s, own->value, load->type);
     return spell_invariant(s, &load->address, load->type, IN_CODE);
 }
