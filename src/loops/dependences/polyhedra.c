@@ -115,7 +115,7 @@ isl_pw_aff *tw_function_of(tw_polyhedra *p, const tw_node *node, const tw_expr *
         return counter(p, node, e->value);
     if (e->op == TW_THREAD || e->op == TW_SIZE)
         return parameter(p, node, e->op == TW_SIZE ? p->nest->sizes[e->value].name : "thread");
-    if (e->op >= TW_DIVIDE && e->op <= TW_MODULO)
+    if (tw_expr_divides(e))
         return divide(p, node, e);
     if (e->op >= TW_LESS && e->op <= TW_OR)
         return isl_set_indicator_function(tw_where(p, node, e));

@@ -55,6 +55,11 @@ bool tw_expr_mentions(const tw_expr *e, const tw_expr *leaf);
 bool tw_expr_evaluate(const tw_expr *e, const tw_size *sizes, const int64_t *counters,
                       int64_t *value);
 
+/* A quotient or a remainder. */
+static inline bool tw_expr_divides(const tw_expr *e) {
+    return e->op >= TW_DIVIDE && e->op <= TW_MODULO;
+}
+
 /* For a positive divisor. */
 static inline int64_t tw_floor_divide(int64_t a, int64_t b) { return a / b - (a % b < 0); }
 

@@ -60,12 +60,10 @@ static void consider_length(splitter *s, const tw_nest *nest, const tw_expr *len
     }
 }
 
-static bool is_division(const tw_expr *e) { return e->op >= TW_DIVIDE && e->op <= TW_MODULO; }
-
 static void consider_divisors(splitter *s, const tw_nest *nest, const tw_expr *e) {
     if (!e || !e->counters)
         return;
-    if (is_division(e) && (e->a->op == TW_COUNTER || is_division(e->a)))
+    if (tw_expr_divides(e) && (e->a->op == TW_COUNTER || tw_expr_divides(e->a)))
         consider_length(s, nest, e->b, false);
     consider_divisors(s, nest, e->a);
     consider_divisors(s, nest, e->b);
@@ -125,7 +123,7 @@ static const tw_expr *moved(const splitter *s, const scope *in, const tw_expr *e
     const tw_expr *a = moved(s, in, e->a), *b = moved(s, in, e->b);
     if (e->op == TW_SELECT)
         return tw_expr_select(s->arena, a, b, moved(s, in, e->c));
-    return is_division(e) ? divided(s, in, e->op, a, b) : tw_expr_apply(s->arena, e->op, a, b);
+    return tw_expr_divides(e) ? divided(s, in, e->op, a, b) : tw_expr_apply(s->arena, e->op, a, b);
 }
 
 static tw_node *add_node(splitter *s, const tw_node *model, tw_node *parent) {

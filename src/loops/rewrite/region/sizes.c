@@ -9,8 +9,6 @@
 
 enum { SMALL = 16, MOST_WRAPS = 2 };
 
-static bool is_division(const tw_expr *e) { return e->op >= TW_DIVIDE && e->op <= TW_MODULO; }
-
 static bool truncates(const tw_expr *e) { return e->op == TW_DIVIDE || e->op == TW_REMAINDER; }
 
 static const tw_expr *rebuilt(maker *m, const tw_expr *e, const tw_expr *a, const tw_expr *b,
@@ -32,7 +30,7 @@ const tw_expr *sizes_substitute(maker *m, const plain_node *node, const tw_expr 
 static bool is_affine_operation(const tw_expr *e) {
     if (e->op == TW_MULTIPLY)
         return e->a->op == TW_NUMBER || e->b->op == TW_NUMBER;
-    if (is_division(e))
+    if (tw_expr_divides(e))
         return e->b->op == TW_NUMBER && e->b->value != 0 && e->b->value != INT64_MIN;
     return e->op != TW_THREAD;
 }
@@ -85,7 +83,7 @@ static void fix_factors(maker *m, const tw_node *node, const tw_expr *e) {
         maker_refuse(m, "line %d depends on the number of its thread", node->place.line);
     else if (e->op == TW_MULTIPLY)
         fix_all(m, node, e->a->counters ? e->b : e->a, "multiplies a counter");
-    else if (is_division(e) &&
+    else if (tw_expr_divides(e) &&
              (is_small_constant(m, e->b) || !find_quotients(m, node, e, &quotients)))
         fix_all(m, node, e->b, "divides a counter");
     fix_factors(m, node, e->a);
@@ -218,7 +216,7 @@ static void assume_positive_divisors(maker *m, const tw_expr *e) {
     assume_positive_divisors(m, e->a);
     assume_positive_divisors(m, e->b);
     assume_positive_divisors(m, e->c);
-    if (is_division(e) && (e->b->op != TW_NUMBER || e->b->value < 1))
+    if (tw_expr_divides(e) && (e->b->op != TW_NUMBER || e->b->value < 1))
         sizes_assume(m, less(m, tw_expr_number(m->arena, 0), e->b));
 }
 
@@ -269,7 +267,7 @@ const tw_expr *sizes_make_affine(maker *m, const plain_node *node, const tw_expr
     if (!direct->counters && !is_affine_operation(direct))
         return as_size(m, direct);
     range quotients;
-    if (is_division(e) && e->counters && sizes_substitute(m, node, e->b)->op != TW_NUMBER &&
+    if (tw_expr_divides(e) && e->counters && sizes_substitute(m, node, e->b)->op != TW_NUMBER &&
         find_quotients(m, node->source, e, &quotients))
         return by_cases(m, node, e, quotients);
     const tw_expr *made =
