@@ -161,6 +161,13 @@ static void move_statement(splitter *s, const scope *in, tw_node *node) {
         written->integers[k] = moved(s, in, written->integers[k]);
 }
 
+static const char *outer_name(tw_arena *arena, const char *name) {
+    const char *suffix = strrchr(name, '_');
+    return suffix && !strcmp(suffix, "_row")
+               ? tw_arena_print(arena, "%.*s_plane", (int)(suffix - name), name)
+               : tw_arena_print(arena, "%s_row", name);
+}
+
 /* Makes `node` the loop over the rows, and gives the counter that it had. */
 static const tw_expr *split_loop(splitter *s, scope *in, tw_node *node, const tw_expr *rows) {
     tw_arena *arena = s->arena;
@@ -169,7 +176,7 @@ static const tw_expr *split_loop(splitter *s, scope *in, tw_node *node, const tw
     const tw_expr *start = expr_sum(arena, node->loop.first, expr_product(arena, row, s->length));
     node->loop.first = inner->loop.first = tw_expr_number(arena, 0);
     node->loop.last = expr_plus(arena, rows, -1);
-    node->loop.iterator = tw_arena_print(arena, "%s_row", node->loop.iterator);
+    node->loop.iterator = outer_name(arena, node->loop.iterator);
     inner->loop.last = expr_plus(arena, s->length, -1);
     inner->loop.parallel_loops = 0;
     inner->guard = NULL;
