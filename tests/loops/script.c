@@ -69,12 +69,13 @@ static void check_refusals(const tw_script_file *file) {
 
 typedef struct writing {
     const tw_script_file *file;
+    bool takes_runs;
     FILE *out;
 } writing;
 
 static tw_status write_back(void *context) {
     const writing *w = context;
-    replay_file(&arena, w->file, w->out);
+    replay_file(&arena, w->file, w->takes_runs, w->out);
     return TW_OK;
 }
 
@@ -96,18 +97,43 @@ static void compare_programs(const char *replayed, const char *flags) {
     assert_int_equal(status, 0);
 }
 
+static void replay_and_compare(const tw_script_file *file, bool takes_runs, const char *flags) {
+    source_file replayed = write_source("");
+    writing w = {file, takes_runs, fopen(replayed.path, "w")};
+    assert_non_null(w.out);
+    assert_ok(tw_arena_run(&arena, write_back, &w));
+    fclose(w.out);
+    compare_programs(replayed.path, flags);
+    unlink(replayed.path);
+}
+
 TEST(scripts_do_what_their_nests_do) {
     tw_script_file file;
     assert_ok(tw_read_scripts(&arena, forms, NULL, &file));
     check_refusals(&file);
-    source_file replayed = write_source("");
-    writing w = {&file, fopen(replayed.path, "w")};
-    assert_non_null(w.out);
-    assert_ok(tw_arena_run(&arena, write_back, &w));
-    fclose(w.out);
-    compare_programs(replayed.path, "-DN=7 -DALPHA=2.5");
-    compare_programs(replayed.path, "-DREAL=float -DMAY_PASS_OVER -w");
-    unlink(replayed.path);
+    replay_and_compare(&file, false, "-DN=7 -DALPHA=2.5");
+    replay_and_compare(&file, false, "-DREAL=float -DMAY_PASS_OVER -w");
+    assert_true(file.run_count >= 3);
+    replay_and_compare(&file, true, "-DMAY_PASS_OVER");
+}
+
+TEST(adjacent_nests_that_share_an_array_make_a_run) {
+    tw_script_file file = scripts_of("void f(int n, double *a, double *b, double *c, int *k) {\n"
+                                     "    int i;\n"
+                                     "    for (i = 0; i < n; i++) c[i] = 0;\n"
+                                     "    for (i = 0; i < n; i++) a[i] = 1; /* then */\n"
+                                     "    for (i = 0; i < n; i++) b[i] = a[i];\n"
+                                     "    a[0] = 2;\n"
+                                     "    for (i = 0; i < n; i++) k[i] = (int)a[i];\n"
+                                     "    for (i = 0; i < k[0]; i++) a[i] = 3;\n"
+                                     "}\n",
+                                     NULL);
+    assert_int_equal(file.count, 5);
+    assert_int_equal(file.run_count, 1);
+    assert_int_equal(file.runs[0].first, 1);
+    assert_int_equal(file.runs[0].count, 2);
+    assert_int_equal(file.runs[0].script.nest.root->loop.child_count, 2);
+    assert_int_equal(file.runs[0].script.end, file.scripts[2].end);
 }
 
 TEST(sizes_are_tuned_large_unless_they_are_given) {
@@ -208,6 +234,7 @@ TEST(a_pointer_that_a_flag_guards_is_not_loaded_early) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(scripts_do_what_their_nests_do),
+        CASE(adjacent_nests_that_share_an_array_make_a_run),
         CASE(sizes_are_tuned_large_unless_they_are_given),
         CASE(only_what_is_read_later_is_kept),
         CASE(a_loop_around_the_nest_may_read_what_it_leaves),

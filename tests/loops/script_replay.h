@@ -102,14 +102,18 @@ static inline void replay_script(replay *p, const char *source) {
             (int)(script->end - script->begin), source + script->begin);
 }
 
-static inline void replay_file(tw_arena *arena, const tw_script_file *file, FILE *out) {
+static inline void replay_file(tw_arena *arena, const tw_script_file *file, bool takes_runs,
+                               FILE *out) {
     replay p = {.arena = arena, .out = out};
     for (int depth = 0; depth < TW_MAX_LOOP_DEPTH; depth++)
         p.counters[depth] = tw_arena_print(arena, "counter_%d", depth);
     fputs(replay_preamble, out);
     unsigned done = 0;
-    for (p.script = file->scripts; p.script < file->scripts + file->count; p.script++) {
-        if (p.script->refusal)
+    for (int k = 0; k < file->count; k++) {
+        p.script = &file->scripts[k];
+        for (int run = 0; run < file->run_count && takes_runs; run++)
+            p.script = file->runs[run].first == k ? &file->runs[run].script : p.script;
+        if (p.script->refusal || p.script->begin < done)
             continue;
         fwrite(file->source + done, 1, p.script->begin - done, out);
         replay_script(&p, file->source);

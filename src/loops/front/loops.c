@@ -447,8 +447,13 @@ static void try_nest(reader *r, const syntax *loop, const binding *before_start)
 
 void loops_read_alone(reader *r, const syntax *loop) {
     draft *d = open_nest(r, loop);
-    if (!d->refusal)
+    if (!d->refusal && r->exact->last != loop) {
+        copies_open_loop(r, loop, "once", tw_expr_number(r->arena, 0));
+        execute(r, loop->parts[LOOP_BODY]);
+        copies_close_loop(r);
+    } else if (!d->refusal) {
         loops_execute(r, loop);
+    }
     check_rows(r, d);
 }
 

@@ -97,6 +97,8 @@ void syntax_survey(tw_arena *arena, c_file *file) {
     for (int k = 0; k < file->static_count; k++) {
         c_variable *variable = file->statics[k];
         variable->assigned = variable->initializer;
+        survey_pointers(
+            &(syntax){.kind = SYNTAX_DECLARE, .count = 1, .parts = &variable->initializer});
         variable->assignments = variable->initializer != NULL;
     }
     for (int k = 0; k < file->static_count; k++)

@@ -95,12 +95,21 @@ typedef struct tw_script {
     const tw_names *names;
 } tw_script;
 
+/* Nests that follow each other with only comments between, and share arrays, as one nest. Its root
+ * is a loop of one trip around them. Each size has the least likely value that it has in them. */
+typedef struct tw_script_run {
+    int first, count; /* among the file's scripts; none is refused, nor is `script` */
+    tw_script script;
+} tw_script_run;
+
 typedef struct tw_script_file {
     const char *source;
     size_t source_bytes;
     bool has_openmp; /* the flags turn it on */
     int count;
     tw_script *scripts; /* in the source's order; loops inside a refused one have their own */
+    int run_count;
+    tw_script_run *runs; /* no two have a script in common */
 } tw_script_file;
 
 #endif

@@ -327,6 +327,8 @@ FORM(own_functions) {
             spread(b + 100 + x, a, y);
             k[x] = next_count();
         }
+    for (int y = 0; y < n; y++) /* refused: inside a subscript */
+        a[next_count()] += 1;
     return counted;
 }
 
@@ -457,6 +459,24 @@ FORM(pragmas) {
     return sum;
 }
 
+FORM(adjacent_nests) {
+    int i, j = -5, at = 0;
+    double sum = 0, last = 3;
+    for (i = 0; i < n; i++)
+        b[at++] = a[i];
+    for (; i < n + m; i++) /* goes on from there */
+        sum += b[at++] += a[i];
+    for (i = 0; i < at; i++)
+        for (j = 0; j < m; j++)
+            last = a[j] += b[i] / (1 + sum);
+    if (m == 3)
+        goto out;
+    j = 0;
+    last = 0;
+out:
+    return sum + last + at + 1000 * j;
+}
+
 #define BOTH(x) for (int i = 0; i < n; i++) x[i] += 1; x[0] = 5
 
 FORM(unfit_text) {
@@ -485,7 +505,8 @@ static double (*const forms[])(ARGUMENTS) = {
     swapped_members, swapped_structures, buffers_in_a_table, named_constants, arrays_in_a_structure,
     structures, row_pointers, changed_length, changed_definition, choices_on_data,
     choices_around_loops, unsigned_counters, wrapping_numbers, own_functions, library_calls, copies,
-    tables_and_local_arrays, other_loops, memory_that_changes, pragmas, unfit_text};
+    tables_and_local_arrays, other_loops, memory_that_changes, pragmas, adjacent_nests,
+    unfit_text};
 
 static double data_a[ROOM], data_b[ROOM];
 static int data_k[ROOM];

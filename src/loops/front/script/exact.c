@@ -71,7 +71,7 @@ value exact_store(reader *r, const address *at, const c_type *type, const char *
 bool exact_outlives(reader *r, block *b) {
     if (b->life == LIFE_UNKNOWN) {
         bool goes_on = !b->is_inside &&
-                       (!b->variable || is_live_after(r->function, r->exact->loop, b->variable));
+                       (!b->variable || is_live_after(r->function, r->exact->last, b->variable));
         b->life = goes_on ? LIFE_GOES_ON : LIFE_ENDS;
     }
     return b->life == LIFE_GOES_ON;

@@ -16,6 +16,7 @@ typedef struct step {
     struct step *parent, *first, *last, *next;
     int first_access, end_access; /* of the draft, made here or further down */
     bool is_statement;            /* an expression whose value is not used */
+    bool is_written;              /* a call that is in the new code */
     /* Of a root: */
     tw_node *node;
     bool is_tangled;  /* it runs under conditions on data that no deciders hold */
@@ -43,11 +44,14 @@ typedef struct approach {
     int hint_count, wrapping_count;
     hint *hints;
     const syntax **wrapping; /* integers to take as data, as they may wrap around */
-    bool fixes_constants;    /* macros are numbers, and not sizes */
+    int part_count;
+    const struct tw_script *parts; /* of a run of nests */
+    bool fixes_constants;          /* macros are numbers, and not sizes */
 } approach;
 
 typedef struct exact {
-    const syntax *loop;
+    const syntax *loop; /* that of a run of nests has only a body */
+    const syntax *last; /* the last of those nests, or the loop itself */
     approach *approach;
     slot_list slots;
     int root_count, claim_count, assumption_count, condition_count, length_count;

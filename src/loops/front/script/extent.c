@@ -27,6 +27,12 @@ static void advance(lexer *l) {
     l->braces += (*c == '{') - (*c == '}');
 }
 
+bool extent_is_blank(const char *from, const char *to) {
+    lexer l = {.at = {from, from}};
+    advance(&l);
+    return l.at.begin == to;
+}
+
 static bool is_at(const lexer *l, const char *text) {
     return token_is(&(token){.text = l->at}, text);
 }

@@ -9,6 +9,8 @@
  * one whose directive needs the loops inside as they are. */
 void extent_find(reader *r, const syntax *loop, const syntax *directed, bool has_openmp,
                  tw_script *script);
+/* Whether there are only spaces and comments between two places in the source. */
+bool extent_is_blank(const char *from, const char *to);
 bool extent_binds_inner_loops(const syntax *loop);
 
 /* pragmas.c. Each takes a pragma from after its first word, and to the end of its line. */

@@ -89,9 +89,18 @@ static slot *slot_of(scribe *s, const access *a) {
     return NULL;
 }
 
-static bool is_among(slot_list slots, const slot *wanted) {
+/* Whether the trials of the loops around a store have seen that it may change a slot. */
+static bool is_foreseen(scribe *s, const access *store, const slot *changed) {
+    const syntax *loop = s->draft->loop, *body = loop->parts[LOOP_BODY];
+    bool is_run = s->reader->exact->last != loop;
+    if (store->address.block->choice || store->statement->depth <= is_run)
+        return !store->address.block->choice;
+    for (int k = 0; k < body->count && is_run; k++)
+        if (body->parts[k]->place.begin <= tw_node_ancestor(store->statement, 1)->place.begin)
+            loop = body->parts[k];
+    slot_list slots = induction_slots(s->reader, loop);
     for (int k = 0; k < slots.count; k++)
-        if (slots.items[k] == wanted)
+        if (slots.items[k] == changed)
             return true;
     return false;
 }
@@ -118,8 +127,7 @@ static void judge_slot(scribe *s, slot *own) {
             continue;
         bool is_chosen = a->address.block->choice;
         is_written |= a->reference.writes;
-        is_out_of_sight |= a->reference.writes && (is_chosen || a->statement->depth > 0) &&
-                           (is_chosen || !is_among(induction_slots(r, s->draft->loop), own));
+        is_out_of_sight |= a->reference.writes && !is_foreseen(s, a, own);
         is_followed &= a->is_known &&
                        (slot_of(s, a) == own || (is_chosen && !a->reference.writes)) &&
                        !is_in_call(s, a);
@@ -237,9 +245,17 @@ void keeping_decide(scribe *s) {
             settle_choice(s, x->roots[k]);
 }
 
+static bool is_made_by_written_call(const access *a) {
+    for (const step *at = a->step; at->parent; at = at->parent)
+        if ((at == a->step && at->is_written) ||
+            (at->parent->is_written && at->source == at->parent->source->function->body))
+            return true;
+    return false;
+}
+
 static void check_hidden(scribe *s, access *a) {
     reader *r = s->reader;
-    bool is_by_call = is_in_call(s, a) || (a->step->source->kind == SYNTAX_CALL && a->step->parent);
+    bool is_by_call = is_made_by_written_call(a);
     if (!a->reference.writes && !is_by_call &&
         (a->type->kind != TYPE_POINTER || a->address.block->is_inside))
         a->is_dropped = true; /* its value is followed, or is not used */

@@ -115,12 +115,22 @@ static bool follow_from(search *at, const syntax *s) {
     return s == at->statement;
 }
 
+static bool is_read_after(const syntax *body, const syntax *statement, const c_variable *variable) {
+    search at = {statement, variable, USE_NONE, false};
+    return !follow_from(&at, body) || at.use == USE_READS;
+}
+
+/* Any label may be where a goto leads. `context` is a search from the function's body. */
+static bool is_read_from_label(const syntax *s, void *context) {
+    const search *whole = context;
+    return s->kind == SYNTAX_LABEL && (first_use_of(s, whole->variable) == USE_READS ||
+                                       is_read_after(whole->statement, s, whole->variable));
+}
+
 bool is_live_after(const c_function *function, const syntax *statement,
                    const c_variable *variable) {
-    if (variable->is_static || variable->is_pointed_to)
-        return true;
-    search at = {statement, variable, USE_NONE, false};
-    if (!follow_from(&at, function->body))
-        return true;
-    return at.use == USE_READS || syntax_has(function->body, SYNTAX_LABEL);
+    return variable->is_static || variable->is_pointed_to ||
+           is_read_after(function->body, statement, variable) ||
+           syntax_any(function->body, is_read_from_label,
+                      &(search){.statement = function->body, .variable = variable});
 }

@@ -1,7 +1,10 @@
 #include "loops/front/script/scripts.h"
 
 #include "loops/front/script/extent.h"
+#include "loops/front/script/runs.h"
 #include "loops/front/script/scribe.h"
+
+#include <string.h>
 
 enum { MOST_READINGS = 6 };
 
@@ -45,13 +48,31 @@ static approach first_approach(const survey *all, const syntax *loop) {
 
 typedef enum verdict { WRITTEN, REFUSED, READ_AGAIN } verdict;
 
+/* So that a run can be compared with its nests, it is tuned for the same sizes. */
+static void adopt_sizes(reader *r, const approach *known) {
+    for (int k = 0; k < r->size_count; k++) {
+        tw_size *size = &r->sizes[k];
+        if (size->origin != TW_SIZE_ASSUMED || r->symbols[k].suggestion)
+            continue;
+        for (const tw_script *part = known->parts; part < known->parts + known->part_count; part++)
+            for (const tw_size *same = part->nest.sizes;
+                 same < part->nest.sizes + part->nest.size_count; same++)
+                if (!strcmp(same->name, size->name) &&
+                    (size->origin == TW_SIZE_ASSUMED || same->value < size->value))
+                    *size = (tw_size){size->name, same->value, TW_SIZE_FROM_SOURCE};
+    }
+}
+
 static verdict read_once(survey *all, const syntax *loop, approach *known, tw_script *script) {
     const reader *o = all->ordinary;
     reader r = reader_new(o->arena, o->file, o->function, o->options, o->parameter_is_used);
-    r.exact = TW_COPY(r.arena, (&(exact){.loop = loop, .approach = known}), 1);
+    const syntax *last = known->parts ? loop->parts[LOOP_BODY]->parts[known->part_count - 1] : loop;
+    r.exact = TW_COPY(r.arena, (&(exact){.loop = loop, .last = last, .approach = known}), 1);
     r.work = all->work;
     int wrapping_count = known->wrapping_count;
     loops_read_alone(&r, loop);
+    if (known->parts)
+        adopt_sizes(&r, known);
     if (!r.nest->refusal)
         assume_sizes(&r);
     bool is_written = !r.nest->refusal && claims_settle(&r) && scribe_write(&r, script);
@@ -69,8 +90,7 @@ static verdict read_once(survey *all, const syntax *loop, approach *known, tw_sc
     return READ_AGAIN;
 }
 
-static void read_nest(survey *all, const syntax *loop, tw_script *script) {
-    approach known = first_approach(all, loop);
+static void read_nest(survey *all, const syntax *loop, approach known, tw_script *script) {
     const tw_script blank = *script;
     verdict outcome = READ_AGAIN;
     for (int k = 0; k < MOST_READINGS && outcome == READ_AGAIN; k++) {
@@ -79,6 +99,34 @@ static void read_nest(survey *all, const syntax *loop, tw_script *script) {
     }
     if (outcome != WRITTEN && !script->refusal)
         script->refusal = "too many of its integers may wrap around";
+}
+
+static void add_run(survey *all, syntax **loops, tw_script_run run) {
+    tw_arena *arena = all->ordinary->arena;
+    const tw_script *parts = &all->file->scripts[run.first];
+    const syntax *whole = runs_enclose(arena, loops, run.count);
+    approach known = first_approach(all, loops[0]);
+    known.parts = parts;
+    known.part_count = run.count;
+    run.script = (tw_script){.function = parts->function,
+                             .place = whole->place,
+                             .begin = parts->begin,
+                             .end = parts[run.count - 1].end};
+    for (int k = 0; k < run.count; k++)
+        run.script.is_threaded |= parts[k].is_threaded;
+    read_nest(all, whole, known, &run.script);
+    if (!run.script.refusal)
+        *TW_APPEND(arena, all->file->runs, all->file->run_count) = run;
+}
+
+/* `firsts` has the number of each statement's first script. */
+static void add_runs(survey *all, const syntax *statements, const int *firsts) {
+    for (int k = 0, count; k < statements->count; k += count ? count : 1) {
+        count = runs_measure(all->file, firsts[k], statements->parts + k, statements->count - k);
+        if (count > 1)
+            add_run(all, statements->parts + k,
+                    (tw_script_run){.first = firsts[k], .count = count});
+    }
 }
 
 static void add_nests(survey *all, const syntax *s, const syntax *around) {
@@ -90,14 +138,19 @@ static void add_nests(survey *all, const syntax *s, const syntax *around) {
             .function = o->function->name, .place = s->place, .cause_line = s->place.line};
         extent_find(o, s, around, all->file->has_openmp, &script);
         if (!script.refusal)
-            read_nest(all, s, &script);
+            read_nest(all, s, first_approach(all, s), &script);
         *TW_APPEND(o->arena, all->file->scripts, all->file->count) = script;
         if (!script.refusal)
             return;
         around = extent_binds_inner_loops(s) ? s : around;
     }
-    for (int k = 0; k < s->count; k++)
+    int *firsts = TW_NEW(all->ordinary->arena, int, s->count);
+    for (int k = 0; k < s->count; k++) {
+        firsts[k] = all->file->count;
         add_nests(all, s->parts[k], around);
+    }
+    if (s->kind == SYNTAX_BLOCK)
+        add_runs(all, s, firsts);
 }
 
 void scripts_add(reader *ordinary, tw_script_file *file) {

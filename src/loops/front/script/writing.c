@@ -97,7 +97,20 @@ static bool is_unchanged(scribe *s, const step *own, const access *load) {
     return !kept->current && kept->initial && value_equal(own->value, *kept->initial);
 }
 
+static bool sets_variable(const syntax *e, void *unused) {
+    (void)unused;
+    return e->kind == SYNTAX_ASSIGN && is_local(e->parts[0]);
+}
+
+/* A place has none of the code that found it. */
+static void check_subscripts(scribe *s, const syntax *place) {
+    if (syntax_any(place, sets_variable, NULL))
+        draft_refuse(s->reader, place, "it changes a variable inside %s",
+                     text_of(s->reader, place));
+}
+
 static const char *write_load(scribe *s, const step *own, access *load) {
+    check_subscripts(s, load->source);
     if (!load->is_dropped)
         return write_place(s, load);
     if (value_is_known(own->value) && !is_unchanged(s, own, load))
@@ -138,8 +151,10 @@ static const char *write_part(scribe *s, const step *own, const syntax *part) {
     if (target && target->is_dropped)
         draft_refuse(s->reader, e, "it changes %s in the midst of other stores",
                      text_of(s->reader, part));
-    if (target)
+    if (target) {
+        check_subscripts(s, part);
         return write_place(s, target);
+    }
     access *result = e ? result_through(s, own, steps_find(own, part)) : NULL;
     if (result)
         return tw_arena_print(s->arena, "&%s", write_place(s, result));
@@ -196,6 +211,8 @@ static const char *write_call(scribe *s, const step *own, const syntax *call) {
         return write_accessor(s, own);
     if (!strncmp(name, "__tg_", 5) || !strncmp(name, "__builtin_ia32", 14))
         draft_refuse(s->reader, call, "a macro becomes %s, which only clang has", name);
+    if (own)
+        ((step *)own)->is_written = true;
     return splice(s, own, call);
 }
 
