@@ -218,7 +218,8 @@ c_file *import_file(tw_arena *arena, parser *parsed) {
             import_function(in, top.items[k])->is_in_file = true;
     for (int k = 0; k < top.count && parsed->keeps_names;
          k++) /* they may point to other variables */
-        if (!clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(top.items[k])))
+        if (top.items[k].kind == CXCursor_VarDecl &&
+            !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(top.items[k])))
             import_variable(in, top.items[k]);
     for (int k = 0; k < in->definitions.count; k++)
         if (!clang_Cursor_isNull(in->definitions.items[k]))

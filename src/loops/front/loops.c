@@ -1,20 +1,8 @@
 /* Any loop of C as a counter with two bounds and a step. */
-#include "loops/front/induction.h"
+#include "loops/front/header.h"
 #include "loops/front/script/exact.h"
 
 #include <string.h>
-
-typedef struct header {
-    const syntax *source;
-    induction all;
-    const carried *counter; /* null if the loop just counts its iterations, as a pointer's does */
-    const tw_expr *leaf;
-    tw_loop loop;
-    const tw_expr *entry;  /* what must hold for the loop to run at all */
-    bool bounds_breaks;    /* `last` is no later than the iteration that breaks */
-    bool ends_by_wrapping; /* an unsigned counter runs down until it is larger than its bound */
-    const char *trouble;
-} header;
 
 static bool names_member(const syntax *e, void *field) {
     return e->kind == SYNTAX_MEMBER && !strcmp(e->name, field);
@@ -73,20 +61,18 @@ static void choose_counter(reader *r, header *h) {
     }
 }
 
-static int direction(const header *h) { return h->loop.descends ? -1 : 1; }
-
-static moment moment_at(reader *r, const header *h, const tw_expr *counter) {
-    const tw_expr *distance =
-        expr_times(r->arena, expr_difference(r->arena, counter, h->loop.first), direction(h));
+moment header_moment_at(reader *r, const header *h, const tw_expr *counter) {
+    const tw_expr *distance = expr_times(
+        r->arena, expr_difference(r->arena, counter, h->loop.first), header_direction(h));
     return (moment){expr_make(r->arena, TW_FLOOR_DIVIDE, distance, h->loop.step), distance,
                     h->loop.step, 0};
 }
 
-static moment moment_after(reader *r, const header *h, const tw_expr *iterations) {
+moment header_moment_after(reader *r, const header *h, const tw_expr *iterations) {
     return (moment){iterations, expr_product(r->arena, iterations, h->loop.step), h->loop.step, 0};
 }
 
-static void bind_moment(reader *r, const header *h, moment when) {
+void header_bind(reader *r, const header *h, moment when) {
     for (int k = 0; k < h->all.count; k++) {
         const carried *c = &h->all.items[k];
         const c_type *type = c->slot->type;
@@ -108,17 +94,6 @@ static void require_at_entry(reader *r, header *h, const tw_expr *condition) {
     h->entry = expr_make(r->arena, TW_AND, h->entry, condition);
 }
 
-/* A test by != ends a loop only if the counter starts before its bound, and steps onto it. */
-static void claim_meeting(reader *r, const header *h, const tw_expr *slack, const tw_expr *rate) {
-    static const char failure[] = "its counter may miss the bound that != compares it with";
-    const tw_expr *gap = expr_substitute(r->arena, slack, h->leaf, h->loop.first);
-    const tw_expr *missed =
-        expr_make(r->arena, TW_MODULO, gap, expr_product(r->arena, rate, h->loop.step));
-    const tw_expr *zero = tw_expr_number(r->arena, 0);
-    claim_at_least(r, h->source, gap, h->source->tests_last, failure);
-    claim_that(r, h->source, expr_make(r->arena, TW_EQUAL, missed, zero), failure);
-}
-
 /* Solves slack >= 0, or slack != 0, for the counter. */
 static bool solve(reader *r, header *h, const tw_expr *slack, bool is_unequal) {
     division parts = expr_divide(r->arena, slack, h->leaf);
@@ -127,12 +102,12 @@ static bool solve(reader *r, header *h, const tw_expr *slack, bool is_unequal) {
         return false;
     const tw_expr *rate = expr_times(r->arena, parts.quotient, sign), *rest = parts.rest;
     if (r->exact && is_unequal)
-        claim_meeting(r, h, expr_times(r->arena, slack, -sign * direction(h)), rate);
+        header_claim_meeting(r, h, expr_times(r->arena, slack, -sign * header_direction(h)), rate);
     if (r->exact)
         claim_at_least(r, h->source, rate, 1, "the factor of its counter is not positive");
     if (is_unequal) { /* as < or >, whichever the counter runs into */
-        rest = expr_plus(r->arena, expr_times(r->arena, rest, -sign * direction(h)), -1);
-    } else if (sign == direction(h)) {
+        rest = expr_plus(r->arena, expr_times(r->arena, rest, -sign * header_direction(h)), -1);
+    } else if (sign == header_direction(h)) {
         require_at_entry(
             r, h,
             expr_not(r->arena, expr_make(r->arena, TW_LESS, slack, tw_expr_number(r->arena, 0))));
@@ -140,7 +115,8 @@ static bool solve(reader *r, header *h, const tw_expr *slack, bool is_unequal) {
     }
     draft_demand(r, h->source, (demand){rate, false, "the factor of the counter", 0});
     limit(r, h,
-          expr_times(r->arena, expr_make(r->arena, TW_FLOOR_DIVIDE, rest, rate), direction(h)));
+          expr_times(r->arena, expr_make(r->arena, TW_FLOOR_DIVIDE, rest, rate),
+                     header_direction(h)));
     return true;
 }
 
@@ -164,8 +140,8 @@ static bool bound_by(reader *r, header *h, const tw_expr *condition) {
 /* Under what condition the iteration of the counter runs. The slots are left as its body finds
  * them. A `do` loop tests at the end of the iteration before. */
 static value running_condition(reader *r, const header *h) {
-    moment now = moment_at(r, h, h->leaf);
-    bind_moment(r, h, now);
+    moment now = header_moment_at(r, h, h->leaf);
+    header_bind(r, h, now);
     if (h->source->tests_last)
         return induction_earlier(r, &h->all, h->all.last_test, now);
     return run_loop_condition(r, h->source);
@@ -183,7 +159,7 @@ static bool tests_equality(const tw_expr *e) {
 /* An iteration runs if the one before it did not break, provided that a later one would too. */
 static void bound_by_breaks(reader *r, header *h) {
     value stays = value_integer(expr_not(r->arena, h->all.breaks_if));
-    stays = induction_earlier(r, &h->all, stays, moment_at(r, h, h->leaf));
+    stays = induction_earlier(r, &h->all, stays, header_moment_at(r, h, h->leaf));
     header alone = *h;
     alone.loop.last = NULL;
     alone.entry = tw_expr_number(r->arena, 1);
@@ -221,7 +197,7 @@ static void find_bounds(reader *r, header *h) {
 }
 
 static value trip_count(reader *r, const header *h) {
-    const tw_expr *trips = expr_plus(r->arena, moment_at(r, h, h->loop.last).iterations, 1);
+    const tw_expr *trips = expr_plus(r->arena, header_moment_at(r, h, h->loop.last).iterations, 1);
     trips = tw_expr_apply(r->arena, TW_MAX, r->no_trips, trips);
     return value_pick(r, h->entry, value_integer(trips), value_number(r, 0));
 }
@@ -240,46 +216,9 @@ static const char *running_variables(reader *r, const header *h) {
     return names;
 }
 
-static void claim_circle(reader *r, const header *h, const carried *c) {
-    static const char failure[] = "a circular index may start outside its range";
-    if (c->rule != RULE_CIRCULAR || c->before.kind != VALUE_INTEGER)
-        return;
-    const tw_expr *turned = expr_difference(r->arena, c->before.number, c->lowest);
-    claim_at_least(r, h->source, turned, 0, failure);
-    claim_at_least(r, h->source, expr_difference(r->arena, c->modulus, turned), 1, failure);
-    if (c->after.number->op == TW_REMAINDER)
-        claim_at_least(r, h->source, c->gain, 0, failure);
-}
-
-static void test_at(reader *r, const header *h, const tw_expr *counter) {
-    path inside = r->path;
-    bind_moment(r, h, moment_at(r, h, counter));
-    run_loop_condition(r, h->source);
-    path_restore(r, inside);
-}
-
-/* What the bounds rely on. If no number wraps in the first test or the last, none does between. */
-static void claim_header(reader *r, const header *h) {
-    const tw_expr *stride = expr_times(r->arena, h->loop.step, direction(h));
-    for (int k = 0; k < h->all.count; k++)
-        claim_circle(r, h, &h->all.items[k]);
-    test_at(r, h, h->loop.first);
-    if (h->ends_by_wrapping) {
-        if (!expr_is(h->loop.step, 1) || h->counter->slot->type->bytes < 4)
-            draft_refuse(r, h->source, "its counter may wrap around and stay within its bound");
-        return;
-    }
-    path outside = r->path;
-    const tw_expr *length = expr_difference(r->arena, h->loop.last, h->loop.first);
-    path_narrow(r, expr_make(r->arena, TW_LESS, tw_expr_number(r->arena, -1),
-                             expr_times(r->arena, length, direction(h))));
-    test_at(r, h, expr_sum(r->arena, h->loop.last, stride));
-    path_restore(r, outside);
-}
-
 static void record_loop(reader *r, const header *h) {
     if (r->exact)
-        claim_header(r, h);
+        header_claim(r, h);
     const tw_expr *guard = r->path.guard;
     path_narrow(r, h->entry);
     tw_node *node = r->loop = draft_node(r, h->source);
@@ -300,25 +239,12 @@ static void record_loop(reader *r, const header *h) {
     r->loop = node->parent;
 }
 
-/* An inner counter keeps its old value if this loop is empty. Where code after the nest needs it,
- * the loop is taken to run, or the value would be lost on the loops further out. */
-static void bind_as_if_run(reader *r, const header *h, const tw_expr *trips) {
-    for (int k = 0; k < h->all.count && !trips->counters; k++) {
-        const carried *c = &h->all.items[k];
-        if (c->rule != RULE_TRAILING || !exact_outlives(r, c->slot->address->block))
-            continue;
-        path_bind(r, c->slot, induction_earlier(r, &h->all, c->after, moment_after(r, h, trips)));
-        claim_at_least(r, h->source, trips, 1,
-                       "a loop that sets a variable for later use is empty");
-    }
-}
-
 static void bind_end(reader *r, const header *h) {
     value trips = h->trouble || h->all.breaks_if ? value_data(NULL) : trip_count(r, h);
     if (trips.kind == VALUE_INTEGER) {
-        bind_moment(r, h, moment_after(r, h, trips.number));
+        header_bind(r, h, header_moment_after(r, h, trips.number));
         if (r->exact)
-            bind_as_if_run(r, h, trips.number);
+            header_bind_as_if_run(r, h, trips.number);
         wrapping_mute(r, 1);
         if (!h->source->tests_last)
             run_loop_condition(r, h->source);
@@ -361,7 +287,7 @@ static const tw_expr *likely_value(reader *r, const header *h, const slot *s) {
         value half = value_apply(r, TW_FLOOR_DIVIDE, trips, value_number(r, 2));
         if (half.kind != VALUE_INTEGER || c->rule == RULE_TRAILING)
             return c->before.number;
-        return induction_value(r, &h->all, c, moment_after(r, h, half.number)).number;
+        return induction_value(r, &h->all, c, header_moment_after(r, h, half.number)).number;
     }
     return NULL;
 }

@@ -85,7 +85,7 @@ static printed print(const printer *p, const tw_expr *e) {
     case TW_SIZE:
         return (printed){p->sizes[e->value], FACTOR};
     case TW_COUNTER:
-        return (printed){p->counters[e->value], FACTOR};
+        return (printed){p->counters ? p->counters[e->value] : "?", FACTOR};
     case TW_THREAD:
         return (printed){"TILED_THREAD", FACTOR};
     case TW_ADD:

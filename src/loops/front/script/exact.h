@@ -14,6 +14,7 @@ typedef struct step {
     const syntax *source;
     value value;
     struct step *parent, *first, *last, *next;
+    int depth;
     int first_access, end_access; /* of the draft, made here or further down */
     bool is_statement;            /* an expression whose value is not used */
     bool is_written;              /* a call that is in the new code */
@@ -97,7 +98,7 @@ bool exact_sees(const reader *r, const c_variable *variable);
 void exact_add_condition(reader *r, const char *condition);
 
 /* entry.c: what the nest finds when it starts. */
-void entry_meet(reader *r, block *variable);
+void entry_meet(reader *r, block *b);
 void entry_give_type(block *target, const c_type *type);
 const tw_expr *entry_integer(reader *r, const slot *s);
 value entry_constant(reader *r, const syntax *named);

@@ -1,10 +1,17 @@
 /* The tree of what a statement has done. */
 #include "loops/front/script/exact.h"
 
+/* Each level of an expression has a copy of the text below it. */
+enum { DEEPEST_STEP = 1000 };
+
 static step *step_new(reader *r, const syntax *source) {
     step *added = TW_NEW(r->arena, step, 1), *parent = r->exact->step;
     *added = (step){.source = source, .parent = parent, .first_access = r->nest->access_count};
     if (parent) {
+        added->depth = parent->depth + 1;
+        if (added->depth > DEEPEST_STEP)
+            draft_refuse(r, source, "a statement has more than %d operators in a row",
+                         DEEPEST_STEP);
         *(parent->last ? &parent->last->next : &parent->first) = added;
         parent->last = added;
     }
