@@ -133,7 +133,19 @@ static void add_sizes(scribe *s) {
     }
 }
 
+/* Early, as the work on them grows with their square. */
+static bool has_too_many_references(reader *r) {
+    int count = 0;
+    for (int k = 0; k < r->nest->access_count; k++)
+        count += r->nest->accesses[k].address.count && !r->nest->accesses[k].is_known;
+    if (count > TW_MAX_REFERENCES)
+        draft_refuse(r, NULL, "it has more than %d references", TW_MAX_REFERENCES);
+    return count > TW_MAX_REFERENCES;
+}
+
 bool scribe_write(reader *r, tw_script *script) {
+    if (has_too_many_references(r))
+        return false;
     exact *x = r->exact;
     scribe s = {.reader = r, .arena = r->arena, .draft = r->nest, .script = script};
     for (stage when = 0; when < STAGES; when++)
