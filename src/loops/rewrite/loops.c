@@ -7,7 +7,7 @@
 #include "loops/rewrite/plan/tune.h"
 
 /* A smaller gain is within the model's error. */
-static const double LEAST_GAIN = 1.15, LEAST_THREADED_GAIN = 1.4;
+static const double LEAST_GAIN = 1.3, LEAST_THREADED_GAIN = 1.4;
 
 static const char *why_not(const tw_planner *planner, double gain) {
     if (gain < 1.02)

@@ -3,12 +3,13 @@
 #include "loops/rewrite/plan/traits.h"
 
 #include <isl/ilp.h>
-#include <isl/local_space.h>
 #include <isl/schedule.h>
 #include <isl/schedule_node.h>
 #include <isl/space.h>
 #include <isl/union_map.h>
 #include <isl/union_set.h>
+#include <isl/val.h>
+#include <string.h>
 
 /* Steeper skews make tiles too slanted to pay. */
 enum { STEEPEST_SKEW = 12, SCHEDULER_OPERATIONS = 400000 };
@@ -87,6 +88,13 @@ static void name_axis(const tw_planner *planner, const tw_task *task, tw_axis *a
         axis->descends = (factor < 0) != block->loops[k]->loop.descends;
     }
     axis->is_skewed = terms > 1;
+    for (int k = 0; k < block->depth; k++) {
+        const tw_traits *traits = &planner->traits[heaviest];
+        if (memcmp(&axis->rows[heaviest], &traits->counters[k], sizeof(tw_row)) != 0)
+            continue;
+        axis->is_skewed = false;
+        axis->is_short = traits->short_loops >> k & 1;
+    }
     axis->descends &= !axis->is_skewed;
 }
 
@@ -119,16 +127,23 @@ static bool share_loop(const tw_region *region, tw_bits blocks, int depth) {
     return true;
 }
 
+static isl_aff *value_of_row(const tw_block *block, const tw_row *row, int last) {
+    isl_aff *value = isl_aff_zero_on_domain_space(isl_set_get_space(block->domain));
+    for (int k = 0; k <= last; k++)
+        value = isl_aff_set_coefficient_val(
+            value, isl_dim_in, k, isl_val_int_from_si(isl_aff_get_ctx(value), (long)row->of[k]));
+    return value;
+}
+
 tw_axes tw_source_axes(tw_planner *planner, const tw_task *task) {
     const tw_region *region = planner->region;
+    const tw_row *counters = planner->traits[tw_heaviest(planner, task->blocks)].counters;
     tw_axes axes = {0};
     for (int depth = 0; share_loop(region, task->blocks, depth); depth++) {
         tw_axis *axis = new_axis(planner);
-        TW_EACH (b, task->blocks) {
-            isl_space *space = isl_set_get_space(region->blocks[b].domain);
+        TW_EACH (b, task->blocks)
             set_value(planner, axis, (int)b,
-                      isl_aff_var_on_domain(isl_local_space_from_space(space), isl_dim_set, depth));
-        }
+                      value_of_row(&region->blocks[b], &counters[depth], depth));
         /* Blocks that are shifted against each other may meet in different iterations. */
         bool is_idle = is_fixed(planner, task, axis);
         if (is_idle && !tw_is_single(task->blocks)) {

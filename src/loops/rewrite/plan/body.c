@@ -222,15 +222,13 @@ static double lag_between(const builder *b, const tw_value *writer, const tw_val
 static void find_carried(builder *b) {
     const tw_value *values = b->body.values, *end = values + b->body.value_count;
     for (const tw_value *writer = values; writer < end; writer++) {
-        for (const tw_value *other = values; other < end && writer->is_written; other++) {
+        for (const tw_value *other = values; other < end; other++) {
             if (b->traits[writer->use].family != b->traits[other->use].family)
                 continue;
             double lag = lag_between(b, writer, other);
-            b->body.is_carried |= lag != 0;
-            b->body.recurs |= lag > 0 && other->is_loaded;
-            /* A running sum that something else looks at must be whole at each step. */
-            b->body.only_reduces &=
-                writer != other || writer->pace != TW_STILL || b->block->uses[writer->use].reduces;
+            b->body.slides |= lag != 0;
+            b->body.is_carried |= lag != 0 && writer->is_written;
+            b->body.recurs |= lag > 0 && writer->is_written && other->is_loaded;
         }
     }
 }

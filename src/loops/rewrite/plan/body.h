@@ -43,6 +43,7 @@ typedef struct tw_body {
     bool accumulates;  /* into a still cell */
     bool only_reduces; /* all such cells, if any, may take their terms in any order */
     bool is_carried;   /* an iteration touches a moving cell that another writes */
+    bool slides;       /* it reads a cell that the iteration before has read */
     bool recurs;       /* and reads it afterwards */
 } tw_body;
 

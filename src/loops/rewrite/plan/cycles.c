@@ -7,13 +7,13 @@
 #include <math.h>
 #include <string.h>
 
-static const double SUM_LATENCY = 4, DIVISION_LATENCY = 14, FORWARDING = 5;
+static const double SUM_LATENCY = 4, DIVISION_LATENCY = 14, FORWARDING = 4;
 static const double DIVISION = 4.5, CALL = 20, IN_FLIGHT = 100;
 /* Vectors seldom start on their own boundary, and then some touch two lines. */
 static const double UNALIGNED = 1.25;
 /* The share of the lesser demands that the greatest does not hide. */
 static const double UNHIDDEN = 0.25;
-enum { STREAMS_THAT_FIT = 10, COMPILERS_OVERLAP_CHECKS = 10 };
+enum { STREAMS_THAT_FIT = 8, COMPILERS_OVERLAP_CHECKS = 10 };
 
 typedef struct tw_known_body {
     tw_settings settings;
@@ -56,11 +56,13 @@ static bool is_in_stream_of(const tally *t, const tw_value *value, const tw_valu
     return true;
 }
 
-static void count_stream(tally *t, const tw_value *value) {
+/* The lanes of a vector that gathers from far apart have streams of their own. */
+static void count_stream(tally *t, const tw_value *value, int lanes) {
     for (const tw_value *earlier = t->body->values; earlier < value; earlier++)
         if (is_in_stream_of(t, value, earlier))
             return;
-    t->streams++;
+    t->streams +=
+        fabs(value->stride) > t->planner->target->caches[0].line_bytes ? (lanes + 1) / 2 : 1;
     t->written_streams += value->is_written;
 }
 
@@ -70,7 +72,7 @@ static void count_value(tally *t, const tw_value *value, int lanes) {
         t->still += !use->is_hidden;
         return;
     }
-    count_stream(t, value);
+    count_stream(t, value, lanes);
     double moves = lanes == 1 ? 1 : UNALIGNED;
     if (lanes > 1 && value->pace == TW_STRIDING) {
         double apart = fabs(value->stride) / (double)use->bytes;
@@ -109,17 +111,18 @@ static double step_latency(const tw_block *block) {
            (is_whole && block->use_count && block->uses[0].is_integer ? 1 : SUM_LATENCY);
 }
 
+/* About half of the operations lie on the path from one iteration to the next. */
 static double whole_latency(const tw_block *block) {
-    return FORWARDING + 0.6 * SUM_LATENCY * block->flops +
-           0.5 * (block->operations - block->flops) + DIVISION_LATENCY * block->divisions +
-           CALL * block->calls;
+    return 1 + 0.45 * SUM_LATENCY * block->flops + 0.25 * (block->operations - block->flops) +
+           DIVISION_LATENCY * fmin(block->divisions, 1) + CALL * block->calls;
 }
 
 static double waiting_of(const tally *t, double operations, bool has_lanes) {
     const tw_body *body = t->body;
     int chain = longest_chain(t);
     if (body->recurs)
-        return whole_latency(t->block) * fmax(1, chain / fmax(1, IN_FLIGHT / operations));
+        return (whole_latency(t->block) + (body->copy_count > 1) * FORWARDING) *
+               fmax(1, chain / fmax(1, IN_FLIGHT / operations));
     double latency = chain * step_latency(t->block);
     if (body->accumulates)
         return latency / (has_lanes ? 2 : 1) + (body->has_tangle ? chain * FORWARDING : 0);
@@ -134,10 +137,11 @@ static double iteration_cycles(tally *t, int lanes) {
     int registers = t->planner->target->vector_bytes == 32 ? 16 : 32;
     double spilled = fmax(0, t->still + fmin(t->streams, 6) - registers);
     double crowded = fmax(0, t->streams - STREAMS_THAT_FIT);
-    double loading = (t->loads + spilled + 2 * crowded) / 2, storing = t->stores;
+    double loading = (t->loads + spilled) / 2, storing = t->stores;
     double arithmetic = body->copy_count * arithmetic_of(t->block) + t->shuffles / 2;
     double most = fmax(fmax(loading, storing), arithmetic);
-    double busy = most + UNHIDDEN * (loading + storing + arithmetic - most) + 0.3;
+    double busy = most + UNHIDDEN * (loading + storing + arithmetic - most) + 0.3 +
+                  crowded * (0.4 + crowded / 30);
     double operations = t->loads + t->stores + body->copy_count * t->block->operations + 2;
     return fmax(busy, waiting_of(t, operations, lanes > 1)) / lanes;
 }
@@ -156,6 +160,14 @@ static bool sums_integers(const tw_block *block, const tw_body *body) {
         if (v->pace == TW_STILL && v->is_written && !block->uses[v->use].is_integer)
             return false;
     return !body->has_tangle && !body->is_carried && block->flops == 0;
+}
+
+/* They have single instructions for those of products or differences of bytes and shorts. */
+static bool sums_narrow_integers(const tw_block *block, const tw_body *body) {
+    for (const tw_value *v = body->values; v < body->values + body->value_count; v++)
+        if (block->uses[v->use].bytes > (v->pace == TW_STILL ? 4 : 2) || v->pace == TW_STRIDING)
+            return false;
+    return body->accumulates && sums_integers(block, body);
 }
 
 /* Without our checks, a compiler must make its own. */
@@ -192,11 +204,14 @@ static tw_loop_cycles estimate(const tw_planner *planner, const tw_plan *kernel,
                     ? lanes_of(planner, t.block)
                     : 1;
     double vector = iteration_cycles(&t, lanes);
+    vector /= kernel->is_source && sums_narrow_integers(t.block, body) ? 6 : 1;
     if (vector < scalar) {
         cycles.iteration = vector;
         cycles.lanes = lanes;
         cycles.start += 10 + fmin(lanes / 4.0, 1.5) * scalar + body->accumulates * 15;
     }
+    if (kernel->axes.items[body->inner]->is_short)
+        cycles.start = 0.5 + t.still / 2.0;
     for (const tw_value *v = body->values; v < body->values + body->value_count; v++) {
         cycles.packed |= v->is_packed && v->use < TW_MAX_BLOCKS ? tw_bit(v->use) : 0;
         direction += v->pace == TW_CONTIGUOUS ? v->stride * (1 + v->is_written) : 0;

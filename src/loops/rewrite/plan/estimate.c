@@ -7,13 +7,15 @@
 #include <math.h>
 
 /* By level, the cycles until a prefetcher has caught up with a new run; the last is for memory. */
-static const double RUN_START[] = {3, 12, 20, 80};
-static const double WRITE_BACK = 0.6, UNHIDDEN = 0.4;
+static const double RUN_START[] = {2, 6, 12, 50};
+static const double WRITE_BACK = 0.2, UNHIDDEN = 0.3;
 static const double TILE_START = 25, FORK = 4000, PACKING = 1.5;
 /* Fresh pages are slow, and more than a few MiB of them is not ours to take. */
 static const double CYCLES_A_SCRATCH_BYTE = 1, MOST_SCRATCH_BYTES = 16 << 20;
 /* Shares of a cycle an instance, for each loop and each operation in the code. */
 static const double LOOP_CLUTTER = 2e-3, OPERATION_CLUTTER = 4e-5;
+/* A share of a loop's time for each operation in it: compilers do worse on long bodies. */
+static const double OPERATION_RISK = 1e-3;
 
 static void add_time(tw_time *sum, tw_time part) {
     sum->alone += part.alone;
@@ -60,11 +62,8 @@ static void settle(const tw_planner *planner, tw_bits blocks, const tw_box *kept
     tw_footprint f = tw_footprint_of(planner, blocks, &outlook->box, outlook->homeless, packed);
     double share =
         executions_of(planner, blocks, &outlook->box) / tw_count_instances(planner, blocks);
-    TW_EACH (level, open) {
-        bool is_last = (int)level == target->cache_levels - 1;
-        *(is_last ? &outlook->memory_cycles : &outlook->cache_cycles) +=
-            share * miss_cycles(target, (int)level, &f);
-    }
+    TW_EACH (level, open)
+        outlook->fetching[level] = share * miss_cycles(target, (int)level, &f);
     outlook->settled |= open;
 }
 
@@ -131,6 +130,14 @@ static tw_time enter_loop(const tw_planner *planner, tw_plan *node, int place, t
     return time;
 }
 
+/* Tiles on one diagonal may add to one sum, as only a reduction runs backward along their axes. */
+static bool meet_in_a_wave(const tw_axis *a, const tw_axis *b) {
+    for (int k = 0; k < a->sign_count; k++)
+        if ((a->signs[k] | b->signs[k]) & TW_BACKWARD)
+            return true;
+    return false;
+}
+
 /* One tile of a wavefront has nothing in common with the one before it. */
 static tw_time enter_waves(const tw_planner *planner, tw_plan *node, int place,
                            tw_outlook *outlook) {
@@ -140,7 +147,7 @@ static tw_time enter_waves(const tw_planner *planner, tw_plan *node, int place,
     double across = trips_of(planner, node->blocks, &outlook->box, first, steps[0]);
     double down = trips_of(planner, node->blocks, &outlook->box, second, steps[1]);
     double waves = across + down - 1 + (second->is_skewed ? across * steps[0] / steps[1] : 0);
-    if (may_fork(planner, node, outlook, waves)) {
+    if (!meet_in_a_wave(first, second) && may_fork(planner, node, outlook, waves)) {
         time.threaded += fork_threads(planner, node, across * down / waves, waves, outlook);
         node->threaded = first;
     }
@@ -257,14 +264,33 @@ static double leader_cycles(const tw_planner *planner, tw_plan *kernel, int bloc
     return cycles + packing_cycles(planner, kernel, block, packed, tile);
 }
 
-/* Memory serves more threads faster, but not in proportion. */
-static tw_time overlapped(const tw_outlook *outlook, double instances, double computing) {
-    double threads = fmax(1, outlook->threads), times[2];
-    for (int k = 0; k < 2; k++) {
-        double fetching = outlook->cache_cycles + outlook->memory_cycles * (k ? sqrt(threads) : 1);
-        times[k] = instances * (fmax(computing, fetching) + UNHIDDEN * fmin(computing, fetching));
+/* The core and each level work at once, but for a share of all but the slowest. Memory serves more
+ * threads faster, though not in proportion. */
+static double overlapped(const tw_target *target, const tw_outlook *outlook, double computing,
+                         double threads) {
+    double most = computing, sum = computing;
+    for (int level = 0; level < target->cache_levels; level++) {
+        double own =
+            outlook->fetching[level] * (level == target->cache_levels - 1 ? sqrt(threads) : 1);
+        most = fmax(most, own);
+        sum += own;
     }
-    return (tw_time){times[0], times[1] / threads, 0};
+    return (most + UNHIDDEN * (sum - most)) / threads;
+}
+
+static tw_time block_time(const tw_planner *planner, tw_plan *kernel, int block, const tw_box *tile,
+                          const tw_outlook *outlook) {
+    bool leads = tw_has(kernel->leaders, block);
+    double cycles = leads ? leader_cycles(planner, kernel, block, tile, &outlook->box)
+                          : tw_scalar_cycles(&planner->region->blocks[block]);
+    double instances = planner->traits[block].instances;
+    tw_time time = {
+        instances * overlapped(planner->target, outlook, cycles, 1),
+        instances * overlapped(planner->target, outlook, cycles, fmax(1, outlook->threads)), 0};
+    if (leads)
+        time.clutter = tw_cycles_of(planner, kernel, &kernel->settings, block)->size *
+                       (OPERATION_CLUTTER * planner->instances + OPERATION_RISK * time.alone);
+    return time;
 }
 
 static tw_time estimate_kernel(tw_planner *planner, tw_plan *kernel, tw_outlook *outlook) {
@@ -279,15 +305,8 @@ static tw_time estimate_kernel(tw_planner *planner, tw_plan *kernel, tw_outlook 
         add_time(&time, enter_loop(planner, kernel, place, packed, outlook));
     add_time(&time, core_time(outlook, house(planner, kernel, 0, outlook)));
     settle(planner, kernel->blocks, NULL, packed, outlook);
-    TW_EACH (b, kernel->blocks) {
-        bool leads = tw_has(kernel->leaders, (int)b);
-        double cycles = leads ? leader_cycles(planner, kernel, (int)b, &tile, &outlook->box)
-                              : tw_scalar_cycles(&planner->region->blocks[b]);
-        add_time(&time, overlapped(outlook, planner->traits[b].instances, cycles));
-        if (leads)
-            time.clutter += OPERATION_CLUTTER * planner->instances *
-                            tw_cycles_of(planner, kernel, &kernel->settings, (int)b)->size;
-    }
+    TW_EACH (b, kernel->blocks)
+        add_time(&time, block_time(planner, kernel, (int)b, &tile, outlook));
     planner->estimates++;
     return time;
 }

@@ -9,9 +9,9 @@ typedef struct tw_outlook {
     tw_box box;
     /* The levels whose misses are counted: all that runs in here fits in them. */
     unsigned settled;
-    double cache_cycles, memory_cycles; /* that those misses cost each instance */
-    tw_bits homeless;                   /* expanded arrays whose storage lies further in */
-    double threads;                     /* how many are at work, on average; 0 outside their loop */
+    double fetching[TW_MAX_CACHE_LEVELS]; /* the cycles that those misses cost each instance */
+    tw_bits homeless;                     /* expanded arrays whose storage lies further in */
+    double threads; /* how many are at work, on average; 0 outside their loop */
 } tw_outlook;
 
 /* Cycles. */

@@ -6,7 +6,7 @@
 #include <math.h>
 
 /* By level: the least room that a run takes, since its stride may be a power of two. */
-static const double SHORTEST_RUN[TW_MAX_CACHE_LEVELS] = {384, 1024, 4096, 4096};
+static const double SHORTEST_RUN[TW_MAX_CACHE_LEVELS] = {256, 512, 2048, 2048};
 enum { MOST_ARRAYS = 64 };
 
 /* The instances of a block in a box, as a parallelepiped. */
@@ -49,9 +49,7 @@ static void find_shape(const tw_planner *planner, int block, const tw_box *box, 
             add_side(s, &box->limits[next].axis->rows[block], box->limits[next].extent);
             next++;
         } else {
-            tw_row row = {0};
-            row.of[loop] = 1;
-            add_side(s, &row, trips[loop]);
+            add_side(s, &planner->traits[block].counters[loop], trips[loop]);
             taken |= 1U << loop;
         }
     }

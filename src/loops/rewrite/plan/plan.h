@@ -36,6 +36,7 @@ typedef struct tw_axis {
     const char *name;
     bool descends; /* it is the negative of a counter */
     bool is_skewed;
+    bool is_short; /* it has a few constant values */
     /* How the dependences that are open where it is used run along it: */
     int sign_count;
     unsigned char *signs;

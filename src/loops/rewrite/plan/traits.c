@@ -1,11 +1,12 @@
 #include "loops/rewrite/plan/traits.h"
 
+#include <isl/fixed_box.h>
 #include <isl/ilp.h>
 #include <isl/val.h>
 #include <math.h>
 
 /* Slopes are measured over a stretch that the usual divisors divide. */
-enum { STRETCH = 840, NEARBY_CELLS = 16 };
+enum { STRETCH = 840, NEARBY_CELLS = 16, SHORT_LOOP = 16 };
 
 double tw_number_of(isl_val *value) {
     double number = isl_val_is_rat(value) == isl_bool_true        ? isl_val_get_d(value)
@@ -45,6 +46,39 @@ static isl_point *find_typical(const tw_region *region, const tw_block *block, t
         return isl_set_sample_point(set);
     isl_set_free(set);
     return isl_set_sample_point(isl_set_copy(block->domain));
+}
+
+static void follow_start(isl_aff *start, int k, tw_row *counter) {
+    bool is_tile = false;
+    tw_row relative = *counter;
+    for (int outer = 0; outer < k; outer++) {
+        relative.of[outer] = -tw_number_of(isl_aff_get_coefficient_val(start, isl_dim_in, outer));
+        is_tile |= fabs(relative.of[outer]) > 1;
+    }
+    if (is_tile && isl_aff_dim(start, isl_dim_div) == 0)
+        *counter = relative;
+}
+
+static void find_counter(const tw_block *block, int k, tw_traits *traits) {
+    traits->counters[k].of[k] = 1;
+    isl_set *loops =
+        isl_set_project_out(isl_set_copy(block->domain), isl_dim_set, k + 1, block->depth - k - 1);
+    isl_map *values =
+        isl_map_move_dims(isl_map_from_range(loops), isl_dim_in, 0, isl_dim_out, 0, k);
+    isl_fixed_box *box = isl_map_get_range_simple_fixed_box_hull(values);
+    if (isl_fixed_box_is_valid(box) == isl_bool_true) {
+        isl_multi_val *sizes = isl_fixed_box_get_size(box);
+        isl_multi_aff *starts = isl_fixed_box_get_offset(box);
+        isl_aff *start = isl_multi_aff_get_at(starts, 0);
+        traits->short_loops |=
+            (unsigned)(tw_number_of(isl_multi_val_get_at(sizes, 0)) <= SHORT_LOOP) << k;
+        follow_start(start, k, &traits->counters[k]);
+        isl_aff_free(start);
+        isl_multi_aff_free(starts);
+        isl_multi_val_free(sizes);
+    }
+    isl_fixed_box_free(box);
+    isl_map_free(values);
 }
 
 static double value_at(isl_aff *subscript, isl_point *point) {
@@ -134,6 +168,8 @@ tw_traits tw_traits_of(const tw_region *region, const tw_block *block) {
                         .groups = NULL,
                         .has_gaps = isl_set_involves_locals(block->domain) != isl_bool_false};
     isl_point *typical = find_typical(region, block, &traits);
+    for (int k = 0; k < block->depth; k++)
+        find_counter(block, k, &traits);
     for (int u = 0; u < block->use_count; u++) {
         int rank = region->arrays[block->uses[u].array].rank;
         for (int s = 0; s < rank; s++) {

@@ -23,6 +23,10 @@ typedef struct tw_group {
 
 typedef struct tw_traits {
     double trips[TW_MAX_LOOP_DEPTH]; /* of each loop, around the typical instance */
+    /* What counts those: the coordinate or, in a tile of the user's own, its distance from the
+     * start. */
+    tw_row counters[TW_MAX_LOOP_DEPTH];
+    unsigned short_loops; /* a bit for each with a few constant trips, which compilers unroll */
     double instances;
     bool has_gaps; /* its loops skip values */
     tw_use_traits *uses;
