@@ -34,10 +34,13 @@ static tw_new_loops weigh(tw_planner *planner) {
     bool was_threaded = planner->region->script->is_threaded;
     bool gains_threads = target->has_openmp && target->threads > 1 && !was_threaded &&
                          before.alone / after.threaded >= LEAST_THREADED_GAIN;
+    tw_forecast cycles = {before.alone, after.alone,
+                          target->has_openmp ? after.threaded : after.alone};
     if (gain < LEAST_GAIN && !gains_threads)
-        return (tw_new_loops){.reason = why_not(planner, gain), .gain = gain};
+        return (tw_new_loops){.reason = why_not(planner, gain), .gain = gain, .cycles = cycles};
     tw_new_loops loops = tw_emit(planner, plan);
     loops.gain = gain;
+    loops.cycles = cycles;
     loops.reason = tw_summary_of(planner, plan);
     /* The user's threads may share a loop that is not parallel to us, such as a sum. */
     double theirs = before.threaded < before.alone ? before.threaded : before.alone / 2;

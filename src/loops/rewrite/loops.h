@@ -13,10 +13,17 @@ typedef struct tw_target {
     bool has_openmp; /* so threads alone are a reason to rewrite */
 } tw_target;
 
+/* Predicted for the likely sizes; 0 without a prediction. */
+typedef struct tw_forecast {
+    double before, after; /* cycles on one thread, of the source's loops and of the best found */
+    double threaded;      /* of the best found, with the threads that the flags allow */
+} tw_forecast;
+
 typedef struct tw_new_loops {
     const char *text;   /* lines, indented by tabs; null if the nest is to stay as it is */
     const char *reason; /* what was done, or why not: "tiled i and j by 64 and 256; ..." */
     double gain;
+    tw_forecast cycles;
     bool is_parallel;
     /* Null, or C in the sizes' copies that is true where the new loops are likely to be faster. */
     const char *worthwhile;
