@@ -12,7 +12,7 @@ from pathlib import Path
 from . import programs
 from .case import BATCH, draw_case
 from .outcome import CaseError, Outcome
-from .rewriting import tile_arguments, with_fallbacks_counted
+from .rewriting import instrumented, tile_arguments
 
 RUN_ALL = """\
 #!/bin/sh
@@ -50,7 +50,7 @@ def rewrite_case(case, rewriter, folder):
         original, tiled = case.files["original.c"], (home / "tiled.c").read_text()
         if not outcome.is_changed and tiled != original:
             raise CaseError("the text changed though no nest did", "")
-        (home / "counted.c").write_text(with_fallbacks_counted(original, tiled, outcome.nests))
+        (home / "counted.c").write_text(instrumented(case, tiled, outcome.nests))
     return outcome
 
 

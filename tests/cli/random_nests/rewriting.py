@@ -1,4 +1,5 @@
-"""Turns a case's original.c into tiled.c, and that into counted.c, which counts its fallbacks."""
+"""Turns a case's original.c into tiled.c, and that into counted.c, which is harder to get right
+by luck, and counts its fallbacks."""
 
 import json
 import re
@@ -10,6 +11,11 @@ TIME_LIMIT = 120
 LOOP_NUMBER = re.compile(r"/\* loop \d+ \*/")
 # As a loop, it can stand before any statement.
 COUNT = "for (int only_once = ++fallbacks; only_once; only_once = 0)"
+THREADING_TEST = re.compile(r"(TILED_OMP\([^;]*?)\s+if\s+\([^;]*?>\s+\d+\)")
+UNORDERED_LOOP = re.compile(
+    r"(\n\s*(?:TILED_INDEPENDENT|TILED_OMP\([^;]*?\))\s+for\s+\(long\s+long)\s+(\w+)\s+=([^;]+);"
+    r"\s+\2\s+([<>])=([^;]+);\s+\2(?:\+\+|--|\s+[-+]=\s+(\d+))\)"
+)
 
 
 def tile_arguments(case):
@@ -59,3 +65,27 @@ def with_fallbacks_counted(original, tiled, nests):
                 else:
                     lines.insert(start, indent + COUNT)
     return "\n".join(lines) + "\n"
+
+
+def with_threads_at_any_size(text):
+    return THREADING_TEST.sub(r"\1", text)
+
+
+def with_unordered_loops_reversed(text):
+    """Where the output claims that order does not matter. A race would show only by luck."""
+
+    def reverse(match):
+        head, counter, first, way, last, step = match.groups()
+        step = int(step or 1) * (1 if way == "<" else -1)
+        trips = f"((({last}) - ({first}) + {step}) / {step})"
+        start = f"{counter} = ({first}) + ({trips} - 1) * {step}"
+        test = f"{counter} {'>' if way == '<' else '<'}= ({first})"
+        return f"{head} {start}; {test}; {counter} -= {step})"
+
+    return UNORDERED_LOOP.sub(reverse, text)
+
+
+def instrumented(case, tiled, nests):
+    text = with_fallbacks_counted(case.files["original.c"], tiled, nests)
+    text = with_threads_at_any_size(text)
+    return with_unordered_loops_reversed(text) if case.seed % 2 else text

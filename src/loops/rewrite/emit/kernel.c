@@ -4,9 +4,11 @@
 #include "loops/rewrite/emit/nesting.h"
 #include "loops/rewrite/emit/scan.h"
 
+#include <isl/id.h>
+
 typedef struct row_writer {
     tw_scope *scope;
-    tw_scope outside; /* without the counter, whose name the fringe may then take */
+    tw_scope *outside; /* without the counter, whose name the fringe may then take */
     tw_writer *out;
     tw_kernel_row row;
     tw_runs runs;
@@ -52,28 +54,57 @@ static void write_fringe(const row_writer *w, const tw_scope *scope) {
         tw_write_scan(scope, kernel->blocks, axes);
 }
 
+/* A variable that marks an end of a fringe. */
+static tw_unknown new_cut(const row_writer *w, const char *suffix) {
+    return tw_new_unknown(w->outside, tw_scope_name(w->scope, tw_inner_axis(&w->row)->name, suffix),
+                          "");
+}
+
+/* The ends of a fringe that is not empty lie within the row. */
+static void assume_within(const row_writer *w, tw_scope *scope, const tw_unknown *cut) {
+    isl_set *within =
+        isl_pw_aff_eq_set(isl_pw_aff_copy(cut->value), isl_pw_aff_copy(w->row.counter.value));
+    within = isl_set_intersect(within, isl_set_copy(w->whole.within));
+    isl_id *counter = isl_id_alloc(scope->emitter->planner->region->isl, w->row.counter.name, NULL);
+    tw_assume(scope,
+              tw_keep_set(scope->emitter->planner, isl_set_project_out_param_id(within, counter)));
+}
+
 /* Either end may be null. */
 static void write_fringe_between(const row_writer *w, const tw_unknown *first,
                                  const tw_unknown *last) {
-    tw_scope scope = *w->scope;
-    tw_restrict(&scope, w->row.kernel->blocks, tw_inner_axis(&w->row),
-                first ? tw_scaled(&scope, first->value, w->way, 0) : NULL,
-                last ? tw_scaled(&scope, last->value, w->way, 0) : NULL);
+    tw_scope scope = *w->outside;
+    isl_pw_aff *low = first ? tw_scaled(&scope, first->value, w->way, 0) : NULL;
+    isl_pw_aff *high = last ? tw_scaled(&scope, last->value, w->way, 0) : NULL;
+    tw_restrict(&scope, w->row.kernel->blocks, tw_inner_axis(&w->row), low, high);
+    if (first)
+        assume_within(w, &scope, first);
+    if (last)
+        assume_within(w, &scope, last);
+    if (first && last)
+        tw_assume(&scope,
+                  tw_keep_set(scope.emitter->planner,
+                              isl_pw_aff_le_set(isl_pw_aff_copy(low), isl_pw_aff_copy(high))));
     tw_write_open(w->out, "if (%s %s %s)", first ? first->name : start_of(w, &w->whole),
                   w->way > 0 ? "<=" : ">=", last ? last->name : end_of(w, &w->whole));
     write_fringe(w, &scope);
     tw_write_close(w->out);
 }
 
-static void write_guarded_run(const row_writer *w, const tw_run *run, const char *condition) {
-    open_if(w, condition);
+/* What a run declares must not reach the code after it. */
+static void write_guarded_run(const row_writer *w, const tw_run *run, const char *condition,
+                              bool ends_row) {
+    bool needs_braces = condition || !ends_row || w->scope->enclosed != w->row.kernel->blocks;
+    if (needs_braces)
+        open_if(w, condition);
     tw_write_run(w->scope, &w->row, run);
-    tw_write_close(w->out);
+    if (needs_braces)
+        tw_write_close(w->out);
 }
 
 static tw_unknown declare_cut(row_writer *w, const char *suffix, const char *condition,
                               const char *value, const char *otherwise) {
-    tw_unknown cut = tw_new_unknown(w->scope, tw_inner_axis(&w->row)->name, suffix);
+    tw_unknown cut = new_cut(w, suffix);
     if (condition)
         tw_write(w->out, "const long long %s = %s ? %s : %s;", cut.name, condition, value,
                  otherwise);
@@ -87,12 +118,12 @@ static void write_fringe_then_run(row_writer *w, const tw_run *run) {
     tw_unknown last = declare_cut(w, "_last", condition, stepped(w, start_of(w, &run->range), -1),
                                   end_of(w, &w->whole));
     write_fringe_between(w, NULL, &last);
-    write_guarded_run(w, run, condition);
+    write_guarded_run(w, run, condition, true);
 }
 
 static void write_run_then_fringe(row_writer *w, const tw_run *run) {
     const char *condition = condition_of(w, run);
-    write_guarded_run(w, run, condition);
+    write_guarded_run(w, run, condition, false);
     tw_unknown first = declare_cut(w, "_first", condition, stepped(w, end_of(w, &run->range), 1),
                                    start_of(w, &w->whole));
     write_fringe_between(w, &first, NULL);
@@ -100,9 +131,8 @@ static void write_run_then_fringe(row_writer *w, const tw_run *run) {
 
 /* One copy of the fringe's code serves before each run, and after the last. */
 static void write_in_parts(row_writer *w) {
-    const char *name = tw_inner_axis(&w->row)->name, *part = tw_scope_name(w->scope, "part", "");
-    tw_unknown first = tw_new_unknown(w->scope, name, "_first");
-    tw_unknown last = tw_new_unknown(w->scope, name, "_last");
+    const char *part = tw_scope_name(w->outside, tw_scope_name(w->scope, "part", ""), "");
+    tw_unknown first = new_cut(w, "_first"), last = new_cut(w, "_last");
     tw_write_open(w->out, "for (long long %s = 0, %s = %s; %s <= %d; %s++)", part, first.name,
                   start_of(w, &w->whole), part, w->runs.count, part);
     tw_write(w->out, "long long %s = %s;", last.name, end_of(w, &w->whole));
@@ -129,7 +159,7 @@ static void write_run_or_fringe(row_writer *w, const tw_run *run) {
     open_if(w, condition_of(w, run));
     tw_write_run(w->scope, &w->row, run);
     tw_write_else(w->out);
-    write_fringe(w, &w->outside);
+    write_fringe(w, w->outside);
     tw_write_close(w->out);
 }
 
@@ -147,7 +177,8 @@ static void write_runs_and_fringe(row_writer *w, isl_set *occupied) {
     const tw_run *run = w->runs.count == 1 ? w->runs.items : NULL;
     if (is_empty(isl_set_copy(fringe))) {
         for (int k = 0; k < w->runs.count; k++)
-            write_guarded_run(w, &w->runs.items[k], condition_of(w, &w->runs.items[k]));
+            write_guarded_run(w, &w->runs.items[k], condition_of(w, &w->runs.items[k]),
+                              k == w->runs.count - 1);
         return;
     }
     if (run && is_empty(isl_set_intersect(isl_set_copy(fringe), isl_set_copy(run->condition)))) {
@@ -163,9 +194,10 @@ static void write_runs_and_fringe(row_writer *w, isl_set *occupied) {
         write_in_parts(w);
 }
 
-static void write_row(tw_scope *scope, const tw_kernel_row *row) {
+static void write_row(tw_scope *outside, const tw_kernel_row *row) {
     const tw_axis *inner = tw_inner_axis(row);
-    row_writer w = {scope, *scope, &scope->emitter->out, *row, .way = inner->descends ? -1 : 1};
+    tw_scope *scope = TW_COPY(outside->emitter->arena, outside, 1);
+    row_writer w = {scope, outside, &scope->emitter->out, *row, .way = inner->descends ? -1 : 1};
     w.row.counter = tw_new_unknown(scope, inner->name, inner->is_skewed ? "_skewed" : "");
     isl_pw_aff *value = tw_scaled(scope, w.row.counter.value, w.way, 0);
     w.row.origins[row->settings.order[row->kernel->axes.count - 1]] = value;
@@ -174,7 +206,7 @@ static void write_row(tw_scope *scope, const tw_kernel_row *row) {
     if (w.runs.count)
         write_runs_and_fringe(&w, tw_occupied(scope, row->kernel->blocks, inner, value, value));
     else
-        write_fringe(&w, &w.outside);
+        write_fringe(&w, outside);
 }
 
 /* In a fringe the loops are those over the copies of a row. */
@@ -190,9 +222,7 @@ static void write_rows(tw_scope *outside, tw_kernel_row row, bool is_fringe) {
     tw_house_scratch(loops.scope, row.kernel->blocks, 0);
     tw_scope inside = *loops.scope;
     write_row(&inside, &row);
-    /* The row's counter ends with its loop, but what else it has declared stays. */
-    if (inside.counters->outer != loops.scope->counters)
-        loops.scope->names = inside.names;
+    loops.scope->names = inside.names; /* its cuts stay declared */
     tw_close_loops(&loops);
 }
 

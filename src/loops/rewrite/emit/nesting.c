@@ -52,19 +52,22 @@ static const char *threading_of(const tw_scope *scope, const tw_plan *node, cons
                           rounds * (double)TW_THREADED_INSTANCES / weight);
 }
 
-static tw_scope *descend(tw_nesting *loops) {
+static tw_scope *descend(tw_nesting *loops, const tw_plan *node) {
     loops->count++;
-    return loops->scope = TW_COPY(loops->scope->emitter->arena, loops->scope, 1);
+    loops->scope = TW_COPY(loops->scope->emitter->arena, loops->scope, 1);
+    loops->scope->enclosed = node->blocks;
+    return loops->scope;
 }
 
-static void write_head(tw_scope *scope, const char *threading, const char *counter, isl_set *values,
+static void write_head(tw_scope *scope, const char *threading, tw_unknown counter, isl_set *values,
                        int step) {
     tw_emitter *e = scope->emitter;
-    tw_range range = tw_range_of(scope, values, counter);
+    tw_range range = tw_range_of(scope, values, counter.name);
     if (threading)
         tw_write(&e->out, "%s", threading);
-    tw_write_open(&e->out, "%s", tw_loop_head(scope, counter, &range, step));
+    tw_write_open(&e->out, "%s", tw_loop_head(scope, counter.name, &range, step));
     tw_assume(scope, range.within);
+    tw_assume_last_step(scope, &range, counter.value, step);
     scope->is_threaded |= threading != NULL;
     e->is_parallel |= scope->is_threaded;
 }
@@ -72,14 +75,14 @@ static void write_head(tw_scope *scope, const char *threading, const char *count
 isl_pw_aff *tw_open_loop(tw_nesting *loops, const tw_plan *node, const tw_axis *axis, int step) {
     tw_house_scratch(loops->scope, node->blocks, axis->keeps);
     const char *threading = threading_of(loops->scope, node, axis, 1);
-    tw_scope *scope = descend(loops);
+    tw_scope *scope = descend(loops, node);
     int way = axis->descends ? -1 : 1;
     tw_unknown counter = tw_new_unknown(scope, axis->name,
                                         node->kind == TW_TILES ? "_tile"
                                         : axis->is_skewed      ? "_skewed"
                                                                : "");
     isl_pw_aff *first = tw_scaled(scope, counter.value, way, 0);
-    write_head(scope, threading, counter.name, tw_occupied(scope, node->blocks, axis, first, first),
+    write_head(scope, threading, counter, tw_occupied(scope, node->blocks, axis, first, first),
                way * step);
     tw_restrict(scope, node->blocks, axis, first,
                 step == 1 ? first : tw_scaled(scope, first, 1, step - 1));
@@ -90,7 +93,7 @@ void tw_open_waves(tw_nesting *loops, const tw_plan *node, int place) {
     const tw_axis *axes[] = {tw_axis_at(node, place), tw_axis_at(node, place + 1)};
     tw_house_scratch(loops->scope, node->blocks, axes[0]->keeps & axes[1]->keeps);
     const char *threading = threading_of(loops->scope, node, axes[0], WAVES);
-    tw_scope *scope = descend(loops);
+    tw_scope *scope = descend(loops, node);
     tw_planner *planner = scope->emitter->planner;
     tw_unknown wave = tw_new_unknown(scope, "wave", "");
     tw_unknown tile = tw_new_unknown(scope, axes[0]->name, "_tile");
@@ -105,8 +108,8 @@ void tw_open_waves(tw_nesting *loops, const tw_plan *node, int place) {
     isl_set *waves = isl_set_remove_divs(isl_set_copy(tiles));
     waves = isl_set_eliminate(waves, isl_dim_param,
                               isl_set_find_dim_by_name(waves, isl_dim_param, tile.name), 1);
-    write_head(scope, NULL, wave.name, tw_keep_set(planner, waves), 1);
-    write_head(descend(loops), threading, tile.name, tiles, 1);
+    write_head(scope, NULL, wave, tw_keep_set(planner, waves), 1);
+    write_head(descend(loops, node), threading, tile, tiles, 1);
 }
 
 void tw_close_loops(const tw_nesting *loops) {

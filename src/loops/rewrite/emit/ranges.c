@@ -6,8 +6,10 @@
 #include <isl/constraint.h>
 #include <isl/fixed_box.h>
 #include <isl/id.h>
+#include <isl/ilp.h>
 #include <isl/space.h>
 #include <isl/val.h>
+#include <stdlib.h>
 
 /* Beyond this, a constant extent comes from the limits of the sizes, and not from a tile. */
 enum { LARGEST_FIXED_EXTENT = 1 << 14 };
@@ -23,6 +25,7 @@ static void add_bound(const tw_scope *scope, tw_range *range, bool is_low, isl_p
                   : own;
     isl_pw_aff **some = is_low ? &range->some_low : &range->some_high;
     *some = *some ? *some : bound;
+    ++*(is_low ? &range->low_terms : &range->high_terms);
 }
 
 static void add_constraint(const tw_scope *scope, tw_range *range, isl_constraint *constraint,
@@ -86,6 +89,30 @@ tw_range tw_range_of(const tw_scope *scope, isl_set *set, const char *variable) 
     isl_set_free(set);
     tw_keep_set(scope->emitter->planner, range.within);
     return range;
+}
+
+static bool is_plain(isl_pw_aff *function) {
+    if (isl_pw_aff_isa_aff(function) != isl_bool_true)
+        return false;
+    isl_aff *value = isl_pw_aff_as_aff(isl_pw_aff_copy(function));
+    bool has_no_division = isl_aff_dim(value, isl_dim_div) == 0;
+    isl_aff_free(value);
+    return has_no_division;
+}
+
+void tw_assume_last_step(tw_scope *scope, const tw_range *range, isl_pw_aff *counter, int step) {
+    tw_planner *planner = scope->emitter->planner;
+    isl_pw_aff *start = step > 0 ? range->some_low : range->some_high;
+    if (abs(step) == 1 || (step > 0 ? range->low_terms : range->high_terms) > 1 || !is_plain(start))
+        return;
+    isl_pw_aff *gone = isl_pw_aff_sub(isl_pw_aff_copy(counter), isl_pw_aff_copy(start));
+    gone = tw_scaled(scope, tw_keep_function(planner, gone), step > 0 ? 1 : -1, 0);
+    double most = tw_number_of(isl_pw_aff_max_val(
+        isl_pw_aff_intersect_params(isl_pw_aff_copy(gone), isl_set_copy(scope->context))));
+    if (!(most >= 0 && most <= LARGEST_FIXED_EXTENT))
+        return;
+    isl_pw_aff *left = tw_scaled(scope, gone, -1, (int)most / step * step);
+    tw_assume(scope, tw_keep_set(planner, isl_pw_aff_nonneg_set(isl_pw_aff_copy(left))));
 }
 
 tw_extent tw_whole_extent_of(const tw_scope *scope, isl_set *values) {

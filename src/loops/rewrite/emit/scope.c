@@ -4,10 +4,12 @@
 #include <isl/space.h>
 #include <isl/val.h>
 #include <stdlib.h>
+#include <string.h>
 
 tw_scope tw_top_scope(tw_emitter *emitter) {
     const tw_region *region = emitter->planner->region;
     tw_scope scope = {.emitter = emitter, .names = region->names, .context = region->context};
+    emitter->names = region->names;
     for (int b = 0; b < region->block_count; b++) {
         scope.instances[b] = region->blocks[b].domain;
         isl_set *all = isl_set_universe(isl_set_get_space(region->blocks[b].domain));
@@ -17,8 +19,13 @@ tw_scope tw_top_scope(tw_emitter *emitter) {
 }
 
 const char *tw_scope_name(tw_scope *scope, const char *stem, const char *suffix) {
-    tw_arena *arena = scope->emitter->arena;
-    return tw_take_name(arena, &scope->names, tw_arena_print(arena, "%s%s", stem, suffix));
+    tw_emitter *e = scope->emitter;
+    suffix += *stem && stem[strlen(stem) - 1] == '_' && *suffix == '_';
+    const char *name =
+        tw_take_name(e->arena, &scope->names, tw_arena_print(e->arena, "%s%s", stem, suffix));
+    if (!tw_name_is_taken(e->names, name))
+        tw_take_name(e->arena, &e->names, name);
+    return name;
 }
 
 tw_unknown tw_new_unknown(tw_scope *scope, const char *stem, const char *suffix) {

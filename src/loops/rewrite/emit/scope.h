@@ -10,6 +10,7 @@ typedef struct tw_emitter {
     tw_planner *planner;
     tw_arena *arena;
     tw_writer out;
+    const tw_names *names; /* the region's, and all that any scope has taken */
     /* Each thread has a share of the scratch memory. What they have in common is in the first. */
     const char *scratch, *share;
     bool uses_shares, is_parallel;
@@ -30,6 +31,7 @@ typedef struct tw_scope {
     isl_set *instances[TW_MAX_BLOCKS]; /* that run here */
     isl_set *pinned[TW_MAX_BLOCKS];    /* just the equations of the loops with steps of 1 */
     const struct tw_storage *storage[TW_MAX_BLOCKS]; /* of the expanded arrays that have any yet */
+    tw_bits enclosed;                                /* the blocks between the nearest braces */
     bool is_threaded;
 } tw_scope;
 
@@ -61,9 +63,12 @@ void tw_assume(tw_scope *scope, isl_set *fact);
 typedef struct tw_range {
     const char *low, *high;
     isl_pw_aff *some_low, *some_high; /* one of the terms of each */
+    int low_terms, high_terms;
     isl_set *within;
 } tw_range;
 tw_range tw_range_of(const tw_scope *scope, isl_set *set, const char *variable);
+/* A loop in steps over a tile stops a whole number of them from its start, short of its bound. */
+void tw_assume_last_step(tw_scope *scope, const tw_range *range, isl_pw_aff *counter, int step);
 
 /* The values that a function takes here lie from `origin` on. There are at most `count` of them
  * or, if that is 0, `text`, which uses the sizes alone. */

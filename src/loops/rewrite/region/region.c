@@ -4,7 +4,7 @@
 #include <stdarg.h>
 
 /* In isl's elementary operations. */
-enum { STAGE_WORK = 1000000 };
+enum { STAGE_WORK = 1000000, LATER_WORK = 4000000 };
 
 static const char too_intricate[] = "its bounds, conditions or subscripts are too intricate";
 
@@ -67,7 +67,7 @@ static void release(maker *m) {
     for (int k = 0; k < m->touch_count; k++)
         isl_map_free(m->touches[k].places);
     if (m->region->isl)
-        tw_allow_work(&m->polyhedra, 0);
+        tw_allow_work(&m->polyhedra, LATER_WORK);
     m->polyhedra.isl = NULL; /* it stays the region's */
     tw_polyhedra_close(&m->polyhedra);
 }

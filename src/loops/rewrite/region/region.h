@@ -105,7 +105,8 @@ typedef struct tw_region {
     bool *is_written;
 } tw_region;
 
-/* Returns null, or why the nest must stay as it is. tw_region_close follows either way. */
+/* Returns null, or why the nest must stay as it is. tw_region_close follows either way. isl is left
+ * with a limit on its operations, for planning and writing the loops; past that it fails. */
 const char *tw_region_open(tw_region *region, tw_arena *arena, const tw_script *script,
                            bool reassociate);
 void tw_region_close(tw_region *region);
