@@ -30,7 +30,7 @@ typedef struct tw_new_loops {
     /* Null, or the name of a `char *` that the text needs, aligned to 64 bytes, and how many bytes
      * it must lead to, as C of type double so that it cannot overflow. */
     const char *scratch, *scratch_bytes;
-    const tw_names *names; /* the region's, and that of the scratch */
+    const tw_names *names; /* the region's, and all that the text declares */
 } tw_new_loops;
 
 /* The text may rely on the region's context, and on the script's setup. */

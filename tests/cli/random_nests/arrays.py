@@ -3,10 +3,13 @@
 vla       a[i][j], an argument        static    a[i][j], at file scope
 flat      a[i * n + j]                macro     A_AT(i, j)
 rows      a[i][j], through pointers   members   a[i * n + j].x
+complex   a[i * n + j], of a complex type
 """
 
 from .affine import affine, grouped, mentions
 from .style import REALS
+
+PAIRED_FORMS = ("members", "complex")
 
 
 class Element(str):
@@ -52,6 +55,8 @@ class Array:
         return [*self.extents[:-1], affine(self.pitch)] if self.pitch else self.extents
 
     def pointee(self):
+        if self.form == "complex":
+            return f"{self.element} _Complex"
         return f"struct {self.element}_pair" if self.form == "members" else self.element
 
     def declare_pointer(self, name, qualifier=""):
@@ -86,7 +91,7 @@ class Array:
             short = SHORTCUTS[shortcut](self, subscripts)
             if short:
                 return short + self.member()
-        if self.form in ("flat", "members"):
+        if self.is_flat():
             offset = self.offset(subscripts)
             if self.form == "flat" and self.kernel.chance(0.03):
                 return f"(*({self.pointer} + ({offset})))"
@@ -111,13 +116,13 @@ class Array:
         return f"{name}({', '.join(map(str, subscripts))})"
 
     def is_flat(self):
-        return self.form in ("flat", "members")
+        return self.form in ("flat", *PAIRED_FORMS)
 
     def address(self, subscripts):
         # A pointer is formed even where the loops inside are empty.
         for extent in self.extents:
             self.kernel.require(extent - 1)
-        if self.is_flat():
+        if self.is_flat() or self.form == "macro":
             return f"{self.pointer} + ({self.offset(subscripts)})"
         return "&" + self.pointer + "".join(f"[{each}]" for each in subscripts)
 

@@ -3,7 +3,7 @@
 import random
 from dataclasses import dataclass
 
-from . import algebra, sweeps, tables
+from . import algebra, constructs, sweeps, tables
 from .affine import mentions
 from .kernel import Kernel
 from .runs import draw_sizes, runs_file
@@ -33,6 +33,10 @@ FAMILIES = {
     tables.closure: 1,
     tables.intervals: 1,
     tables.knapsack: 1,
+    constructs.census: 2,
+    constructs.counted_sweep: 1,
+    constructs.copied_rows: 1,
+    constructs.complex_product: 1,
 }
 ONLY_SUMS = {algebra.contraction, algebra.triangular_product, algebra.filtering, algebra.pairs}
 

@@ -43,6 +43,8 @@ class Kernel:
         self.blocks = [Block()]
         self.name_counts = {}
         self.loop_count = 0
+        self.may_overlap = not style.restrict
+        self.sum_type = None  # unless it must be one
 
     def chance(self, probability):
         return self.rng.random() < probability
@@ -138,6 +140,15 @@ class Kernel:
         self.write(head + ("" if is_bare else " {") + note)
         self.blocks[-1].lines += [INDENT + line for line in body] + ([] if is_bare else ["}"])
 
+    @contextmanager
+    def do_block(self, test, block, note):
+        with self.block("do", block, note):
+            yield
+        lines = self.blocks[-1].lines
+        start = -len(block.lines) - len(block.tail) - 2
+        lines[-1] = f"}} while ({test});"
+        lines[start:] = [f"if ({test}) {{", *(INDENT + line for line in lines[start:]), "}"]
+
     def when(self, condition):
         return self.block(f"if ({condition})", Block())
 
@@ -197,9 +208,11 @@ class Kernel:
         if is_while:
             self.write(f"{setting};")
             head, block.tail = f"while ({test})", [f"{advance};"] if advance else []
+        is_do = is_while and advance and self.chance(0.4)
         self.loop_count += 1
         # The number lets the harness find the loop again in the output.
-        with self.block(head, block, f" /* loop {self.loop_count} */"):
+        note = f" /* loop {self.loop_count} */"
+        with self.do_block(test, block, note) if is_do else self.block(head, block, note):
             self.volumes.append([self.highest(each.high + 1) for each in self.open_loops()])
             yield affine(name)
             if parallel and advance and self.style.pragmas:

@@ -57,7 +57,7 @@ def with_fallbacks_counted(original, tiled, nests):
     for nest in (nest for nest in nests if nest["changed"]):
         number = LOOP_NUMBER.search("\n".join(original_lines[nest["line"] - 1 :])).group()
         for place in reversed(range(len(lines))):
-            if number in lines[place] and re.match(r"\s*(for|while) ", lines[place]):
+            if number in lines[place] and re.match(r"\s*(for|while|do) ", lines[place]):
                 start = place - lines[place - 1].lstrip().startswith("#pragma")
                 indent = re.match(r"\s*", lines[place]).group()
                 if start == place:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from math import prod
 
+from .arrays import PAIRED_FORMS
 from .source import integers, pitches
 from .style import ELEMENT_BYTES
 
@@ -83,7 +84,7 @@ def measure(rng, array, values, layout):
         is_short = layout == "short rows" and array.form != "vla" and rng.random() < 0.7
         pitch = values.setdefault(array.pitch, draw_pitch(rng, length, is_short))
     count = (prod(extents[:-1]) - 1) * pitch + length
-    if array.form == "members":
+    if array.form in PAIRED_FORMS:
         return Placement(array, 2 * count, 2 * pitch, [])
     return Placement(array, count, pitch, [])
 
@@ -104,7 +105,7 @@ def draw_overlap(rng, placements):
     shifts = [0, 0, 1, 2, one.row_length, rng.randrange(one.count), one.count - 1, one.count]
     shift = rng.choice(shifts)
     # C lets two structures overlap only whole.
-    if one.array.form == other.array.form == "members":
+    if one.array.form in PAIRED_FORMS and other.array.form in PAIRED_FORMS:
         shift -= shift % 2
     return one, other, shift * ELEMENT_BYTES[one.array.element]
 
@@ -128,7 +129,7 @@ def has_effect(kernel, layout):
     has_rows = any(array.form == "rows" for array in kernel.arrays)
     return {
         "plain": True,
-        "overlap": len(kernel.arrays) > 1 and not kernel.style.restrict,
+        "overlap": len(kernel.arrays) > 1 and kernel.may_overlap,
         "short rows": has_rows or bool(pitches(kernel)),
         "mixed rows": has_rows,
     }[layout]

@@ -3,6 +3,7 @@
 from . import values
 from .affine import affine, grouped
 from .arrays import Array
+from .kernel import Block
 
 MARGIN = 3
 
@@ -91,13 +92,27 @@ class Scatterer:
         else:
             kernel.assign(target, values.blend(kernel, *operands, *[target][: kernel.chance(0.5)]))
 
+    def switch(self):
+        kernel = self.kernel
+        is_large = values.is_large(kernel, self.operand())
+        choice = self.rng.choice([f"{self.rng.choice(self.counters())} % 3", f"{is_large} ? 1 : 2"])
+        with kernel.block(f"switch ({choice})", Block()):
+            for label in "case 1:", "default:":
+                kernel.write(label)
+                self.statement()
+                kernel.write(self.rng.choice(["break;", "break;", "__attribute__((fallthrough));"]))
+            kernel.blocks[-1].lines[-1] = "break;"
+
     def branch(self):
         kernel = self.kernel
         can_skip = not kernel.style.odd_loops and kernel.style.shortcut == "none"
-        if can_skip and kernel.chance(0.2):
+        if can_skip and kernel.chance(0.25):
             with kernel.when(self.condition()):
-                kernel.write("continue;")
+                kernel.write("break;" if kernel.chance(0.3) else "continue;")
             self.statement()
+            return
+        if kernel.chance(0.15):
+            self.switch()
             return
         with kernel.when(self.condition()):
             self.statement()

@@ -74,6 +74,8 @@ def accumulate(kernel, target, term):
 
 
 def sum_type(kernel):
+    if kernel.sum_type:
+        return kernel.sum_type
     if not is_real(kernel):
         return "int"
     return "double" if kernel.chance(0.2) else kernel.style.element

@@ -97,9 +97,10 @@ tw_new_loops tw_emit(tw_planner *planner, tw_plan *plan) {
     tw_scope scope = tw_top_scope(&e);
     e.scratch = tw_scope_name(&scope, "scratch", "");
     e.share = tw_scope_name(&scope, "scratch_share", "");
-    tw_new_loops loops = {.worthwhile = worthwhile_test(&scope, plan), .names = scope.names};
+    tw_new_loops loops = {.worthwhile = worthwhile_test(&scope, plan)};
     write_plan(&scope, plan);
     loops.text = e.out.text;
+    loops.names = e.names;
     loops.is_parallel = e.is_parallel;
     add_scratch(&e, &loops);
     return loops;

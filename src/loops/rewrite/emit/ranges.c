@@ -1,6 +1,7 @@
 /* The bounds of loops and buffers, by isl's projections. */
 #include "loops/rewrite/emit/scope.h"
 
+#include "loops/rewrite/plan/sieve.h"
 #include "loops/rewrite/plan/traits.h"
 
 #include <isl/constraint.h>
@@ -13,6 +14,7 @@
 
 /* Beyond this, a constant extent comes from the limits of the sizes, and not from a tile. */
 enum { LARGEST_FIXED_EXTENT = 1 << 14 };
+enum { LEAST_LIMIT = 1 << 20 };
 
 /* Takes the bound. */
 static void add_bound(const tw_scope *scope, tw_range *range, bool is_low, isl_pw_aff *bound) {
@@ -56,6 +58,13 @@ static void add_extreme(const tw_scope *scope, tw_range *range, bool is_low, isl
     add_bound(scope, range, is_low, isl_pw_aff_coalesce(extreme));
 }
 
+/* From a limit such as n < 2^32, a hull of several pieces would make a bound that far away. */
+static bool is_no_limit(isl_constraint *inequality, const void *position) {
+    return tw_number_of(isl_constraint_get_constant_val(inequality)) < LEAST_LIMIT ||
+           isl_constraint_involves_dims(inequality, isl_dim_param, *(const int *)position, 1) !=
+               isl_bool_false;
+}
+
 tw_range tw_range_of(const tw_scope *scope, isl_set *set, const char *variable) {
     isl_set *context = isl_set_copy(scope->context);
     set = isl_set_intersect(isl_set_remove_divs(isl_set_copy(set)), isl_set_copy(context));
@@ -69,10 +78,12 @@ tw_range tw_range_of(const tw_scope *scope, isl_set *set, const char *variable) 
         add_bound(scope, &range, true,
                   isl_pw_aff_add_constant_val(zero, isl_val_one(isl_set_get_ctx(scope->context))));
     } else {
+        int position = isl_set_find_dim_by_name(set, isl_dim_param, variable);
+        if (isl_set_n_basic_set(set) > 1)
+            set = tw_sift(set, is_no_limit, &position);
         isl_basic_set *hull = isl_basic_set_gist(isl_set_simple_hull(isl_set_copy(set)),
                                                  isl_set_simple_hull(isl_set_remove_divs(context)));
         hull = isl_basic_set_remove_divs(hull);
-        int position = isl_set_find_dim_by_name(set, isl_dim_param, variable);
         isl_constraint_list *constraints = isl_basic_set_get_constraint_list(hull);
         for (int k = 0; k < isl_constraint_list_size(constraints); k++) {
             isl_constraint *constraint = isl_constraint_list_get_at(constraints, k);

@@ -38,7 +38,7 @@ static const char *offset_text(const tw_scope *scope) {
     return text == e->scratch ? text : tw_arena_print(e->arena, "(%s)", text);
 }
 
-static void reserve(tw_emitter *e, int64_t bytes, const char *factors) {
+static void reserve(tw_emitter *e, int64_t bytes, const char *factors, const char *as_doubles) {
     if (!*factors) {
         e->fixed_bytes += bytes;
         return;
@@ -47,13 +47,13 @@ static void reserve(tw_emitter *e, int64_t bytes, const char *factors) {
                                     e->sized_bytes ? e->sized_bytes : "", bytes, factors);
     e->sized_bytes_as_double =
         tw_arena_print(e->arena, "%s + %" PRId64 ".0%s",
-                       e->sized_bytes_as_double ? e->sized_bytes_as_double : "", bytes, factors);
+                       e->sized_bytes_as_double ? e->sized_bytes_as_double : "", bytes, as_doubles);
 }
 
 static void write_buffer(tw_scope *scope, const tw_use *use, const tw_storage *storage,
                          const tw_extent *extents) {
     tw_emitter *e = scope->emitter;
-    const char *rows = "", *factors = "";
+    const char *rows = "", *factors = "", *as_doubles = "";
     int64_t bytes = use->bytes;
     for (int d = 0; d < storage->rank; d++) {
         size own = d == storage->rank - 1 ? padded(e->arena, extents[d], use->bytes, d > 0)
@@ -61,14 +61,17 @@ static void write_buffer(tw_scope *scope, const tw_use *use, const tw_storage *s
                        ? (size){extents[d].count, ""}
                        : (size){0, tw_arena_print(e->arena, "tiled_max(%s, 1)", extents[d].text)};
         bytes *= own.count ? own.count : 1;
-        factors = own.count ? factors : tw_arena_print(e->arena, "%s * %s", factors, own.text);
+        if (!own.count) {
+            factors = tw_arena_print(e->arena, "%s * %s", factors, own.text);
+            as_doubles = tw_arena_print(e->arena, "%s * (double)%s", as_doubles, own.text);
+        }
         if (d)
             rows = own.count ? tw_arena_print(e->arena, "%s[%" PRId64 "]", rows, own.count)
                              : tw_arena_print(e->arena, "%s[%s]", rows, own.text);
     }
     tw_write(&e->out, *rows ? "%s (*const %s)%s = (void *)%s;" : "%s *const %s%s = (void *)%s;",
              use->type, storage->name, rows, offset_text(scope));
-    reserve(e, bytes, factors);
+    reserve(e, bytes, factors, as_doubles);
 }
 
 const tw_storage *tw_declare_storage(tw_scope *scope, const tw_use *use, const char *suffix,

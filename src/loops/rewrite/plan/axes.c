@@ -1,5 +1,6 @@
 #include "loops/rewrite/plan/axes.h"
 
+#include "loops/rewrite/plan/sieve.h"
 #include "loops/rewrite/plan/traits.h"
 
 #include <isl/ilp.h>
@@ -9,10 +10,14 @@
 #include <isl/union_map.h>
 #include <isl/union_set.h>
 #include <isl/val.h>
+#include <math.h>
 #include <string.h>
 
 /* Steeper skews make tiles too slanted to pay. */
-enum { STEEPEST_SKEW = 12, SCHEDULER_OPERATIONS = 400000 };
+enum { STEEPEST_SKEW = 12 };
+/* The scheduler's operations get dearer as its numbers grow. Six coupled fields in three dimensions
+ * take 30 links and 12000 operations. */
+enum { SCHEDULER_OPERATIONS = 16000, MOST_SCHEDULED_LINKS = 48, STEEPEST_BOUND = 2 };
 
 static tw_axis *new_axis(tw_planner *planner) {
     int count = planner->region->block_count;
@@ -156,6 +161,27 @@ tw_axes tw_source_axes(tw_planner *planner, const tw_task *task) {
     return axes;
 }
 
+static double steepest_factor(isl_constraint *constraint, enum isl_dim_type type) {
+    double steepest = 0;
+    for (int k = 0; k < isl_constraint_dim(constraint, type); k++)
+        steepest = fmax(
+            steepest, fabs(tw_number_of(isl_constraint_get_coefficient_val(constraint, type, k))));
+    return steepest;
+}
+
+static bool is_gentle_bound(isl_constraint *inequality, const void *unused) {
+    (void)unused;
+    double of_counters = steepest_factor(inequality, isl_dim_set);
+    return of_counters > 0 &&
+           fmax(of_counters, steepest_factor(inequality, isl_dim_param)) <= STEEPEST_BOUND;
+}
+
+/* More pairs than there are, in a form that keeps the scheduler's numbers small. */
+static isl_map *roughly(isl_map *pairs) {
+    isl_set *wider = tw_sift(isl_map_wrap(isl_map_copy(pairs)), is_gentle_bound, NULL);
+    return isl_set_unwrap(wider);
+}
+
 static isl_schedule_constraints *constraints_of(const tw_region *region, const tw_task *task) {
     isl_union_set *domain = isl_union_set_empty_ctx(region->isl);
     isl_union_map *ordered = isl_union_map_empty_ctx(region->isl);
@@ -163,7 +189,7 @@ static isl_schedule_constraints *constraints_of(const tw_region *region, const t
         domain = isl_union_set_add_set(domain, isl_set_copy(region->blocks[b].domain));
     for (int k = 0; k < task->link_count; k++)
         if (!task->links[k].dependence->is_reduction)
-            ordered = isl_union_map_add_map(ordered, isl_map_copy(task->links[k].pairs));
+            ordered = isl_union_map_add_map(ordered, roughly(task->links[k].pairs));
     isl_schedule_constraints *constraints = isl_schedule_constraints_on_domain(domain);
     constraints = isl_schedule_constraints_set_context(constraints, isl_set_copy(region->context));
     constraints = isl_schedule_constraints_set_proximity(constraints, isl_union_map_copy(ordered));
@@ -173,16 +199,20 @@ static isl_schedule_constraints *constraints_of(const tw_region *region, const t
 /* The outermost band, or null. Running out of operations is no error of the nest. */
 static isl_multi_union_pw_aff *outer_band(const tw_region *region, const tw_task *task) {
     isl_ctx *isl = region->isl;
-    if (isl_ctx_last_error(isl) != isl_error_none)
+    if (task->link_count > MOST_SCHEDULED_LINKS)
         return NULL;
+    isl_schedule_constraints *constraints = constraints_of(region, task);
+    if (isl_ctx_last_error(isl) != isl_error_none) {
+        isl_schedule_constraints_free(constraints);
+        return NULL;
+    }
     isl_options_set_schedule_whole_component(isl, 1);
     isl_options_set_schedule_max_coefficient(isl, STEEPEST_SKEW);
     isl_options_set_schedule_treat_coalescing(isl, 0);
     unsigned long allowed = isl_ctx_get_max_operations(isl);
     isl_ctx_reset_operations(isl);
     isl_ctx_set_max_operations(isl, SCHEDULER_OPERATIONS);
-    isl_schedule *schedule =
-        isl_schedule_constraints_compute_schedule(constraints_of(region, task));
+    isl_schedule *schedule = isl_schedule_constraints_compute_schedule(constraints);
     isl_ctx_set_max_operations(isl, allowed);
     isl_ctx_reset_operations(isl);
     isl_schedule_node *node = isl_schedule_node_child(isl_schedule_get_root(schedule), 0);
