@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LARGEST = 1 << 30, MANY_REPEATS = 100, MANY_TAPS = 32 };
+enum { LARGEST = 1 << 30, MANY_REPEATS = 100, MANY_TAPS = 32, LONG_VECTOR = 4000000 };
 
 static void derive(guesser *g) {
     reader *r = g->reader;
@@ -37,6 +37,8 @@ static void set_defaults(guesser *g) {
     /* New code is tuned for large problems. */
     static const int64_t usual_extents[] = {1000, 100, 32}, large_extents[] = {2000, 300, 64};
     g->extent = (r->exact ? large_extents : usual_extents)[(g->rank > 2) + (g->rank > 3)];
+    if (r->expects_long_vectors && g->rank < 2)
+        g->extent = LONG_VECTOR;
     for (int k = 0; k < r->size_count; k++) {
         role part = g->roles[k];
         bool is_assumed = r->sizes[k].origin == TW_SIZE_ASSUMED;
@@ -157,8 +159,7 @@ static void fit_term(guesser *g, const access *a, const term *t) {
         int size = g->used[u];
         if (g->roles[size] == ROLE_EXTENT && t->extent && !size_influence(t->extent, size, false) &&
             excess(g, a, t) > 0 &&
-            (!g->reader->exact ||
-             term_range(g, a, t->extent).low > 0)) /* else the length is yet to grow */
+            term_range(g, a, t->extent).low > 0) /* else the length is yet to grow */
             shrink_to_fit(g, a, t, size);
         if (g->roles[size] == ROLE_OFFSET && size_influence(t->index, size, false) == RISES &&
             term_range(g, a, t->index).low < -1)

@@ -235,6 +235,7 @@ typedef struct reader {
     int expression_depth; /* of statements within statements */
     int trials;           /* in a trial nothing is recorded or refused */
     int marks;
+    bool expects_long_vectors;
     bool in_header;     /* of a `for` */
     const syntax *call; /* the outermost that is being inlined */
     int call_depth;

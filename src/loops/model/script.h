@@ -76,6 +76,7 @@ typedef struct tw_script {
     /* The bytes to replace: the loop with its pragmas before it and its last semicolon. */
     unsigned begin, end;
     bool is_threaded; /* it has an OpenMP `parallel` directive of its own */
+    bool is_run;      /* see tw_script_run */
     tw_nest nest;
     tw_script_size *sizes;         /* these four run parallel to the nest's, */
     tw_script_variable *variables; /* with references by their numbers */
@@ -96,7 +97,8 @@ typedef struct tw_script {
 } tw_script;
 
 /* Nests that follow each other with only comments between, and share arrays, as one nest. Its root
- * is a loop of one trip around them. Each size has the least likely value that it has in them. */
+ * is a loop of one trip around them. Each size has the least likely value that it has in them,
+ * except that single loops are tuned for vectors too long for the caches. */
 typedef struct tw_script_run {
     int first, count; /* among the file's scripts; none is refused, nor is `script` */
     tw_script script;

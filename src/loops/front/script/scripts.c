@@ -63,6 +63,17 @@ static void adopt_sizes(reader *r, const approach *known) {
     }
 }
 
+/* Single loops gain from fusion only on vectors that are too long for the caches. */
+static void tune_sizes(reader *r, const syntax *loop, const approach *known) {
+    const tw_size *before = TW_COPY(r->arena, r->sizes, r->size_count);
+    r->expects_long_vectors = known->parts && loop->height == 2;
+    if (known->parts && !r->expects_long_vectors)
+        adopt_sizes(r, known);
+    assume_sizes(r);
+    for (int k = 0; k < r->size_count && known->parts; k++)
+        r->sizes[k].origin = before[k].origin;
+}
+
 static verdict read_once(survey *all, const syntax *loop, approach *known, tw_script *script) {
     const reader *o = all->ordinary;
     reader r = reader_new(o->arena, o->file, o->function, o->options, o->parameter_is_used);
@@ -71,10 +82,8 @@ static verdict read_once(survey *all, const syntax *loop, approach *known, tw_sc
     r.work = all->work;
     int wrapping_count = known->wrapping_count;
     loops_read_alone(&r, loop);
-    if (known->parts)
-        adopt_sizes(&r, known);
     if (!r.nest->refusal)
-        assume_sizes(&r);
+        tune_sizes(&r, loop, known);
     bool is_written = !r.nest->refusal && claims_settle(&r) && scribe_write(&r, script);
     reader_release(&r);
     all->work = r.work;
@@ -111,7 +120,8 @@ static void add_run(survey *all, syntax **loops, tw_script_run run) {
     run.script = (tw_script){.function = parts->function,
                              .place = whole->place,
                              .begin = parts->begin,
-                             .end = parts[run.count - 1].end};
+                             .end = parts[run.count - 1].end,
+                             .is_run = true};
     for (int k = 0; k < run.count; k++)
         run.script.is_threaded |= parts[k].is_threaded;
     read_nest(all, whole, known, &run.script);
