@@ -37,6 +37,9 @@ FAMILIES = {
     constructs.counted_sweep: 1,
     constructs.copied_rows: 1,
     constructs.complex_product: 1,
+    constructs.private_array: 3,
+    constructs.flat_loop: 2,
+    constructs.own_tiles: 3,
 }
 ONLY_SUMS = {algebra.contraction, algebra.triangular_product, algebra.filtering, algebra.pairs}
 

@@ -1,6 +1,10 @@
-"""Nests around OpenMP's reductions, memcpy and complex numbers."""
+"""Nests around OpenMP's reductions, memcpy, complex numbers, private arrays, and loops that the
+user has flattened or tiled."""
+
+from contextlib import ExitStack
 
 from . import values
+from .affine import affine, grouped
 from .algebra import contract, shuffled
 from .arrays import Array
 
@@ -62,3 +66,69 @@ def complex_product(kernel):
         pairs.append((array, order))
     kernel.sum_type = f"{kernel.style.element} _Complex"
     contract(kernel, extents, pairs[0], pairs[1:])
+
+
+def private_array(kernel):
+    """Each iteration of the outer loop fills an array of its own, and then uses it."""
+    n, m = kernel.size("n"), kernel.size("m", least=1)
+    length = kernel.rng.choice([affine(3), affine(19), m])
+    a, b, c = Array(kernel, "a", m, n), Array(kernel, "b", m, length), Array(kernel, "c", length, n)
+    declaration = f"{kernel.style.element} own[{length}];"
+    is_on_top = kernel.style.temporaries_on_top
+    if is_on_top:
+        kernel.variables["own"] = declaration
+    with kernel.loop("i", 0, n) as i:
+        if not is_on_top:
+            kernel.write(declaration)
+        with kernel.loop("j", 0, length) as j:
+            kernel.assign(f"own[{j}]", c[j, i])
+        with kernel.loops(dict(shuffled(kernel, [("j", (0, length)), ("k", (0, m))]))) as at:
+            term = values.product(kernel, a[at["k"], i], b[at["k"], at["j"]])
+            values.accumulate(kernel, f"own[{at['j']}]", term)
+        with kernel.loop("j", 1, length) as j:
+            other = kernel.rng.choice([j - 1, length - 1 - j, 0])
+            kernel.assign(c[j, i], values.blend(kernel, f"own[{j}]", f"own[{other}]"))
+
+
+def flat_loop(kernel):
+    """One counter for all the cells of a grid."""
+    steps, n, m = kernel.size("steps", most=12), kernel.size("n", 3), kernel.size("m", 3)
+    u, v = Array(kernel, "u", n, m), Array(kernel, "v", n, m)
+    for array in u, v:
+        array.form, array.pitch, array.is_written = "flat", None, True
+    cells, kind = f"{grouped(n)} * {grouped(m)}", kernel.style.counter
+    with kernel.loop("t", 0, steps):
+        for new, old in (v, u), (u, kernel.rng.choice([u, v])):
+            margin = kernel.rng.choice([f"{m}", f"{m} + 1"])
+            head = f"for ({kind} p = {margin}; p < {cells} - ({margin}); p++)"
+            shifts = kernel.rng.sample(["", " - 1", " + 1", f" - {m}", f" + {m}"], 3)
+            if kernel.chance(0.3):
+                head, shifts = f"for ({kind} p = 0; p < {cells}; p++)", [""]
+            operands = [f"{old.pointer}[p{shift}]" for shift in shifts]
+            if kernel.chance(0.3):
+                operands.append(
+                    f"{old.pointer}[p % {m} * {n} + p / {m}]" if old is not new else "1"
+                )
+            kernel.write(head)
+            kernel.write(f"    {new.pointer}[p] = {values.blend(kernel, *operands)};")
+
+
+def own_tiles(kernel):
+    n, m = kernel.size("n"), kernel.size("m")
+    a, b = Array(kernel, "a", n + 1, m + 1), Array(kernel, "b", m + 1, n + 1)
+    tall, wide = kernel.rng.choices([3, 4, 16, 30], k=2)
+    with (
+        kernel.loop("t", 0, kernel.rng.choice([2, kernel.size("steps", most=12)])),
+        kernel.loop("ii", 1, n, tall) as ii,
+        kernel.loop("jj", 1, m, wide) as jj,
+        ExitStack() as stack,
+    ):
+        ranges = [("i", n, ii, tall), ("j", m, jj, wide)]
+        at = {
+            name: stack.enter_context(kernel.loop(name, start, end, cap=start + size))
+            for name, end, start, size in shuffled(kernel, ranges)
+        }
+        i, j = at["i"], at["j"]
+        shifts = kernel.rng.sample([(0, 0), (-1, 0), (0, -1), (1, 0), (0, 1), (-1, 1), (1, -1)], 2)
+        operands = [a[i + down, j + across] for down, across in shifts]
+        kernel.assign(a[i, j], values.blend(kernel, b[j, i], *operands))

@@ -27,6 +27,8 @@ def compile_line(case, version):
     words += [*WARNINGS, *LIBRARY_CALLS, f"-DENTRY={version}_{case.seed}"]
     words += [f'-DSOURCE="{"original" if is_original else "counted"}.c"']
     words += [f"-Dkernel={version}_kernel_{case.seed}"]
+    # gcc 12 fuses the parts of a complex product when it vectorises them, whatever it is told.
+    words += ["-fno-tree-vectorize"] * ("_Complex" in case.files["original.c"])
     words += ["-DTILED_WORTHWHILE(x)=1"] * (case.is_forced and not is_original)
     return shlex.join([*words, "-c", f"{case.seed}/caller.c", "-o", f"{case.seed}/{version}.o"])
 
