@@ -13,7 +13,7 @@ static const double DIVISION = 4.5, CALL = 20, IN_FLIGHT = 100;
 static const double UNALIGNED = 1.25;
 /* The share of the lesser demands that the greatest does not hide. */
 static const double UNHIDDEN = 0.25;
-enum { STREAMS_THAT_FIT = 8, COMPILERS_OVERLAP_CHECKS = 10 };
+enum { STREAMS_THAT_FIT = 8, PAGE_BYTES = 4096, COMPILERS_OVERLAP_CHECKS = 10 };
 
 typedef struct tw_known_body {
     tw_settings settings;
@@ -79,13 +79,17 @@ static void count_value(tally *t, const tw_value *value, int lanes) {
         moves = apart <= 4 ? 2 : lanes;
         t->shuffles += moves * (value->is_loaded + value->is_written);
     }
+    /* A new page at each step is more than the first TLB holds. */
+    if (fabs(value->stride) >= PAGE_BYTES)
+        t->loads += lanes / 2.0;
     moves *= t->body->is_tangled[use->array] ? value->touches : 1;
     t->loads += value->is_loaded ? moves : 0;
     t->stores += value->is_written ? moves : 0;
 }
 
-/* The most copies of which each needs what the one before has written. */
-static int longest_chain(const tally *t) {
+/* The most copies of which each needs what the one before has written, anywhere or to a still cell.
+ */
+static int longest_chain(const tally *t, bool only_still) {
     int uses = t->block->use_count, longest = 0;
     int *ready = TW_NEW(t->planner->arena, int, t->body->value_count);
     for (int copy = 0; copy < t->body->copy_count; copy++) {
@@ -95,20 +99,24 @@ static int longest_chain(const tally *t) {
             if (t->block->uses[u].reads && ready[values[u]] >= chain)
                 chain = ready[values[u]] + 1;
         for (int u = 0; u < uses; u++)
-            if (t->block->uses[u].writes)
+            if (t->block->uses[u].writes &&
+                (!only_still || t->body->values[values[u]].pace == TW_STILL))
                 ready[values[u]] = chain;
         longest = chain > longest ? chain : longest;
     }
     return longest;
 }
 
-static double step_latency(const tw_block *block) {
-    int written = 0;
-    bool is_whole = block->flops == 0;
-    for (int u = 0; u < block->use_count; u++)
-        written += block->uses[u].writes && block->uses[u].reads;
-    return (written > 1 ? 1.5 : 1) *
-           (is_whole && block->use_count && block->uses[0].is_integer ? 1 : SUM_LATENCY);
+/* Still cells that feed each other, as a filter's do, make a longer path than one sum. */
+static double step_latency(const tally *t) {
+    const tw_block *block = t->block;
+    int sums = 0;
+    bool are_integers = block->flops == 0;
+    for (int u = 0; u < block->use_count; u++) {
+        sums += block->uses[u].writes && t->body->values[t->body->value_of[u]].pace == TW_STILL;
+        are_integers &= !block->uses[u].writes || block->uses[u].is_integer;
+    }
+    return (sums > 1 && block->flops > 2 * sums ? 1.5 : 1) * (are_integers ? 1 : SUM_LATENCY);
 }
 
 /* About half of the operations lie on the path from one iteration to the next. */
@@ -119,14 +127,15 @@ static double whole_latency(const tw_block *block) {
 
 static double waiting_of(const tally *t, double operations, bool has_lanes) {
     const tw_body *body = t->body;
-    int chain = longest_chain(t);
+    int chain = longest_chain(t, false);
     if (body->recurs)
         return (whole_latency(t->block) + (body->copy_count > 1) * FORWARDING) *
                fmax(1, chain / fmax(1, IN_FLIGHT / operations));
-    double latency = chain * step_latency(t->block);
-    if (body->accumulates)
-        return latency / (has_lanes ? 2 : 1) + (body->has_tangle ? chain * FORWARDING : 0);
-    return latency / fmax(1, IN_FLIGHT / operations);
+    double within = chain * step_latency(t) / fmax(1, IN_FLIGHT / operations);
+    if (!body->accumulates)
+        return within;
+    double step = step_latency(t) / (has_lanes ? 2 : 1) + body->has_tangle * FORWARDING;
+    return fmax(within, longest_chain(t, true) * step);
 }
 
 static double iteration_cycles(tally *t, int lanes) {
@@ -141,7 +150,7 @@ static double iteration_cycles(tally *t, int lanes) {
     double arithmetic = body->copy_count * arithmetic_of(t->block) + t->shuffles / 2;
     double most = fmax(fmax(loading, storing), arithmetic);
     double busy = most + UNHIDDEN * (loading + storing + arithmetic - most) + 0.3 +
-                  crowded * (0.4 + crowded / 30);
+                  crowded * (0.4 + crowded / 30) * (lanes > 1 ? 1 : 0.5);
     double operations = t->loads + t->stores + body->copy_count * t->block->operations + 2;
     return fmax(busy, waiting_of(t, operations, lanes > 1)) / lanes;
 }
@@ -208,9 +217,9 @@ static tw_loop_cycles estimate(const tw_planner *planner, const tw_plan *kernel,
     if (vector < scalar) {
         cycles.iteration = vector;
         cycles.lanes = lanes;
-        cycles.start += 10 + fmin(lanes / 4.0, 1.5) * scalar + body->accumulates * 15;
+        cycles.start += 25 + fmin(lanes / 2.0, 2.5) * scalar + body->accumulates * 15;
     }
-    if (kernel->axes.items[body->inner]->is_short)
+    if (kernel->is_source && kernel->axes.items[body->inner]->is_short)
         cycles.start = 0.5 + t.still / 2.0;
     for (const tw_value *v = body->values; v < body->values + body->value_count; v++) {
         cycles.packed |= v->is_packed && v->use < TW_MAX_BLOCKS ? tw_bit(v->use) : 0;

@@ -67,8 +67,23 @@ static bool is_notable(const tw_planner *planner, tw_bits blocks) {
     return tw_count_instances(planner, blocks) >= NOTABLE_SHARE * planner->instances;
 }
 
+/* isl's scheduler would skew the user's own tiles against the loops inside them. */
+static bool spans_users_tiles(const tw_planner *planner, const tw_task *task) {
+    int block = tw_heaviest(planner, task->blocks);
+    tw_basis basis;
+    tw_fixed_basis(planner, task, block, &basis);
+    for (int k = 0; k < basis.depth; k++) {
+        tw_row start = planner->traits[block].counters[k];
+        start.of[k] = 0;
+        if (!tw_basis_spans(&basis, &start))
+            return true;
+    }
+    return false;
+}
+
 static tw_axes scheduled_axes(designer *d, const tw_task *task) {
-    bool is_allowed = is_notable(d->planner, task->blocks) && d->schedules++ < MOST_SCHEDULES;
+    bool is_allowed = is_notable(d->planner, task->blocks) &&
+                      !spans_users_tiles(d->planner, task) && d->schedules++ < MOST_SCHEDULES;
     return is_allowed ? tw_scheduled_axes(d->planner, task) : (tw_axes){0};
 }
 

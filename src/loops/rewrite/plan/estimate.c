@@ -6,8 +6,9 @@
 
 #include <math.h>
 
-/* By level, the cycles until a prefetcher has caught up with a new run; the last is for memory. */
-static const double RUN_START[] = {2, 6, 12, 50};
+/* A prefetcher needs a few lines to catch up with a run. Each of those costs so many cycles more,
+ * by the level that it misses; the last figure is for memory. */
+static const double UNFORESEEN_LINES = 4, UNFORESEEN[] = {1.5, 5, 10, 25};
 static const double WRITE_BACK = 0.2, UNHIDDEN = 0.3;
 static const double TILE_START = 25, FORK = 4000, PACKING = 1.5;
 /* Fresh pages are slow, and more than a few MiB of them is not ours to take. */
@@ -30,7 +31,9 @@ static tw_time core_time(const tw_outlook *outlook, double cycles) {
 /* LRU needs slack, and a shared cache has other users. */
 static double capacity(const tw_target *target, int level) {
     const tw_cache *cache = &target->caches[level];
-    return (double)cache->bytes * (cache->cores > 2 ? 1.0 / cache->cores : level < 2 ? 0.75 : 0.25);
+    return (double)cache->bytes * (cache->cores > 2 ? 1.0 / cache->cores
+                                   : level < 2      ? 0.75 - 0.25 * level
+                                                    : 0.25);
 }
 
 static double miss_cycles(const tw_target *target, int level, const tw_footprint *f) {
@@ -38,7 +41,8 @@ static double miss_cycles(const tw_target *target, int level, const tw_footprint
     double rate = is_last ? target->ceilings.memory_bytes_per_second
                           : target->ceilings.cache_bytes_per_second[level + 1];
     double bytes = (f->lines + WRITE_BACK * f->written_lines) * target->caches[level].line_bytes;
-    return bytes / rate * TW_TYPICAL_HERTZ + f->runs * RUN_START[is_last ? 3 : level];
+    return bytes / rate * TW_TYPICAL_HERTZ +
+           fmin(f->lines, UNFORESEEN_LINES * f->runs) * UNFORESEEN[is_last ? 3 : level];
 }
 
 static double executions_of(const tw_planner *planner, tw_bits blocks, const tw_box *box) {
@@ -278,11 +282,16 @@ static double overlapped(const tw_target *target, const tw_outlook *outlook, dou
     return (most + UNHIDDEN * (sum - most)) / threads;
 }
 
+static double scanned_cycles(const tw_planner *planner, int block, const tw_box *row) {
+    return tw_scalar_cycles(&planner->region->blocks[block]) +
+           TILE_START / tw_instances_in(planner, block, row);
+}
+
 static tw_time block_time(const tw_planner *planner, tw_plan *kernel, int block, const tw_box *tile,
                           const tw_outlook *outlook) {
     bool leads = tw_has(kernel->leaders, block);
     double cycles = leads ? leader_cycles(planner, kernel, block, tile, &outlook->box)
-                          : tw_scalar_cycles(&planner->region->blocks[block]);
+                          : scanned_cycles(planner, block, &outlook->box);
     double instances = planner->traits[block].instances;
     tw_time time = {
         instances * overlapped(planner->target, outlook, cycles, 1),

@@ -52,7 +52,8 @@ static void follow_start(isl_aff *start, int k, tw_row *counter) {
     bool is_tile = false;
     tw_row relative = *counter;
     for (int outer = 0; outer < k; outer++) {
-        relative.of[outer] = -tw_number_of(isl_aff_get_coefficient_val(start, isl_dim_in, outer));
+        relative.of[outer] =
+            0 - tw_number_of(isl_aff_get_coefficient_val(start, isl_dim_in, outer));
         is_tile |= fabs(relative.of[outer]) > 1;
     }
     if (is_tile && isl_aff_dim(start, isl_dim_div) == 0)
