@@ -2,11 +2,9 @@
 
 #include "loops/rewrite/emit/kernel.h"
 #include "loops/rewrite/emit/nesting.h"
-#include "loops/rewrite/plan/cycles.h"
 #include "loops/rewrite/plan/traits.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 static void write_plan(tw_scope *scope, tw_plan *node);
 
@@ -38,47 +36,6 @@ static void write_plan(tw_scope *scope, tw_plan *node) {
         write_loops(scope, node);
 }
 
-static tw_plan *kernel_of(tw_plan *node, int block) {
-    node = tw_picked(node);
-    for (int c = 0; c < node->child_count; c++)
-        if (tw_has(node->children[c]->blocks, block))
-            return kernel_of(node->children[c], block);
-    return node;
-}
-
-static const char *and_at_least(const tw_scope *top, const char *test, const tw_axis *axis,
-                                int block, int least) {
-    tw_planner *planner = top->emitter->planner;
-    isl_map *value = isl_map_from_pw_aff(isl_pw_aff_copy(axis->values[block]));
-    isl_set *values = isl_set_apply(isl_set_copy(top->instances[block]), value);
-    tw_extent extent = tw_extent_of(top, tw_keep_set(planner, values));
-    return extent.count
-               ? test
-               : tw_arena_print(planner->arena, "%s && %s >= %d", test, extent.text, least);
-}
-
-/* The loops that the gain comes from must have some length. */
-static const char *worthwhile_test(const tw_scope *top, tw_plan *plan) {
-    tw_planner *planner = top->emitter->planner;
-    int block = tw_heaviest(planner, plan->blocks);
-    const char *test =
-        tw_arena_print(planner->arena, "%s >= %d", tw_work_text(top, block), TW_FEWEST_INSTANCES);
-    tw_plan *kernel = kernel_of(plan, block);
-    if (!tw_has(kernel->leaders, block))
-        return test;
-    const tw_loop_cycles *cycles = tw_cycles_of(planner, kernel, &kernel->settings, block);
-    for (int place = 0; place < kernel->axes.count; place++) {
-        const tw_axis *axis = tw_axis_at(kernel, place);
-        int least = place == kernel->axes.count - 1 ? (int)fmax(4, cycles->lanes) : 1;
-        TW_EACH (u, cycles->packed)
-            if (!(kernel->motions[block][u].moves >> kernel->settings.order[place] & 1))
-                least = 4;
-        if (least > 1)
-            test = and_at_least(top, test, axis, block, least);
-    }
-    return test;
-}
-
 static void add_scratch(tw_emitter *e, tw_new_loops *loops) {
     if (!e->fixed_bytes && !e->sized_bytes)
         return;
@@ -97,7 +54,7 @@ tw_new_loops tw_emit(tw_planner *planner, tw_plan *plan) {
     tw_scope scope = tw_top_scope(&e);
     e.scratch = tw_scope_name(&scope, "scratch", "");
     e.share = tw_scope_name(&scope, "scratch_share", "");
-    tw_new_loops loops = {.worthwhile = worthwhile_test(&scope, plan)};
+    tw_new_loops loops = {0};
     write_plan(&scope, plan);
     loops.text = e.out.text;
     loops.names = e.names;

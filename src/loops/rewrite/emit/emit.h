@@ -4,10 +4,7 @@
 
 #include "loops/rewrite/plan/plan.h"
 
-/* Below so many instances, the checks and the set-up cost more than any order gains. */
-enum { TW_FEWEST_INSTANCES = 4000 };
-
-/* Fills in all but the reason and the gain. */
+/* Fills in the text, and what it needs. */
 tw_new_loops tw_emit(tw_planner *planner, tw_plan *plan);
 
 #endif

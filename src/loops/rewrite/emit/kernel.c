@@ -30,8 +30,11 @@ static const char *stepped(const row_writer *w, const char *value, int steps) {
     return tw_arena_print(w->out->arena, "%s %c 1", value, steps * w->way > 0 ? '+' : '-');
 }
 
+/* Left to guess, gcc takes the deeper loops of the fringe for the hot ones, and gives them the
+ * registers. */
 static const char *condition_of(const row_writer *w, const tw_run *run) {
-    return tw_c_of_set(w->out->arena, run->condition, w->scope->context);
+    const char *text = tw_c_of_set(w->out->arena, run->condition, w->scope->context);
+    return text ? tw_arena_print(w->out->arena, "TILED_EXPECT(%s, 1)", text) : NULL;
 }
 
 static void open_if(const row_writer *w, const char *condition) {
@@ -85,7 +88,8 @@ static void write_fringe_between(const row_writer *w, const tw_unknown *first,
         tw_assume(&scope,
                   tw_keep_set(scope.emitter->planner,
                               isl_pw_aff_le_set(isl_pw_aff_copy(low), isl_pw_aff_copy(high))));
-    tw_write_open(w->out, "if (%s %s %s)", first ? first->name : start_of(w, &w->whole),
+    tw_write_open(w->out, "if (TILED_EXPECT(%s %s %s, 0))",
+                  first ? first->name : start_of(w, &w->whole),
                   w->way > 0 ? "<=" : ">=", last ? last->name : end_of(w, &w->whole));
     write_fringe(w, &scope);
     tw_write_close(w->out);
@@ -140,7 +144,7 @@ static void write_in_parts(row_writer *w) {
         const char *condition = condition_of(w, &w->runs.items[k]);
         tw_write_open(w->out, "if (%s == %d)", part, k);
         if (condition)
-            tw_write(w->out, "if (!(%s))\n\tcontinue;", condition);
+            tw_write(w->out, "if (!%s)\n\tcontinue;", condition);
         tw_write(w->out, "%s = %s;", last.name,
                  stepped(w, start_of(w, &w->runs.items[k].range), -1));
         tw_write_close(w->out);

@@ -11,11 +11,11 @@
 /* A wavefront has many rounds, and each should be worth its threads. */
 enum { WAVES = 30, SHORT_EXTENT = 16 };
 
-const char *tw_work_text(const tw_scope *scope, int block) {
+const char *tw_work_text(const tw_scope *scope, int block, unsigned coordinates) {
     tw_planner *planner = scope->emitter->planner;
     const char *text = "";
     double fixed = 1;
-    for (int k = 0; k < planner->region->blocks[block].depth; k++) {
+    TW_EACH (k, coordinates & ((1U << planner->region->blocks[block].depth) - 1)) {
         isl_local_space *space =
             isl_local_space_from_space(isl_set_get_space(scope->instances[block]));
         isl_map *coordinate = isl_map_from_aff(isl_aff_var_on_domain(space, isl_dim_set, k));
@@ -48,7 +48,7 @@ static const char *threading_of(const tw_scope *scope, const tw_plan *node, cons
     const char *schedule = node->kind == TW_TILES ? "dynamic" : "guided";
     double weight = 1 + planner->region->blocks[heaviest].operations / 4;
     return tw_arena_print(planner->arena, "TILED_OMP(parallel for schedule(%s) if (%s > %.0f))",
-                          schedule, tw_work_text(scope, heaviest),
+                          schedule, tw_work_text(scope, heaviest, ~0U),
                           rounds * (double)TW_THREADED_INSTANCES / weight);
 }
 

@@ -16,7 +16,7 @@ isl_pw_aff *tw_open_loop(tw_nesting *loops, const tw_plan *node, const tw_axis *
 void tw_open_waves(tw_nesting *loops, const tw_plan *node, int place);
 void tw_close_loops(const tw_nesting *loops);
 
-/* C for about how many instances a block has in a scope, as a double. */
-const char *tw_work_text(const tw_scope *scope, int block);
+/* C for about how many values some of a block's coordinates take in a scope, as a double. */
+const char *tw_work_text(const tw_scope *scope, int block, unsigned coordinates);
 
 #endif

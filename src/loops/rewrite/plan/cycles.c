@@ -26,6 +26,7 @@ typedef struct tally {
     const tw_planner *planner;
     const tw_block *block;
     const tw_body *body;
+    bool stores_sums;
     double loads, stores, shuffles;
     int still, streams, written_streams;
 } tally;
@@ -134,13 +135,14 @@ static double waiting_of(const tally *t, double operations, bool has_lanes) {
     double within = chain * step_latency(t) / fmax(1, IN_FLIGHT / operations);
     if (!body->accumulates)
         return within;
-    double step = step_latency(t) / (has_lanes ? 2 : 1) + body->has_tangle * FORWARDING;
+    bool is_in_memory = body->has_tangle || t->stores_sums;
+    double step = step_latency(t) / (has_lanes ? 2 : 1) + is_in_memory * FORWARDING;
     return fmax(within, longest_chain(t, true) * step);
 }
 
 static double iteration_cycles(tally *t, int lanes) {
     const tw_body *body = t->body;
-    *t = (tally){t->planner, t->block, body, 0, 0, 0, 0, 0, 0};
+    *t = (tally){t->planner, t->block, body, .stores_sums = t->stores_sums};
     for (int v = 0; v < body->value_count; v++)
         count_value(t, &body->values[v], lanes);
     int registers = t->planner->target->vector_bytes == 32 ? 16 : 32;
@@ -179,6 +181,29 @@ static bool sums_narrow_integers(const tw_block *block, const tw_body *body) {
     return body->accumulates && sums_integers(block, body);
 }
 
+/* One sum is stored at each step, in case a pointer leads to it. A second must be loaded again. */
+static bool compiler_stores_sums(const tally *t) {
+    const tw_region *region = t->planner->region;
+    int exposed = 0;
+    for (int u = 0; u < t->block->use_count; u++) {
+        const tw_array *array = &region->arrays[t->block->uses[u].array];
+        exposed += t->block->uses[u].writes && !array->is_expanded &&
+                   !region->script->variables[array->variable].is_distinct;
+    }
+    return exposed > 1;
+}
+
+/* The block that stores a temporary's last values is ours, and not the user's. */
+static bool has_one_body(const tw_region *region, tw_bits blocks) {
+    int count = 0;
+    TW_EACH (b, blocks) {
+        const tw_use *uses = region->blocks[b].uses;
+        count += region->blocks[b].use_count != 2 || uses[0].array == uses[1].array ||
+                 region->arrays[uses[0].array].variable != region->arrays[uses[1].array].variable;
+    }
+    return count <= 1;
+}
+
 /* Without our checks, a compiler must make its own. */
 static bool compiler_vectorises(const tally *t, const tw_plan *kernel) {
     const tw_region *region = t->planner->region;
@@ -194,13 +219,14 @@ static bool compiler_vectorises(const tally *t, const tw_plan *kernel) {
                  kernel->motions[t->body->block][w].moves))
                 return false;
     }
-    return tw_is_single(kernel->blocks) &&
+    return has_one_body(region, kernel->blocks) &&
            (are_distinct || t->written_streams * (t->streams - 1) <= 2 * COMPILERS_OVERLAP_CHECKS);
 }
 
 static tw_loop_cycles estimate(const tw_planner *planner, const tw_plan *kernel,
                                const tw_body *body) {
     tally t = {.planner = planner, .block = &planner->region->blocks[body->block], .body = body};
+    t.stores_sums = kernel->is_source && compiler_stores_sums(&t);
     double scalar = iteration_cycles(&t, 1), direction = 0;
     tw_loop_cycles cycles = {.iteration = scalar,
                              .start = 6 + t.still + t.streams,
@@ -217,7 +243,8 @@ static tw_loop_cycles estimate(const tw_planner *planner, const tw_plan *kernel,
     if (vector < scalar) {
         cycles.iteration = vector;
         cycles.lanes = lanes;
-        cycles.start += 25 + fmin(lanes / 2.0, 2.5) * scalar + body->accumulates * 15;
+        cycles.start +=
+            30 + 3 * t.streams + fmin(lanes / 2.0, 2.5) * scalar + body->accumulates * 15;
     }
     if (kernel->is_source && kernel->axes.items[body->inner]->is_short)
         cycles.start = 0.5 + t.still / 2.0;

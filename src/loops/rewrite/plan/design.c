@@ -166,6 +166,14 @@ static tw_plan *kernels_along(tw_planner *planner, const tw_task *task, tw_axes 
     return choice;
 }
 
+/* A stencil's tile is best run a step at a time, in the user's own counters. */
+static bool is_over_time(tw_axes band) {
+    int skewed = 0;
+    for (int k = 0; k < band.count; k++)
+        skewed += band.items[k]->is_skewed;
+    return skewed > 1 && skewed == band.count - 1;
+}
+
 static tw_plan *skewed_tiles(designer *d, const tw_task *task, above done) {
     tw_planner *planner = d->planner;
     int heaviest = tw_heaviest(planner, task->blocks);
@@ -174,7 +182,7 @@ static tw_plan *skewed_tiles(designer *d, const tw_task *task, above done) {
         return NULL;
     tw_plan *choice = new_group(planner, TW_CHOICE, task->blocks);
     tw_basis basis;
-    if (pins_down(planner, task, band, heaviest, &basis))
+    if (!is_over_time(band) && pins_down(planner, task, band, heaviest, &basis))
         adopt(planner, choice, kernels_along(planner, task, band));
     if (done.is_tiled)
         return choice->child_count ? choice : NULL;

@@ -9,7 +9,10 @@
 /* A prefetcher needs a few lines to catch up with a run. Each of those costs so many cycles more,
  * by the level that it misses; the last figure is for memory. */
 static const double UNFORESEEN_LINES = 4, UNFORESEEN[] = {1.5, 5, 10, 25};
-static const double WRITE_BACK = 0.2, UNHIDDEN = 0.3;
+/* Shares of a cache: by level for a tile, and of the last one for all of a nest's data. */
+static const double TILE_SHARES[] = {0.75, 0.5, 0.25, 0.25}, RESIDENT_SHARE = 0.4;
+static const double LARGEST_TILE_BYTES = 4 << 20;
+static const double WRITE_BACK = 0.2, UNHIDDEN = 0.2;
 static const double TILE_START = 25, FORK = 4000, PACKING = 1.5;
 /* Fresh pages are slow, and more than a few MiB of them is not ours to take. */
 static const double CYCLES_A_SCRATCH_BYTE = 1, MOST_SCRATCH_BYTES = 16 << 20;
@@ -28,12 +31,25 @@ static tw_time core_time(const tw_outlook *outlook, double cycles) {
     return (tw_time){cycles, cycles / fmax(1, outlook->threads), 0};
 }
 
-/* LRU needs slack, and a shared cache has other users. */
+/* What a tile may fill. LRU needs slack, and a shared cache has other users. */
 static double capacity(const tw_target *target, int level) {
     const tw_cache *cache = &target->caches[level];
-    return (double)cache->bytes * (cache->cores > 2 ? 1.0 / cache->cores
-                                   : level < 2      ? 0.75 - 0.25 * level
-                                                    : 0.25);
+    double share = cache->cores > 2 ? 1.0 / cache->cores : 1;
+    return fmin((double)cache->bytes * fmin(share, TILE_SHARES[level]), LARGEST_TILE_BYTES);
+}
+
+double tw_cache_pressure(const tw_planner *planner) {
+    const tw_target *target = planner->target;
+    double lines =
+        tw_footprint_of(planner, tw_all_blocks(planner), &(tw_box){0}, ~(tw_bits)0, 0).lines;
+    return lines * target->caches[0].line_bytes /
+           (RESIDENT_SHARE * (double)target->caches[target->cache_levels - 1].bytes);
+}
+
+tw_outlook tw_top_outlook(const tw_planner *planner) {
+    unsigned last = 1U << (planner->target->cache_levels - 1);
+    return (tw_outlook){.settled = tw_cache_pressure(planner) < 1 ? last : 0,
+                        .homeless = ~(tw_bits)0};
 }
 
 static double miss_cycles(const tw_target *target, int level, const tw_footprint *f) {

@@ -23,7 +23,9 @@ typedef struct tw_time {
 /* The least work, in instances, for which threads are started. */
 enum { TW_THREADED_INSTANCES = 100000 };
 
-static inline tw_outlook tw_top_outlook(void) { return (tw_outlook){.homeless = ~(tw_bits)0}; }
+/* The nest's data, as a multiple of what would stay in the last cache from one pass to the next. */
+double tw_cache_pressure(const tw_planner *planner);
+tw_outlook tw_top_outlook(const tw_planner *planner);
 
 /* Moves the outlook into a node's children, and gives the time of the node's own loops. It also
  * sets which of them is `threaded`. */

@@ -58,33 +58,95 @@ static void find_shape(const tw_planner *planner, int block, const tw_box *box, 
 double tw_instances_in(const tw_planner *planner, int block, const tw_box *box) {
     shape s;
     find_shape(planner, block, box, &s);
-    double instances = 1, all = 1;
-    for (int k = 0; k < s.basis.depth; k++) {
+    double instances = planner->traits[block].density / s.basis.determinant;
+    for (int k = 0; k < s.basis.depth; k++)
         instances *= s.extents[k];
-        all *= planner->traits[block].trips[k];
-    }
-    return fmax(1, instances / s.basis.determinant * planner->traits[block].instances / all);
+    return fmax(1, instances);
 }
 
-/* The extent of each subscript, and the cells in all: fewer than their product on a diagonal. */
-static double measure_group(const shape *s, const tw_group *group, const tw_use_traits *use,
-                            int rank, double *extents) {
-    double boxed = 1, reached = 1;
-    unsigned moving = 0;
+/* What one use of a group reaches in a shape. */
+typedef struct reach {
+    double extents[TW_MAX_CELL_RANK];
+    unsigned subscripts; /* that vary; the last is always counted among them */
+    double cells;        /* at most: fewer than the extents allow on a diagonal */
+} reach;
+
+/* The uses of a group that agree in the subscripts that do not vary. */
+typedef struct part {
+    double low[TW_MAX_CELL_RANK], high[TW_MAX_CELL_RANK];
+    bool writes;
+} part;
+
+typedef struct tw_parting {
+    unsigned subscripts;
+    int count;
+    part *parts;
+    struct tw_parting *next;
+} tw_parting;
+
+static reach reach_of(const shape *s, const tw_use_traits *use, int rank) {
+    reach r = {.subscripts = rank ? 1U << (rank - 1) : 0, .cells = 1};
+    unsigned sides = 0;
     for (int d = 0; d < rank; d++) {
-        extents[d] = 1 + group->high[d] - group->low[d];
-        reached *= extents[d];
+        r.extents[d] = 1;
         for (int k = 0; k < s->basis.depth; k++) {
-            double slope = s->extents[k] > 1
-                               ? fabs(tw_dot(&use->slopes[d], &s->basis.steps[k], s->basis.depth))
-                               : 0;
-            extents[d] += slope * (s->extents[k] - 1);
-            moving |= (unsigned)(slope > 0) << k;
+            if (s->extents[k] <= 1)
+                continue;
+            double slope = fabs(tw_dot(&use->slopes[d], &s->basis.steps[k], s->basis.depth));
+            r.extents[d] += slope * (s->extents[k] - 1);
+            sides |= (unsigned)(slope > 0) << k;
         }
-        boxed *= extents[d];
+        r.subscripts |= (unsigned)(r.extents[d] > 1) << d;
     }
-    for (int k = 0; k < s->basis.depth; k++)
-        reached *= moving >> k & 1 ? s->extents[k] : 1;
+    TW_EACH (k, sides)
+        r.cells *= s->extents[k];
+    return r;
+}
+
+static bool belongs_to(const part *p, const double *cell, int rank, unsigned subscripts) {
+    for (int d = 0; d < rank; d++)
+        if (!(subscripts >> d & 1) && p->low[d] != cell[d])
+            return false;
+    return true;
+}
+
+static void join_part(tw_arena *arena, tw_parting *parting, const double *cell, int rank,
+                      bool writes) {
+    part *p = parting->parts, *end = p + parting->count;
+    while (p < end && !belongs_to(p, cell, rank, parting->subscripts))
+        p++;
+    bool is_new = p == end;
+    p = is_new ? TW_APPEND(arena, parting->parts, parting->count) : p;
+    for (int d = 0; d < rank; d++) {
+        p->low[d] = is_new ? cell[d] : fmin(p->low[d], cell[d]);
+        p->high[d] = is_new ? cell[d] : fmax(p->high[d], cell[d]);
+    }
+    p->writes |= writes;
+}
+
+static const tw_parting *parting_of(const tw_planner *planner, int block, tw_group *group, int rank,
+                                    unsigned subscripts) {
+    tw_parting *parting = group->partings;
+    while (parting && parting->subscripts != subscripts)
+        parting = parting->next;
+    if (parting)
+        return parting;
+    parting = TW_NEW(planner->arena, tw_parting, 1);
+    *parting = (tw_parting){.subscripts = subscripts, .next = group->partings};
+    for (const int *u = group->uses; u < group->uses + group->count; u++)
+        join_part(planner->arena, parting, planner->traits[block].uses[*u].typical, rank,
+                  planner->region->blocks[block].uses[*u].writes);
+    return group->partings = parting;
+}
+
+/* The extent of each subscript, and the cells in all. */
+static double measure_part(const part *p, const reach *r, int rank, double *extents) {
+    double boxed = 1, reached = r->cells;
+    for (int d = 0; d < rank; d++) {
+        extents[d] = r->extents[d] + p->high[d] - p->low[d];
+        boxed *= extents[d];
+        reached *= 1 + p->high[d] - p->low[d];
+    }
     return fmin(boxed, reached);
 }
 
@@ -112,26 +174,30 @@ static tw_footprint compact(const tw_planner *planner, double bytes) {
     return f;
 }
 
-static void add(tw_footprint *sum, const tw_footprint *part) {
-    sum->lines += part->lines;
-    sum->runs += part->runs;
-    sum->written_lines += part->written_lines;
+static void add(tw_footprint *sum, const tw_footprint *more) {
+    sum->lines += more->lines;
+    sum->runs += more->runs;
+    sum->written_lines += more->written_lines;
     for (int level = 0; level < TW_MAX_CACHE_LEVELS; level++)
-        sum->room[level] += part->room[level];
+        sum->room[level] += more->room[level];
 }
 
-static tw_footprint group_footprint(const tw_planner *planner, int block, const shape *s,
-                                    const tw_group *group, bool is_packed) {
-    const tw_use *use = &planner->region->blocks[block].uses[group->use];
+static void add_group(const tw_planner *planner, int block, const shape *s, tw_group *group,
+                      tw_bits packed, tw_footprint *by_array) {
+    int first = group->uses[0];
+    const tw_use *use = &planner->region->blocks[block].uses[first];
     const tw_array *array = &planner->region->arrays[use->array];
-    double extents[TW_MAX_CELL_RANK], bytes = (double)use->bytes;
-    double cells =
-        measure_group(s, group, &planner->traits[block].uses[group->use], array->rank, extents);
-    tw_footprint f = array->is_expanded || is_packed
-                         ? compact(planner, cells * bytes)
-                         : lay_out(planner, array, cells, extents, bytes);
-    f.written_lines = group->writes ? f.lines : 0;
-    return f;
+    bool is_compact = array->is_expanded || (first < TW_MAX_BLOCKS && tw_has(packed, first));
+    reach r = reach_of(s, &planner->traits[block].uses[first], array->rank);
+    const tw_parting *parting = parting_of(planner, block, group, array->rank, r.subscripts);
+    for (const part *p = parting->parts; p < parting->parts + parting->count; p++) {
+        double extents[TW_MAX_CELL_RANK], bytes = (double)use->bytes;
+        double cells = measure_part(p, &r, array->rank, extents);
+        tw_footprint f = is_compact ? compact(planner, cells * bytes)
+                                    : lay_out(planner, array, cells, extents, bytes);
+        f.written_lines = p->writes ? f.lines : 0;
+        add(&by_array[use->array % MOST_ARRAYS], &f);
+    }
 }
 
 /* Blocks that use one array are taken to use the same part of it. */
@@ -149,11 +215,9 @@ static int find_by_array(const tw_planner *planner, tw_bits blocks, const tw_box
         find_shape(planner, (int)b, box, &s);
         for (int a = 0; a < count; a++)
             own[a] = (tw_footprint){0};
-        for (const tw_group *g = traits->groups; g < traits->groups + traits->group_count; g++) {
-            bool is_packed = (int)b == heaviest && g->use < TW_MAX_BLOCKS && tw_has(packed, g->use);
-            tw_footprint part = group_footprint(planner, (int)b, &s, g, is_packed);
-            add(&own[planner->region->blocks[b].uses[g->use].array % MOST_ARRAYS], &part);
-        }
+        for (int g = 0; g < traits->group_count; g++)
+            add_group(planner, (int)b, &s, &traits->groups[g], (int)b == heaviest ? packed : 0,
+                      own);
         for (int a = 0; a < count; a++) {
             double written = fmax(own[a].written_lines, by_array[a].written_lines);
             by_array[a] = own[a].lines > by_array[a].lines ? own[a] : by_array[a];

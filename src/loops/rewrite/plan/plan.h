@@ -118,6 +118,14 @@ static inline tw_plan *tw_picked(tw_plan *plan) {
     return plan;
 }
 
+/* The child of a node that has a block, or null. */
+static inline tw_plan *tw_child_with(const tw_plan *node, int block) {
+    for (int c = 0; c < node->child_count; c++)
+        if (tw_has(node->children[c]->blocks, block))
+            return tw_picked(node->children[c]);
+    return NULL;
+}
+
 static inline const tw_axis *tw_axis_at(const tw_plan *plan, int place) {
     return plan->axes.items[plan->settings.order[place]];
 }

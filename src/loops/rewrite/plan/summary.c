@@ -77,7 +77,6 @@ static void describe_kernel(summary *s, tw_plan *kernel) {
 }
 
 static void describe(summary *s, tw_plan *node) {
-    node = tw_picked(node);
     if (node->threaded)
         s->threads =
             node->settings.wave && tw_axis_at(node, node->settings.wave - 1) == node->threaded
@@ -88,9 +87,6 @@ static void describe(summary *s, tw_plan *node) {
     say(s, is_skewed ? "skewed and tiled " : "tiled ", tiles);
     if (node->kind == TW_KERNEL)
         describe_kernel(s, node);
-    for (int c = 0; c < node->child_count; c++)
-        if (tw_has(node->children[c]->blocks, s->block))
-            describe(s, node->children[c]);
 }
 
 static const char *expanded_text(const summary *s) {
@@ -109,7 +105,8 @@ static const char *expanded_text(const summary *s) {
 const char *tw_summary_of(const tw_planner *planner, tw_plan *plan) {
     summary s = {planner, planner->arena, tw_heaviest(planner, plan->blocks), .text = ""};
     say(&s, "expanded ", expanded_text(&s));
-    describe(&s, plan);
+    for (tw_plan *node = tw_picked(plan); node; node = tw_child_with(node, s.block))
+        describe(&s, node);
     say(&s, "threads share out ", s.threads);
     return *s.text ? s.text : "split its loops";
 }

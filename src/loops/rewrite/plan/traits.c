@@ -21,11 +21,10 @@ static double lowest(isl_set *set, int dimension) {
     return tw_number_of(isl_set_dim_min_val(isl_set_copy(set), dimension));
 }
 
-/* Unlike shares of each range keep it off the diagonals. Null if there is no instance. */
-static isl_point *find_typical(const tw_region *region, const tw_block *block, tw_traits *traits) {
+/* Takes the set. Unlike shares of each range keep the point off the diagonals. */
+static isl_point *find_typical(const tw_region *region, const tw_block *block, isl_set *set,
+                               tw_traits *traits) {
     static const double shares[] = {0.53, 0.41, 0.61, 0.47};
-    isl_set *set =
-        isl_set_intersect_params(isl_set_copy(block->domain), isl_set_copy(region->likely));
     /* What a flag turns off at the likely sizes is not worth any tuning. */
     bool runs = isl_set_is_empty(set) == isl_bool_false;
     traits->instances = 1;
@@ -35,7 +34,10 @@ static isl_point *find_typical(const tw_region *region, const tw_block *block, t
         traits->trips[k] = runs ? high - low + 1 : 1;
         if (!runs)
             continue;
-        double stride = tw_number_of(isl_set_get_stride(set, k));
+        isl_set *loops =
+            isl_set_project_out(isl_set_copy(set), isl_dim_set, k + 1, block->depth - k - 1);
+        double stride = tw_number_of(isl_set_get_stride(loops, k));
+        isl_set_free(loops);
         traits->instances *= ceil(traits->trips[k] / (stride > 1 ? stride : 1));
         long middle = (long)floor(low + shares[k % 4] * (high - low));
         set =
@@ -46,6 +48,39 @@ static isl_point *find_typical(const tw_region *region, const tw_block *block, t
         return isl_set_sample_point(set);
     isl_set_free(set);
     return isl_set_sample_point(isl_set_copy(block->domain));
+}
+
+/* Of a domain in several pieces, such as a rim, the largest stands for all. */
+static isl_point *measure_pieces(const tw_region *region, const tw_block *block,
+                                 tw_traits *traits) {
+    isl_set *all =
+        isl_set_intersect_params(isl_set_copy(block->domain), isl_set_copy(region->likely));
+    isl_basic_set_list *pieces = isl_set_get_basic_set_list(all);
+    int count = isl_basic_set_list_size(pieces);
+    isl_point *typical =
+        find_typical(region, block,
+                     count > 1 ? isl_set_from_basic_set(isl_basic_set_list_get_at(pieces, 0))
+                               : isl_set_copy(all),
+                     traits);
+    double sum = traits->instances;
+    for (int k = 1; k < count; k++) {
+        tw_traits own = *traits;
+        isl_point *point = find_typical(
+            region, block, isl_set_from_basic_set(isl_basic_set_list_get_at(pieces, k)), &own);
+        sum += own.instances;
+        bool is_larger = own.instances > traits->instances;
+        isl_point_free(is_larger ? typical : point);
+        typical = is_larger ? point : typical;
+        *traits = is_larger ? own : *traits;
+    }
+    traits->density = sum;
+    for (int k = 0; k < block->depth; k++)
+        traits->density /= traits->trips[k];
+    traits->density = fmin(traits->density, 1);
+    traits->instances = sum;
+    isl_basic_set_list_free(pieces);
+    isl_set_free(all);
+    return typical;
 }
 
 static void follow_start(isl_aff *start, int k, tw_row *counter) {
@@ -147,28 +182,21 @@ static bool is_near(const tw_use_traits *use, const tw_use_traits *first, int ra
 }
 
 static void join_group(tw_arena *arena, const tw_block *block, tw_traits *traits, int u, int rank) {
-    const tw_use_traits *use = &traits->uses[u];
     tw_group *group = traits->groups, *end = group + traits->group_count;
-    while (group < end && (block->uses[group->use].array != block->uses[u].array ||
-                           !is_near(use, &traits->uses[group->use], rank, block->depth)))
+    while (group < end &&
+           (block->uses[group->uses[0]].array != block->uses[u].array ||
+            !is_near(&traits->uses[u], &traits->uses[group->uses[0]], rank, block->depth)))
         group++;
-    bool is_new = group == end;
-    if (is_new) {
+    if (group == end)
         group = TW_APPEND(arena, traits->groups, traits->group_count);
-        group->use = u;
-    }
-    for (int s = 0; s < rank; s++) {
-        group->low[s] = is_new ? use->typical[s] : fmin(group->low[s], use->typical[s]);
-        group->high[s] = is_new ? use->typical[s] : fmax(group->high[s], use->typical[s]);
-    }
-    group->writes |= block->uses[u].writes;
+    *TW_APPEND(arena, group->uses, group->count) = u;
 }
 
 tw_traits tw_traits_of(const tw_region *region, const tw_block *block) {
     tw_traits traits = {.uses = TW_NEW(region->arena, tw_use_traits, block->use_count),
                         .groups = NULL,
                         .has_gaps = isl_set_involves_locals(block->domain) != isl_bool_false};
-    isl_point *typical = find_typical(region, block, &traits);
+    isl_point *typical = measure_pieces(region, block, &traits);
     for (int k = 0; k < block->depth; k++)
         find_counter(block, k, &traits);
     for (int u = 0; u < block->use_count; u++) {

@@ -14,11 +14,11 @@ typedef struct tw_use_traits {
     double typical[TW_MAX_CELL_RANK]; /* the cell of an instance away from edges and diagonals */
 } tw_use_traits;
 
-/* Uses that stay close together, and so share their cache lines. */
+/* Uses that stay close together, and so may share their cache lines. */
 typedef struct tw_group {
-    int use; /* the first */
-    double low[TW_MAX_CELL_RANK], high[TW_MAX_CELL_RANK];
-    bool writes;
+    int count;
+    int *uses;
+    struct tw_parting *partings; /* kept by footprint.c */
 } tw_group;
 
 typedef struct tw_traits {
@@ -28,7 +28,8 @@ typedef struct tw_traits {
     tw_row counters[TW_MAX_LOOP_DEPTH];
     unsigned short_loops; /* a bit for each with a few constant trips, which compilers unroll */
     double instances;
-    bool has_gaps; /* its loops skip values */
+    double density; /* the share of the coordinates' values that are instances */
+    bool has_gaps;  /* its loops skip values */
     tw_use_traits *uses;
     int group_count;
     tw_group *groups;

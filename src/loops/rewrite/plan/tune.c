@@ -311,11 +311,57 @@ static void tune_kernels(tw_planner *planner, tw_plan *node, tw_outlook outlook)
         tune_kernels(planner, node->children[c], outlook);
 }
 
+/* An axis that needs no tiles at the likely sizes may need them at others. It gets one as large as
+ * what was tuned for, outside the rest, if that costs nothing now. */
+static void hedge_axis(tw_planner *planner, tw_plan *tiles, const tw_outlook *outlook, int place) {
+    tw_settings before = tiles->settings;
+    double extent =
+        tw_extent_along(planner, tiles->blocks, &outlook->box, tw_axis_at(tiles, place));
+    if (tw_step_at(tiles, place) || extent < FIRST_TILE / 2.0 || extent > LARGEST_TILE)
+        return;
+    double alone = tw_estimate(planner, tiles, outlook).alone, unit = extent > 256 ? 256 : 32;
+    tiles->settings = moved(
+        with_step(before, before.order[place], (int)(ceil(1.1 * extent / unit) * unit)), place, 0);
+    tiles->settings.wave += before.wave && before.wave < place;
+    if (tw_estimate(planner, tiles, outlook).alone > 1.03 * alone)
+        tiles->settings = before;
+}
+
+static bool has_tiles(const tw_plan *node) {
+    for (int a = 0; a < node->axes.count; a++)
+        if (node->kind == TW_TILES && node->settings.steps[a])
+            return true;
+    return false;
+}
+
+/* Only the outermost tiles, as they bound those inside. */
+static void hedge(tw_planner *planner, tw_plan *node, tw_outlook outlook) {
+    node = tw_picked(node);
+    if (has_tiles(node)) {
+        for (int place = 0; place < node->axes.count; place++)
+            hedge_axis(planner, node, &outlook, place);
+    } else if (node->kind != TW_KERNEL) {
+        tw_enter(planner, node, &outlook);
+        for (int c = 0; c < node->child_count; c++)
+            hedge(planner, node->children[c], outlook);
+    }
+}
+
+static bool has_guessed_sizes(const tw_region *region) {
+    const tw_nest *nest = &region->script->nest;
+    for (int k = 0; k < nest->size_count; k++)
+        if (nest->sizes[k].origin == TW_SIZE_ASSUMED)
+            return true;
+    return false;
+}
+
 tw_time tw_tune(tw_planner *planner, tw_plan *plan) {
-    tw_outlook top = tw_top_outlook();
+    tw_outlook top = tw_top_outlook(planner);
     tune(planner, plan, &top);
     lay_out_scratch(planner, plan, TW_NEW(planner->arena, double, planner->region->array_count));
     planner->estimates = 0;
     tune_kernels(planner, plan, top);
+    if (has_guessed_sizes(planner->region))
+        hedge(planner, plan, top);
     return tw_estimate(planner, plan, &top);
 }

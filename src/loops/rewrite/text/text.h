@@ -3,6 +3,7 @@
  * The text may use what the top of the output defines:
  *   tiled_min(a, b), tiled_max(a, b), tiled_floor(a, b)
  *   TILED_INDEPENDENT     before a loop whose iterations touch no common memory but to read it
+ *   TILED_EXPECT(test, k) the test, which nearly always comes out as k
  *   TILED_OMP(directive)  "#pragma omp directive", or nothing without OpenMP
  *   TILED_THREADS         the most threads that a parallel region would get, and
  *   TILED_THREAD          the number of this one; 1 and 0 without OpenMP */

@@ -1,0 +1,107 @@
+#include "loops/rewrite/worth.h"
+
+#include "loops/rewrite/emit/nesting.h"
+#include "loops/rewrite/plan/estimate.h"
+#include "loops/rewrite/plan/traits.h"
+
+#include <math.h>
+
+static const double LEAST_GAIN_WHEN_SHORT = 1.05, LEAST_GAIN_IN_CACHE = 1.6;
+enum { LONGEST_DEMAND = 64 };
+
+typedef struct judge {
+    tw_planner *planner;
+    tw_plan *source, *plan;
+    int block;
+    tw_emitter emitter;
+    tw_scope top;
+} judge;
+
+static void start_judging(judge *j, tw_planner *planner, tw_plan *source, tw_plan *plan) {
+    *j = (judge){planner, source, plan, tw_heaviest(planner, tw_all_blocks(planner)),
+                 .emitter = {.planner = planner, .arena = planner->arena}};
+    j->top = tw_top_scope(&j->emitter);
+}
+
+static double gain_with(const judge *j, const tw_outlook *outlook) {
+    return tw_estimate(j->planner, j->source, outlook).alone /
+           tw_estimate(j->planner, j->plan, outlook).alone;
+}
+
+static int least_length(const judge *j, const tw_axis *axis) {
+    tw_outlook top = tw_top_outlook(j->planner);
+    double likely = tw_extent_along(j->planner, tw_bit(j->block), &top.box, axis);
+    int length = 1;
+    for (; length < LONGEST_DEMAND && 2 * length <= likely; length *= 2) {
+        tw_outlook shortened = top;
+        tw_box_limit(&shortened.box, axis, length);
+        if (gain_with(j, &shortened) >= LEAST_GAIN_WHEN_SHORT)
+            break;
+    }
+    return length;
+}
+
+static const char *and_long_enough(const judge *j, const char *test, const tw_axis *axis) {
+    int least = least_length(j, axis);
+    if (least == 1)
+        return test;
+    isl_map *value = isl_map_from_pw_aff(isl_pw_aff_copy(axis->values[j->block]));
+    isl_set *values = isl_set_apply(isl_set_copy(j->top.instances[j->block]), value);
+    tw_extent extent = tw_extent_of(&j->top, tw_keep_set(j->planner, values));
+    return extent.count
+               ? test
+               : tw_arena_print(j->planner->arena, "%s && %s >= %d", test, extent.text, least);
+}
+
+/* Those that move through memory, as time does not. */
+static unsigned spatial_coordinates(const tw_planner *planner, int block) {
+    const tw_block *own = &planner->region->blocks[block];
+    unsigned coordinates = 0;
+    for (int u = 0; u < own->use_count; u++) {
+        const tw_array *array = &planner->region->arrays[own->uses[u].array];
+        for (int s = 0; s < array->rank && !array->is_expanded; s++)
+            for (int k = 0; k < own->depth; k++)
+                coordinates |= (unsigned)(planner->traits[block].uses[u].slopes[s].of[k] != 0) << k;
+    }
+    return coordinates;
+}
+
+/* Null unless the gain is one in trips to memory, which data that fit the last cache do not make.
+ */
+static const char *test_of_size(const judge *j) {
+    tw_outlook cached = tw_top_outlook(j->planner);
+    double pressure = tw_cache_pressure(j->planner);
+    cached.settled = 1U << (j->planner->target->cache_levels - 1);
+    if (pressure < 1 || gain_with(j, &cached) >= LEAST_GAIN_IN_CACHE)
+        return NULL;
+    unsigned coordinates = spatial_coordinates(j->planner, j->block);
+    double points = 1;
+    TW_EACH (k, coordinates)
+        points *= j->planner->traits[j->block].trips[k];
+    return tw_arena_print(j->planner->arena, "%s >= %.2g",
+                          tw_work_text(&j->top, j->block, coordinates),
+                          points / fmax(pressure, 1.25));
+}
+
+const char *tw_test_of_work(tw_planner *planner) {
+    judge j;
+    start_judging(&j, planner, NULL, NULL);
+    return tw_arena_print(planner->arena, "%s >= %d", tw_work_text(&j.top, j.block, ~0U),
+                          TW_FEWEST_INSTANCES);
+}
+
+const char *tw_test_of_worth(tw_planner *planner, tw_plan *source, tw_plan *plan,
+                             bool gains_threads) {
+    judge j;
+    start_judging(&j, planner, source, plan);
+    const char *test = tw_test_of_work(planner), *size = test_of_size(&j);
+    tw_plan *kernel = tw_picked(plan);
+    while (kernel->child_count)
+        kernel = tw_child_with(kernel, j.block);
+    for (int a = 0; a < kernel->axes.count; a++)
+        test = and_long_enough(&j, test, kernel->axes.items[a]);
+    return !size ? test
+                 : tw_arena_print(planner->arena,
+                                  gains_threads ? "%s && (TILED_THREADS > 1 || %s)" : "%s && %s",
+                                  test, size);
+}
