@@ -10,7 +10,7 @@
 
 /* A smaller gain is within the model's error. That is less for tiles over time, which change only
  * the misses. */
-static const double LEAST_GAIN = 1.3, LEAST_SKEWED_GAIN = 1.1, LEAST_THREADED_GAIN = 1.4;
+static const double LEAST_GAIN = 1.4, LEAST_SKEWED_GAIN = 1.1, LEAST_THREADED_GAIN = 1.4;
 
 static double least_gain(const tw_planner *planner, tw_plan *plan) {
     int block = tw_heaviest(planner, plan->blocks);

@@ -1,13 +1,15 @@
 #include "loops/rewrite/worth.h"
 
+#include "loops/dependences/polyhedra.h"
 #include "loops/rewrite/emit/nesting.h"
 #include "loops/rewrite/plan/estimate.h"
 #include "loops/rewrite/plan/traits.h"
 
 #include <math.h>
 
-static const double LEAST_GAIN_WHEN_SHORT = 1.05, LEAST_GAIN_IN_CACHE = 1.6;
-enum { LONGEST_DEMAND = 64 };
+static const double LEAST_GAIN_WHEN_SHORT = 1.05, LEAST_GAIN_WHEN_LONG = 1.5,
+                    LEAST_GAIN_IN_CACHE = 1.6;
+enum { LONGEST_DEMAND = 64, SHORT_GUESS = 32, LONG_GUESS = 1000, TRUSTED_GROWTH = 3 };
 
 typedef struct judge {
     tw_planner *planner;
@@ -51,6 +53,54 @@ static const char *and_long_enough(const judge *j, const char *test, const tw_ax
     return extent.count
                ? test
                : tw_arena_print(j->planner->arena, "%s && %s >= %d", test, extent.text, least);
+}
+
+/* The most trips of a loop, by the differences between its instances. Null if that is a constant.
+ */
+static const char *trips_text(const judge *j, int coordinate) {
+    const tw_block *block = &j->planner->region->blocks[j->block];
+    isl_set *loops = isl_set_project_out(isl_set_copy(block->domain), isl_dim_set, coordinate + 1,
+                                         block->depth - coordinate - 1);
+    isl_map *pairs = isl_map_from_domain_and_range(isl_set_copy(loops), loops);
+    isl_set *gaps = isl_map_deltas(tw_keep_same_iteration(pairs, coordinate));
+    gaps = isl_set_lower_bound_si(isl_set_project_out(gaps, isl_dim_set, 0, coordinate),
+                                  isl_dim_set, 0, 0);
+    isl_pw_aff *most = tw_keep_function(j->planner, isl_set_dim_max(gaps, 0));
+    return isl_pw_aff_is_cst(most) == isl_bool_false
+               ? tw_c_of_function(j->planner->arena, tw_scaled(&j->top, most, 1, 1), j->top.context)
+               : NULL;
+}
+
+static void stretch(tw_planner *planner, const tw_node *loop, double factor) {
+    for (int b = 0; b < planner->region->block_count; b++) {
+        const tw_block *block = &planner->region->blocks[b];
+        tw_traits *traits = &planner->traits[b];
+        for (int k = 0; k < block->depth; k++) {
+            if (block->loops[k] != loop)
+                continue;
+            planner->instances += (factor - 1) * traits->instances;
+            traits->instances *= factor;
+            traits->trips[k] *= factor;
+        }
+    }
+}
+
+/* A loop that is taken to be short, as that of a filter is, may prove long. */
+static const char *and_short_enough(const judge *j, const char *test, int coordinate) {
+    tw_planner *planner = j->planner;
+    const tw_traits *traits = &planner->traits[j->block];
+    const tw_node *loop = planner->region->blocks[j->block].loops[coordinate];
+    double trips = traits->trips[coordinate];
+    if (trips > SHORT_GUESS || traits->short_loops >> coordinate & 1)
+        return test;
+    stretch(planner, loop, LONG_GUESS / trips);
+    tw_outlook top = tw_top_outlook(planner);
+    double gain = gain_with(j, &top);
+    stretch(planner, loop, trips / LONG_GUESS);
+    const char *length = gain < LEAST_GAIN_WHEN_LONG ? trips_text(j, coordinate) : NULL;
+    return length ? tw_arena_print(planner->arena, "%s && %s <= %.0f", test, length,
+                                   TRUSTED_GROWTH * trips)
+                  : test;
 }
 
 /* Those that move through memory, as time does not. */
@@ -100,6 +150,8 @@ const char *tw_test_of_worth(tw_planner *planner, tw_plan *source, tw_plan *plan
         kernel = tw_child_with(kernel, j.block);
     for (int a = 0; a < kernel->axes.count; a++)
         test = and_long_enough(&j, test, kernel->axes.items[a]);
+    for (int k = 0; k < planner->region->blocks[j.block].depth; k++)
+        test = and_short_enough(&j, test, k);
     return !size ? test
                  : tw_arena_print(planner->arena,
                                   gains_threads ? "%s && (TILED_THREADS > 1 || %s)" : "%s && %s",

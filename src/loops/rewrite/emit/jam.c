@@ -2,9 +2,8 @@
  * to know nothing of pointers to keep it in registers.
  *
  * Each value is stored as soon as it is done: with no store in between, gcc would load a shared one
- * again for each copy. But a stencil's stores come last. clang passes its loads on from one
- * iteration to the next, and then vectorises only if it can move their uses down, which a store
- * prevents. */
+ * again for each copy. clang passes a stencil's loads on from one iteration to the next, and then
+ * vectorises only if each comes before the uses of what it passes on. So those are loaded early. */
 #include "loops/rewrite/emit/kernel.h"
 
 #include "loops/rewrite/plan/cycles.h"
@@ -34,9 +33,7 @@ static bool is_worth_holding(const jam *j, const tw_value *value) {
     const tw_array *array = &j->scope.emitter->planner->region->arrays[use_of(j, value)->array];
     if (value->pace == TW_STILL)
         return array->rank > 0 || value->is_written;
-    if (j->body->slides && j->body->copy_count > 1)
-        return value->is_written;
-    return value->last_copy > value->copy ||
+    return value->last_copy > value->needed_from ||
            (value->is_written && value->is_loaded && array->is_expanded);
 }
 
@@ -88,7 +85,7 @@ static void write_store(const jam *j, const tw_value *value, const char *name) {
 static void write_loads(const jam *j, int copy) {
     for (int v = 0; v < j->body->value_count; v++) {
         const tw_value *value = &j->body->values[v];
-        if (j->variables[v] && copy == (value->pace == TW_STILL ? -1 : value->copy))
+        if (j->variables[v] && copy == (value->pace == TW_STILL ? -1 : value->needed_from))
             write_load(j, value, j->variables[v]);
     }
 }
@@ -96,8 +93,7 @@ static void write_loads(const jam *j, int copy) {
 static void write_stores(const jam *j, int copy) {
     for (int v = 0; v < j->body->value_count; v++) {
         const tw_value *value = &j->body->values[v];
-        int last = j->body->slides ? j->body->copy_count - 1 : value->last_copy;
-        if (j->variables[v] && copy == (value->pace == TW_STILL ? -1 : last))
+        if (j->variables[v] && copy == (value->pace == TW_STILL ? -1 : value->last_copy))
             write_store(j, value, j->variables[v]);
     }
 }

@@ -174,7 +174,7 @@ static bool is_same_cell(const builder *b, const tw_value *a, const tw_value *c)
 static tw_value *value_for(builder *b, int copy, int u) {
     tw_body *body = &b->body;
     tw_value *value = body->values, *added = &body->values[body->value_count];
-    *added = (tw_value){.use = u, .copy = copy};
+    *added = (tw_value){.use = u, .copy = copy, .needed_from = copy};
     for (int s = 0; s < rank_of(b, u); s++) {
         added->shift[s] = b->traits[u].shift[s];
         for (int a = 0; a < b->axis_count; a++)
@@ -206,29 +206,30 @@ static void add_touch(builder *b, int copy, int u) {
     }
 }
 
-/* How many iterations after the writer the other comes to its cell; 0 if it never does. */
-static double lag_between(const builder *b, const tw_value *writer, const tw_value *other) {
-    const double *along = b->motions[writer->use].along[b->body.inner];
-    int rank = rank_of(b, writer->use);
+/* How many iterations after the first the other comes to its cell; 0 if it never does. */
+static double lag_between(const builder *b, const tw_value *first, const tw_value *other) {
+    const double *along = b->motions[first->use].along[b->body.inner];
+    int rank = rank_of(b, first->use);
     double lag = 0;
     for (int s = 0; s < rank; s++)
-        lag = along[s] != 0 ? (writer->shift[s] - other->shift[s]) / along[s] : lag;
+        lag = along[s] != 0 ? (first->shift[s] - other->shift[s]) / along[s] : lag;
     for (int s = 0; s < rank; s++)
-        if (fabs(writer->shift[s] - other->shift[s] - round(lag) * along[s]) > 1e-3)
+        if (fabs(first->shift[s] - other->shift[s] - round(lag) * along[s]) > 1e-3)
             return 0;
     return lag;
 }
 
 static void find_carried(builder *b) {
-    const tw_value *values = b->body.values, *end = values + b->body.value_count;
-    for (const tw_value *writer = values; writer < end; writer++) {
+    tw_value *values = b->body.values, *end = values + b->body.value_count;
+    for (tw_value *first = values; first < end; first++) {
         for (const tw_value *other = values; other < end; other++) {
-            if (b->traits[writer->use].family != b->traits[other->use].family)
+            if (b->traits[first->use].family != b->traits[other->use].family)
                 continue;
-            double lag = lag_between(b, writer, other);
-            b->body.slides |= lag != 0;
-            b->body.is_carried |= lag != 0 && writer->is_written;
-            b->body.recurs |= lag > 0 && writer->is_written && other->is_loaded;
+            double lag = lag_between(b, first, other);
+            b->body.is_carried |= lag != 0 && first->is_written;
+            b->body.recurs |= lag > 0 && first->is_written && other->is_loaded;
+            if (lag == 1 && !first->is_written && other->copy < first->needed_from)
+                first->needed_from = other->copy;
         }
     }
 }

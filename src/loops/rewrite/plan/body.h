@@ -21,6 +21,8 @@ typedef enum tw_pace { TW_STILL, TW_CONTIGUOUS, TW_STRIDING } tw_pace;
 typedef struct tw_value {
     int use, copy; /* that touch it first */
     int last_copy;
+    int needed_from; /* the first copy that touches it, or a cell that it is for the next iteration
+                      */
     double shift[TW_MAX_CELL_RANK];
     int touches;
     bool is_loaded, is_written, is_certain;
@@ -43,7 +45,6 @@ typedef struct tw_body {
     bool accumulates;  /* into a still cell */
     bool only_reduces; /* all such cells, if any, may take their terms in any order */
     bool is_carried;   /* an iteration touches a moving cell that another writes */
-    bool slides;       /* it reads a cell that the iteration before has read */
     bool recurs;       /* and reads it afterwards */
 } tw_body;
 

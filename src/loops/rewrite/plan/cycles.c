@@ -26,9 +26,9 @@ typedef struct tally {
     const tw_planner *planner;
     const tw_block *block;
     const tw_body *body;
-    bool stores_sums;
+    bool stores_sums, is_unrolled;
     double loads, stores, shuffles;
-    int still, streams, written_streams;
+    int still, streams, written_streams, pages;
 } tally;
 
 /* Most products share an instruction with a sum. */
@@ -65,6 +65,7 @@ static void count_stream(tally *t, const tw_value *value, int lanes) {
     t->streams +=
         fabs(value->stride) > t->planner->target->caches[0].line_bytes ? (lanes + 1) / 2 : 1;
     t->written_streams += value->is_written;
+    t->pages += fabs(value->stride) >= PAGE_BYTES;
 }
 
 static void count_value(tally *t, const tw_value *value, int lanes) {
@@ -75,7 +76,7 @@ static void count_value(tally *t, const tw_value *value, int lanes) {
     }
     count_stream(t, value, lanes);
     double moves = lanes == 1 ? 1 : UNALIGNED;
-    if (lanes > 1 && value->pace == TW_STRIDING) {
+    if (lanes > 1 && value->pace == TW_STRIDING && !t->is_unrolled) {
         double apart = fabs(value->stride) / (double)use->bytes;
         moves = apart <= 4 ? 2 : lanes;
         t->shuffles += moves * (value->is_loaded + value->is_written);
@@ -142,7 +143,8 @@ static double waiting_of(const tally *t, double operations, bool has_lanes) {
 
 static double iteration_cycles(tally *t, int lanes) {
     const tw_body *body = t->body;
-    *t = (tally){t->planner, t->block, body, .stores_sums = t->stores_sums};
+    *t = (tally){t->planner, t->block, body, .stores_sums = t->stores_sums,
+                 .is_unrolled = t->is_unrolled};
     for (int v = 0; v < body->value_count; v++)
         count_value(t, &body->values[v], lanes);
     int registers = t->planner->target->vector_bytes == 32 ? 16 : 32;
@@ -226,11 +228,13 @@ static bool compiler_vectorises(const tally *t, const tw_plan *kernel) {
 static tw_loop_cycles estimate(const tw_planner *planner, const tw_plan *kernel,
                                const tw_body *body) {
     tally t = {.planner = planner, .block = &planner->region->blocks[body->block], .body = body};
+    t.is_unrolled = kernel->is_source && kernel->axes.items[body->inner]->is_short;
     t.stores_sums = kernel->is_source && compiler_stores_sums(&t);
     double scalar = iteration_cycles(&t, 1), direction = 0;
     tw_loop_cycles cycles = {.iteration = scalar,
                              .start = 6 + t.still + t.streams,
                              .lanes = 1,
+                             .pages = t.pages,
                              .size =
                                  body->copy_count * (t.block->operations + 1) + body->value_count};
     bool is_free = tw_body_is_independent(body) || sums_integers(t.block, body) ||
@@ -246,7 +250,7 @@ static tw_loop_cycles estimate(const tw_planner *planner, const tw_plan *kernel,
         cycles.start +=
             30 + 3 * t.streams + fmin(lanes / 2.0, 2.5) * scalar + body->accumulates * 15;
     }
-    if (kernel->is_source && kernel->axes.items[body->inner]->is_short)
+    if (t.is_unrolled)
         cycles.start = 0.5 + t.still / 2.0;
     for (const tw_value *v = body->values; v < body->values + body->value_count; v++) {
         cycles.packed |= v->is_packed && v->use < TW_MAX_BLOCKS ? tw_bit(v->use) : 0;

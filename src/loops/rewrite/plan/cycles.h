@@ -8,6 +8,7 @@ typedef struct tw_loop_cycles {
     double iteration; /* for all the copies, with a vector's time shared among its lanes */
     double start;     /* for each run of the loop */
     int lanes;
+    int pages;        /* new ones that each iteration enters */
     double size;      /* of its code, in operations */
     tw_bits packed;   /* of the first uses */
     bool is_reversed; /* it walks down through most of its arrays */

@@ -12,14 +12,16 @@ static const double UNFORESEEN_LINES = 4, UNFORESEEN[] = {1.5, 5, 10, 25};
 /* Shares of a cache: by level for a tile, and of the last one for all of a nest's data. */
 static const double TILE_SHARES[] = {0.75, 0.5, 0.25, 0.25}, RESIDENT_SHARE = 0.4;
 static const double LARGEST_TILE_BYTES = 4 << 20;
-static const double WRITE_BACK = 0.2, UNHIDDEN = 0.2;
+static const double WRITE_BACK = 0.2, UNHIDDEN = 0.4;
+/* A loop that enters more pages than this at a stride must look each up again. */
+static const double MAPPED_PAGES = 512, PAGE_WALK = 4;
 static const double TILE_START = 25, FORK = 4000, PACKING = 1.5;
 /* Fresh pages are slow, and more than a few MiB of them is not ours to take. */
 static const double CYCLES_A_SCRATCH_BYTE = 1, MOST_SCRATCH_BYTES = 16 << 20;
 /* Shares of a cycle an instance, for each loop and each operation in the code. */
 static const double LOOP_CLUTTER = 2e-3, OPERATION_CLUTTER = 4e-5;
 /* A share of a loop's time for each operation in it: compilers do worse on long bodies. */
-static const double OPERATION_RISK = 1e-3;
+static const double OPERATION_RISK = 6e-4;
 
 static void add_time(tw_time *sum, tw_time part) {
     sum->alone += part.alone;
@@ -263,7 +265,9 @@ static double instance_cycles(const tw_planner *planner, tw_plan *kernel,
     for (int a = 0; a < kernel->axes.count; a++)
         copies *= settings->steps[a];
     double fringes = tw_is_single(kernel->blocks) || kernel->is_source ? 0 : 10;
-    return (loop->iteration + (loop->start + fringes) / length) / copies;
+    return (loop->iteration + (length > MAPPED_PAGES ? PAGE_WALK * loop->pages : 0) +
+            (loop->start + fringes) / length) /
+           copies;
 }
 
 static double leader_cycles(const tw_planner *planner, tw_plan *kernel, int block,
