@@ -13,6 +13,8 @@ tw_scope tw_top_scope(tw_emitter *emitter) {
     for (int b = 0; b < region->block_count; b++) {
         scope.instances[b] = region->blocks[b].domain;
         isl_set *all = isl_set_universe(isl_set_get_space(region->blocks[b].domain));
+        if (region->script->is_run) /* no loop is written for its root */
+            all = isl_set_fix_si(all, isl_dim_set, 0, 0);
         scope.pinned[b] = tw_keep_set(emitter->planner, all);
     }
     return scope;

@@ -182,6 +182,37 @@ static isl_map *roughly(isl_map *pairs) {
     return isl_set_unwrap(wider);
 }
 
+/* Null, or from the block's instances to their cells in the first use that never repeats one. */
+static isl_map *streamed_cells(const tw_block *block, int array) {
+    for (const tw_use *use = block->uses; use < block->uses + block->use_count; use++) {
+        if (use->array != array || use->writes)
+            continue;
+        isl_map *cells = isl_map_from_multi_aff(isl_multi_aff_copy(use->cell));
+        cells = isl_map_intersect_domain(cells, isl_set_copy(block->domain));
+        if (isl_map_is_injective(cells) == isl_bool_true)
+            return cells;
+        isl_map_free(cells);
+    }
+    return NULL;
+}
+
+/* Nests of a run that only read one array have no dependence to draw them together. */
+static isl_union_map *shared_reads(const tw_region *region, tw_bits blocks) {
+    isl_union_map *pairs = isl_union_map_empty_ctx(region->isl);
+    for (int a = 0; a < region->array_count && region->script->is_run; a++) {
+        isl_map *before = NULL;
+        TW_EACH (b, region->is_written[region->arrays[a].variable] ? 0 : blocks) {
+            isl_map *cells = streamed_cells(&region->blocks[b], a);
+            if (cells && before)
+                pairs = isl_union_map_add_map(
+                    pairs, isl_map_apply_range(before, isl_map_reverse(isl_map_copy(cells))));
+            before = cells ? cells : before;
+        }
+        isl_map_free(before);
+    }
+    return pairs;
+}
+
 static isl_schedule_constraints *constraints_of(const tw_region *region, const tw_task *task) {
     isl_union_set *domain = isl_union_set_empty_ctx(region->isl);
     isl_union_map *ordered = isl_union_map_empty_ctx(region->isl);
@@ -192,7 +223,9 @@ static isl_schedule_constraints *constraints_of(const tw_region *region, const t
             ordered = isl_union_map_add_map(ordered, roughly(task->links[k].pairs));
     isl_schedule_constraints *constraints = isl_schedule_constraints_on_domain(domain);
     constraints = isl_schedule_constraints_set_context(constraints, isl_set_copy(region->context));
-    constraints = isl_schedule_constraints_set_proximity(constraints, isl_union_map_copy(ordered));
+    constraints = isl_schedule_constraints_set_proximity(
+        constraints,
+        isl_union_map_union(shared_reads(region, task->blocks), isl_union_map_copy(ordered)));
     return isl_schedule_constraints_set_validity(constraints, ordered);
 }
 

@@ -279,8 +279,15 @@ static tw_plan *design(designer *d, const tw_task *task, above done) {
     return count == 1 ? design_cycle(d, task, done) : design_cycles(d, task, cycles, count, done);
 }
 
-tw_plan *tw_design(tw_planner *planner) {
+/* The loop of one trip around a run of nests needs no node. */
+static tw_task outermost_task(tw_planner *planner) {
     tw_task task = tw_whole_task(planner);
+    tw_axes once = planner->region->script->is_run ? tw_source_axes(planner, &task) : (tw_axes){0};
+    return once.count ? tw_task_inside(planner, &task, once.items[0]) : task;
+}
+
+tw_plan *tw_design(tw_planner *planner) {
+    tw_task task = outermost_task(planner);
     return design(&(designer){planner, 0}, &task, (above){0});
 }
 
