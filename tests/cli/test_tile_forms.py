@@ -1,5 +1,6 @@
 """New loops in cases that random nests seldom reach: odd names, and counters at their limits."""
 
+import os
 import re
 import subprocess
 
@@ -164,6 +165,28 @@ int main(void) {
 }
 """.replace("CALLS", "\n    ".join(f"TRY({call})" for call in CALLS))
 
+# Left to itself, isl's scheduler works on this for minutes.
+HARD = r"""
+#define MIN(x, y) ((x) < (y) ? (x) : (y))
+#define MAX(x, y) ((x) > (y) ? (x) : (y))
+void hard(long n, double b[][n + 3]) {
+    for (long i = 0; i < n; i++)
+        for (long j = 0; j < n; j++) {
+            for (long k = 0; k < n - 1; k++) {
+                for (long l = 2; l < n; l++) {
+                    b[j][MAX(i - 2, 0)] = b[j + k + 1][(k + 6) % (n + 3)];
+                    b[k + 2][j + 3] = 1;
+                }
+                for (long l = MAX(2, j - 5); l < MIN(n, j + 7); l++)
+                    b[j + n + 2 - l][MIN(l + 5, n + 2)] += 1;
+            }
+            for (long k = 0; k < n; k++)
+                for (long l = MAX(2, k - 5); l < MIN(n - 1, k + 7); l++)
+                    b[i + 2][k / 2] += b[i + n - k][j + 3];
+        }
+}
+"""
+
 FLAGS = ["-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-Werror", "-ffp-contract=off", "-fopenmp"]
 FLAGS += ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 MACHINE = ["--cache", "8K,8,64", "--cache", "64K,8,64", "--threads", "4"]
@@ -216,3 +239,10 @@ def test_a_product_has_no_needless_braces_or_conditions(folder):
     assert conditions
     assert not any("_tile" in condition for condition in conditions)
     assert not re.search(r"\{\n *\{\n", text)
+
+
+def test_dependences_that_are_hard_to_schedule_take_little_time(tilewright, tmp_path):
+    (tmp_path / "hard.c").write_text(HARD)
+    before = os.times().children_user
+    tilewright("tile", "hard.c", "--param", "n=560")
+    assert os.times().children_user - before < 20

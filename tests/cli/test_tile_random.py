@@ -11,7 +11,7 @@ from random_nests.case import BATCH, draw_case
 
 ROUNDS = float(os.environ.get("TILEWRIGHT_TEST_ROUNDS", "1"))
 # Half of each of the first batches, so that more of the builds get a turn.
-SEEDS = [seed for seed in range(round(8 * BATCH * max(ROUNDS, 0.25))) if seed % BATCH < BATCH // 2]
+SEEDS = [seed for seed in range(round(12 * BATCH * max(ROUNDS, 0.5))) if seed % BATCH < BATCH // 2]
 FAILURES = ROOT / "build/tile-failures"
 
 
@@ -26,8 +26,8 @@ def test_random_nests_keep_every_bit():
     failures = [summary.describe_failure(outcome) for outcome in outcomes if outcome.error]
     assert not failures, "\n".join([*failures, f"They are kept in {FAILURES}."])
     changed, runs = sum(each.is_changed for each in outcomes), summary.count_runs(outcomes)
-    assert changed >= len(SEEDS) // 4
-    assert runs["new"] >= 4 * changed
+    assert changed >= len(SEEDS) // 3
+    assert runs["new"] >= 6 * changed
     assert runs["fallback"] > 0  # or else they are not being told apart
     assert runs["overflowed"] <= runs.total() // 10
 

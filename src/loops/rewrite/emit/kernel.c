@@ -26,8 +26,16 @@ static const char *end_of(const row_writer *w, const tw_range *range) {
     return w->way > 0 ? range->high : range->low;
 }
 
-static const char *stepped(const row_writer *w, const char *value, int steps) {
-    return tw_arena_print(w->out->arena, "%s %c 1", value, steps * w->way > 0 ? '+' : '-');
+/* The counter's value just before a run, for a side of -1, or just after it, for 1. */
+static const char *next_to(const row_writer *w, const tw_run *run, int side) {
+    const tw_range *range = &run->range;
+    bool is_above = side * w->way > 0;
+    if ((is_above ? range->high_terms : range->low_terms) > 1)
+        return tw_arena_print(w->out->arena, is_above ? "%s + 1" : "%s - 1",
+                              is_above ? range->high : range->low);
+    isl_pw_aff *end = is_above ? range->some_high : range->some_low;
+    return tw_c_of_function(w->out->arena, tw_scaled(w->scope, end, 1, side * w->way),
+                            w->scope->context);
 }
 
 /* Left to guess, gcc takes the deeper loops of the fringe for the hot ones, and gives them the
@@ -119,8 +127,7 @@ static tw_unknown declare_cut(row_writer *w, const char *suffix, const char *con
 
 static void write_fringe_then_run(row_writer *w, const tw_run *run) {
     const char *condition = condition_of(w, run);
-    tw_unknown last = declare_cut(w, "_last", condition, stepped(w, start_of(w, &run->range), -1),
-                                  end_of(w, &w->whole));
+    tw_unknown last = declare_cut(w, "_last", condition, next_to(w, run, -1), end_of(w, &w->whole));
     write_fringe_between(w, NULL, &last);
     write_guarded_run(w, run, condition, true);
 }
@@ -128,8 +135,8 @@ static void write_fringe_then_run(row_writer *w, const tw_run *run) {
 static void write_run_then_fringe(row_writer *w, const tw_run *run) {
     const char *condition = condition_of(w, run);
     write_guarded_run(w, run, condition, false);
-    tw_unknown first = declare_cut(w, "_first", condition, stepped(w, end_of(w, &run->range), 1),
-                                   start_of(w, &w->whole));
+    tw_unknown first =
+        declare_cut(w, "_first", condition, next_to(w, run, 1), start_of(w, &w->whole));
     write_fringe_between(w, &first, NULL);
 }
 
@@ -145,15 +152,14 @@ static void write_in_parts(row_writer *w) {
         tw_write_open(w->out, "if (%s == %d)", part, k);
         if (condition)
             tw_write(w->out, "if (!%s)\n\tcontinue;", condition);
-        tw_write(w->out, "%s = %s;", last.name,
-                 stepped(w, start_of(w, &w->runs.items[k].range), -1));
+        tw_write(w->out, "%s = %s;", last.name, next_to(w, &w->runs.items[k], -1));
         tw_write_close(w->out);
     }
     write_fringe_between(w, &first, &last);
     for (int k = 0; k < w->runs.count; k++) {
         tw_write_open(w->out, "if (%s == %d)", part, k);
         tw_write_run(w->scope, &w->row, &w->runs.items[k]);
-        tw_write(w->out, "%s = %s;", first.name, stepped(w, end_of(w, &w->runs.items[k].range), 1));
+        tw_write(w->out, "%s = %s;", first.name, next_to(w, &w->runs.items[k], 1));
         tw_write_close(w->out);
     }
     tw_write_close(w->out);

@@ -58,11 +58,16 @@ static void add_extreme(const tw_scope *scope, tw_range *range, bool is_low, isl
     add_bound(scope, range, is_low, isl_pw_aff_coalesce(extreme));
 }
 
-/* From a limit such as n < 2^32, a hull of several pieces would make a bound that far away. */
-static bool is_no_limit(isl_constraint *inequality, const void *position) {
+static bool is_no_limit(isl_constraint *inequality, const void *variable) {
+    int position = *(const int *)variable;
     return tw_number_of(isl_constraint_get_constant_val(inequality)) < LEAST_LIMIT ||
-           isl_constraint_involves_dims(inequality, isl_dim_param, *(const int *)position, 1) !=
-               isl_bool_false;
+           (position >= 0 &&
+            isl_constraint_involves_dims(inequality, isl_dim_param, position, 1) != isl_bool_false);
+}
+
+isl_set *tw_without_limits(isl_set *set, const char *variable) {
+    int position = variable ? isl_set_find_dim_by_name(set, isl_dim_param, variable) : -1;
+    return tw_sift(set, is_no_limit, &position);
 }
 
 tw_range tw_range_of(const tw_scope *scope, isl_set *set, const char *variable) {
@@ -79,8 +84,9 @@ tw_range tw_range_of(const tw_scope *scope, isl_set *set, const char *variable) 
                   isl_pw_aff_add_constant_val(zero, isl_val_one(isl_set_get_ctx(scope->context))));
     } else {
         int position = isl_set_find_dim_by_name(set, isl_dim_param, variable);
+        /* A hull of several pieces would make a bound from a limit, and just as far away. */
         if (isl_set_n_basic_set(set) > 1)
-            set = tw_sift(set, is_no_limit, &position);
+            set = tw_without_limits(set, variable);
         isl_basic_set *hull = isl_basic_set_gist(isl_set_simple_hull(isl_set_copy(set)),
                                                  isl_set_simple_hull(isl_set_remove_divs(context)));
         hull = isl_basic_set_remove_divs(hull);

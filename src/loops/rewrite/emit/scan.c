@@ -132,7 +132,9 @@ static void name_iterator(scanner *s, const char *stem, bool descends) {
 
 /* Takes the schedule. */
 static void generate(scanner *s, isl_union_map *schedule) {
-    isl_ast_build *build = isl_ast_build_from_context(isl_set_copy(s->scope.context));
+    /* Limits tell it nothing, and their large numbers slow it down. */
+    isl_ast_build *build =
+        isl_ast_build_from_context(tw_without_limits(isl_set_copy(s->scope.context), NULL));
     if (s->iterators)
         build = isl_ast_build_set_iterators(build, s->iterators);
     build = isl_ast_build_set_at_each_domain(build, annotate, s);

@@ -59,6 +59,10 @@ isl_set *tw_occupied(const tw_scope *scope, tw_bits blocks, const tw_axis *axis,
                      isl_pw_aff *high);
 void tw_assume(tw_scope *scope, isl_set *fact);
 
+/* Takes the set, and leaves out limits such as n < 2^32, but for those of a variable, which may be
+ * null. */
+isl_set *tw_without_limits(isl_set *set, const char *variable);
+
 /* Bounds on a variable that take in all of a set, and may take in more. */
 typedef struct tw_range {
     const char *low, *high;

@@ -4,7 +4,7 @@
 #include <stdarg.h>
 
 /* In isl's elementary operations. */
-enum { STAGE_WORK = 1000000, LATER_WORK = 4000000 };
+enum { STAGE_WORK = 1000000, LATER_WORK = 1500000 };
 
 static const char too_intricate[] = "its bounds, conditions or subscripts are too intricate";
 
