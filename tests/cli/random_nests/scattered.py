@@ -94,8 +94,9 @@ class Scatterer:
 
     def switch(self):
         kernel = self.kernel
-        is_large = values.is_large(kernel, self.operand())
-        choice = self.rng.choice([f"{self.rng.choice(self.counters())} % 3", f"{is_large} ? 1 : 2"])
+        choice = f"{self.rng.choice(self.counters())} % 3"
+        if kernel.chance(0.5):
+            choice = f"{values.is_large(kernel, self.operand())} ? 1 : 2"
         with kernel.block(f"switch ({choice})", Block()):
             for label in "case 1:", "default:":
                 kernel.write(label)

@@ -78,7 +78,7 @@ const tw_storage *tw_declare_storage(tw_scope *scope, const tw_use *use, const c
                                      int count, isl_set *const *values, int last) {
     tw_emitter *e = scope->emitter;
     tw_storage *storage = TW_NEW(e->arena, tw_storage, 1);
-    tw_extent extents[TW_MAX_CELL_RANK];
+    tw_extent extents[TW_MAX_CELL_RANK] = {0};
     storage->name = tw_scope_name(scope, e->planner->region->arrays[use->array].name, suffix);
     for (int k = 0; k < count; k++) {
         int source = k == count - 1 ? last : k + (k >= last);

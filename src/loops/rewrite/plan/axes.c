@@ -11,7 +11,6 @@
 #include <isl/union_set.h>
 #include <isl/val.h>
 #include <math.h>
-#include <string.h>
 
 /* Steeper skews make tiles too slanted to pay. */
 enum { STEEPEST_SKEW = 12 };
@@ -79,6 +78,13 @@ static bool keeps_cells(const tw_region *region, tw_bits blocks, const tw_axis *
     return keeps;
 }
 
+static bool are_equal(const tw_row *a, const tw_row *b) {
+    for (int k = 0; k < TW_MAX_LOOP_DEPTH; k++)
+        if (a->of[k] != b->of[k])
+            return false;
+    return true;
+}
+
 /* After the innermost of the heaviest block's counters that it moves with. */
 static void name_axis(const tw_planner *planner, const tw_task *task, tw_axis *axis) {
     int heaviest = tw_heaviest(planner, task->blocks), terms = 0;
@@ -95,7 +101,7 @@ static void name_axis(const tw_planner *planner, const tw_task *task, tw_axis *a
     axis->is_skewed = terms > 1;
     for (int k = 0; k < block->depth; k++) {
         const tw_traits *traits = &planner->traits[heaviest];
-        if (memcmp(&axis->rows[heaviest], &traits->counters[k], sizeof(tw_row)) != 0)
+        if (!are_equal(&axis->rows[heaviest], &traits->counters[k]))
             continue;
         axis->is_skewed = false;
         axis->is_short = traits->short_loops >> k & 1;
