@@ -3,6 +3,7 @@
 The kernels walk their arrays by columns, so that there is always something to gain.
 """
 
+import json
 import re
 import shutil
 import subprocess
@@ -77,6 +78,25 @@ void jagged(int n, double **c) {
             c[i][j] = c[i][j] / 2 + j;
 }
 
+void masked(int n, double **c, const double *mask) {
+    for (int j = 0; j < n; j++)
+        for (int i = 1; i < n - 1; i++) {
+            double mean = (c[i - 1][j] + c[i + 1][j]) / 2;
+            if (mask[i * n + j] > 40)
+                c[i][j] = mean;
+        }
+}
+
+void totals(int n, double *c, const double *a) {
+    int j;
+    for (j = 0, c[n] = 1; j < n; j++) {
+        double sum = 0;
+        for (int i = 0; i < n; i++)
+            sum += a[i * n + j];
+        c[j] = sum + c[n];
+    }
+}
+
 void planes(int n, double ***c) {
     for (int k = 0; k < n; k++)
         for (int j = 0; j < n; j++)
@@ -128,6 +148,12 @@ CALLS = {
     "rows(5, 0, NULL, NULL)": False,
     "jagged(6, triangle(6))": True,
     "jagged(6, moved(triangle(6), 3, 5))": False,
+    "masked(5, table(5, 0, 5), p + 100)": True,
+    "masked(3, moved(table(3, 0, 3), 1, 103), p + 100)": False,
+    "totals(5, p, p + 6)": True,
+    "totals(5, p, p + 5)": False,
+    "totals(without_memory(5), p, p + 6)": False,
+    "rows(without_memory(5), 7, table(5, 0, 7), table(5, 35, 7))": False,
     "planes(4, pyramid(4, 16))": True,
     "planes(4, pyramid(4, 11))": False,
 }
@@ -139,10 +165,14 @@ DRIVER = r"""
 #include <string.h>
 
 /* The last test that a rewritten nest expects to pass is the one that leads to its new loops. */
-static int ran_new_loops;
+static int ran_new_loops, lacks_memory;
 #define __builtin_expect(test, likely) (ran_new_loops = (test))
 #define TILED_WORTHWHILE(test) 1
+#define __builtin_malloc(bytes) (lacks_memory ? NULL : malloc(bytes))
+#define __builtin_realloc(old, bytes) (lacks_memory ? NULL : realloc(old, bytes))
 #include "new.c"
+
+static int without_memory(int size) { return lacks_memory = 1, size; }
 
 static double p[2400], expected[2400];
 static struct grid own;
@@ -156,7 +186,7 @@ static void reset(void) {
         free(blocks[--block_count]);
     for (int k = 0; k < 2400; k++)
         p[k] = k * 0.37;
-    ran_new_loops = 0;
+    ran_new_loops = lacks_memory = 0;
 }
 
 static double **table(int count, int first, int step) {
@@ -286,6 +316,43 @@ def test_the_files_bytes_and_manner_are_kept(tilewright):
     )
     assert not re.search(rb"[^\r]\n|\n\t* {2}", output)
     compile_quietly(COMPILERS[0], "-fsyntax-only", "new.c")
+
+
+def test_lines_may_end_in_a_carriage_return_alone(tilewright):
+    source = "#include <stddef.h>\n" + SIMPLE.replace("{\n", "{ // {\n#pragma omp simd\n", 1)
+    _, expected = tile(source)
+    [nest], output = tile(source.replace("\n", "\r"))
+    assert nest["changed"]
+    assert output == expected.replace(b"\n", b"\r")
+
+
+def test_spans_are_in_their_simplest_terms(tilewright):
+    _, output = tile(
+        """void f(int l, int m, int n, double *c, const double *a) {
+            for (int k = 0; k < n; k++)
+                for (int j = 0; j < m; j++)
+                    for (int i = 0; i < l; i++)
+                        c[(i * m + j) * n + k] += a[j * (n + 2) + k + 1];
+        }"""
+    )
+    assert re.search(rb"TILED_WRITES\(c, 0, 8( \* [lmn]_){3}\)", output)
+    assert re.search(rb"TILED_READS\(a, 8, [^-]* \* m_ - 8\)", output)
+
+
+def test_only_types_that_may_matter_are_checked(tilewright):
+    types = "typedef double real;\ntypedef int flag;\nflag other(flag f) { return f; }\n"
+    _, output = tile(types + SIMPLE.replace("double", "real"))
+    assert re.findall(rb"types_compatible_p\((\w+)", output) == [b"real"]
+
+
+@pytest.mark.parametrize("flags", [[], ["-fno-math-errno"], ["-ffast-math"]], ids=str)
+def test_square_roots_take_vectors_where_errno_is_not_set(tilewright, flags):
+    source = "double sqrt(double);\n" + SIMPLE.replace("a[i * n + j]", "sqrt(a[i * n + j])")
+    Path("compile_commands.json").write_text(
+        json.dumps([{"directory": ".", "file": "old.c", "arguments": ["cc", *flags, "old.c"]}])
+    )
+    [nest], _ = tile(source)
+    assert ("for vectors" in nest["reason"]) == bool(flags)
 
 
 def test_a_nest_stays_one_statement(tilewright):

@@ -53,6 +53,9 @@ TEST(flat_arrays_are_split_into_dimensions) {
     expect("void f(int n, int m, int ld, double *a) { for (int j = 0; j < m; j++) for (int i = "
            "0; i < n; i++) a[i + j * ld] = 0; }",
            "for j=0..m-1 {for i=0..n-1 {w a[j:8*ld][i:8]}} m=1000? n=1000? ld=1000?");
+    expect("void f(int n, int ld, double a[n][ld]) { for (int i = 0; i < n; i++) for (int j = 0; "
+           "j < n; j++) a[i][j] = 0; }",
+           "for i=0..n-1 {for j=0..n-1 {w a[i:8*ld][j:8]}} n=1000? ld=1000?");
     expect("void f(int n, int m, double *a, double *b) { for (int i = 0; i < n; i++) for (int j "
            "= 0; j < m; j++) for (int c = 0; c < 3; c++) a[(i * m + j) * 3 + c] = 0; }",
            "for i=0..n-1 {for j=0..m-1 {for c=0..2 {w a[i:24*m][j:24][c:8]}}} n=1000? m=1000?");

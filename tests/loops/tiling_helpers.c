@@ -1,17 +1,14 @@
 /* The helpers that rewritten files carry, against plain definitions. */
 #include "testing.h"
 
+#include "loops/rewrite/frame/helpers/basics.h"
+
 #include "loops/rewrite/frame/helpers/floor.h"
-#include "loops/rewrite/frame/helpers/independent.h"
-#include "loops/rewrite/frame/helpers/max.h"
-#include "loops/rewrite/frame/helpers/min.h"
-#include "loops/rewrite/frame/helpers/omp.h"
 #include "loops/rewrite/frame/helpers/scratch.h"
 #include "loops/rewrite/frame/helpers/spans.h"
 #include "loops/rewrite/frame/helpers/threads.h"
 #include "loops/rewrite/frame/helpers/worthwhile.h"
 
-#include "loops/rewrite/frame/helpers/apart.h"
 #include "loops/rewrite/frame/helpers/if.h"
 #include "loops/rewrite/frame/helpers/rows.h"
 

@@ -24,20 +24,20 @@ TEST(long_lines_break_after_loose_signs) {
     tw_style style = {"  ", "\n", "                                                            "};
     size_t margin = strlen(style.margin);
     static const char *const cases[][3] = {
-        {"for (int i = f(a, b); i < g(c + d, e + f); i++)", "for (int i = f(a, b);",
-         "    i < g(c + d, e + f); i++)"},
-        {"x = alpha * a[i + 1][j + 1] + beta * b[i - 1][j - 1];", "x = alpha * a[i + 1][j + 1] +",
-         "    beta * b[i - 1][j - 1];"},
-        {"assert(a && \"one, two, three, four, five, six\");", "assert(a &&",
-         "    \"one, two, three, four, five, six\");"},
-        {"/* one two three four five six seven eight */", "/* one two three four five six seven",
-         " * eight */"},
+        {"for (int i = first_of(a, b); i < last_of(c + d, e + f); i++)",
+         "for (int i = first_of(a, b);", "    i < last_of(c + d, e + f); i++)"},
+        {"result[i][j] = alpha * a[i + 1][j + 1] + beta * b[i - 1][j - 1];",
+         "result[i][j] = alpha * a[i + 1][j + 1] +", "    beta * b[i - 1][j - 1];"},
+        {"assert(a && \"one, two, three, four, five, six, seven, eight\");", "assert(a &&",
+         "    \"one, two, three, four, five, six, seven, eight\");"},
+        {"/* one two three four five six seven eight nine ten eleven */",
+         "/* one two three four five six seven eight nine ten", " * eleven */"},
     };
     for (size_t k = 0; k < sizeof cases / sizeof *cases; k++)
         assert_string_equal(
             styled(style, cases[k][0]) + margin,
             tw_arena_print(&arena, "%s\n%s%s\n", cases[k][1], style.margin, cases[k][2]));
-    const char *directive = "#pragma omp parallel for private(a, b, c, d, e, f, g)\n";
+    const char *directive = "#pragma omp parallel for private(a, b, c, d, e, f, g, h, i, j)\n";
     assert_string_equal(styled(style, directive) + margin, directive);
 }
 
@@ -71,20 +71,20 @@ static const char *prologue_for(const char *source, const char *code) {
 }
 
 TEST(the_prologue_has_only_what_is_used_and_lacking) {
-    const char *prologue = prologue_for("", "tiled_apart(tiled_min(a, b)); /* tiled_max */");
+    const char *prologue = prologue_for("", "tiled_apart(tiled_min(a, b)); /* tiled_floor */");
     assert_non_null(strstr(prologue, "struct tiled_span {"));
     assert_non_null(strstr(prologue, "tiled_min"));
-    assert_null(strstr(prologue, "tiled_max"));
+    assert_null(strstr(prologue, "tiled_floor"));
     assert_null(prologue_for(prologue, "tiled_min(a, b)"));
-    assert_null(strstr(prologue_for(prologue, "tiled_min(a, tiled_max(b, c))"), "tiled_min"));
+    assert_null(strstr(prologue_for(prologue, "tiled_floor(a, b)"), "tiled_apart"));
 }
 
 TEST(a_name_clashes_unless_it_is_a_helpers) {
-    tw_helpers helpers = tw_find_helpers(&arena, "int tiled_min; // tiled_max\n");
-    tw_helper_set min = tw_helpers_for(&helpers, "tiled_min");
+    tw_helpers helpers = tw_find_helpers(&arena, "int tiled_floor; // tiled_max\n");
+    tw_helper_set floor = tw_helpers_for(&helpers, "tiled_floor");
     tw_helper_set max = tw_helpers_for(&helpers, "tiled_max");
-    tw_names declared = {.name = "tiled_max"}, guarded = {"TILED_HAS_MAX", .outer = &declared};
-    assert_string_equal(tw_helper_clash(&helpers, min | max, NULL), "tiled_min");
+    tw_names declared = {.name = "tiled_max"}, guarded = {"TILED_HELPER", .outer = &declared};
+    assert_string_equal(tw_helper_clash(&helpers, floor, NULL), "tiled_floor");
     assert_null(tw_helper_clash(&helpers, max, NULL));
     assert_string_equal(tw_helper_clash(&helpers, max, &declared), "tiled_max");
     assert_null(tw_helper_clash(&helpers, max, &guarded));
@@ -106,8 +106,7 @@ TEST(obstacles_end_at_their_own_brace) {
 }
 
 static int vector_bytes(const char *first, const char *second) {
-    return tw_vector_bytes_of_flags(
-        &(tw_analysis_options){.flags = (const char *[]){first, second}, .flag_count = 2});
+    return tw_vector_bytes_of_flags(2, (const char *[]){first, second});
 }
 
 TEST(flags_choose_the_vectors) {

@@ -56,10 +56,11 @@ bool call_is_mathematical(const syntax *call) {
             is_listed(without_flops, name) || is_intrinsic(name) || !strncmp(name, "ia32_", 5));
 }
 
-bool call_is_quick(const syntax *call) {
+bool call_takes_lanes(const c_file *file, const syntax *call) {
     const char *name = call_name(call);
     return is_listed(quick, name) || is_listed(without_flops, name) ||
-           is_listed(" abs labs llabs expect ", name);
+           is_listed(" abs labs llabs expect ", name) ||
+           (file->ignores_errno && is_listed(" sqrt ", name));
 }
 
 /* A function that is only declared pure may read what the nest writes. */

@@ -134,7 +134,9 @@ static tw_status read_program(void *context) {
     if (j->scripts)
         *j->scripts = (tw_script_file){.source = file->source,
                                        .source_bytes = strlen(file->source),
-                                       .has_openmp = parser_has_openmp(&j->parser)};
+                                       .has_openmp = parser_has_openmp(&j->parser),
+                                       .flag_count = j->parser.flags.count,
+                                       .flags = j->parser.flags.items};
     for (int k = 0; k < file->function_count && status == TW_OK; k++) {
         const c_function *function = file->functions[k];
         if (function->is_in_file &&

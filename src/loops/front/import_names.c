@@ -185,6 +185,7 @@ void import_top_names(importer *in, cursor_list top) {
         qsort(names.items, names.count, sizeof *names.items, compare_names);
     tw_names table = {.table = names.items, .table_count = names.count};
     in->file->names = TW_COPY(in->arena, &table, 1);
+    in->file->ignores_errno = parser_ignores_errno(in->parser);
     in->file->has_macros = in->macro_count > 0;
     in->file->has_constants |= in->file->has_macros;
 }

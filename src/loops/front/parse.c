@@ -222,6 +222,12 @@ bool parser_has_openmp(const parser *p) {
     return has_flag(p, "-D_OPENMP") || has_flag(p, "_OPENMP");
 }
 
+bool parser_ignores_errno(const parser *p) {
+    return (has_flag(p, "-fno-math-errno") || has_flag(p, "-ffast-math") ||
+            has_flag(p, "-Ofast")) &&
+           !has_flag(p, "-fmath-errno");
+}
+
 /* _OPENMP stays as the user's flags have it, so that both parses see the same code. */
 static void parse_with_openmp(parser *p) {
     int count = p->flags.count;

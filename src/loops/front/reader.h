@@ -372,7 +372,7 @@ value evaluate_call(reader *r, const syntax *call);
 /* Whether it is of a library function that depends on its arguments alone. */
 bool call_is_mathematical(const syntax *call);
 /* Whether it is of one that takes no longer than an addition, such as fabs. */
-bool call_is_quick(const syntax *call);
+bool call_takes_lanes(const c_file *file, const syntax *call);
 /* The name without a prefix such as __builtin_; empty for a call through a pointer. */
 const char *call_name(const syntax *call);
 

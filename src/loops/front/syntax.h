@@ -195,6 +195,7 @@ typedef struct c_file {
     c_variable **statics;
     /* Only where it is read to be written anew: */
     bool has_macros, has_constants; /* the latter also for enumerators */
+    bool ignores_errno;             /* by the flags, so that a square root is one instruction */
     const tw_names *names;          /* all at the top level, and all macros */
     int alias_count;
     struct c_alias { /* for an arithmetic type, or a macro for a constant that is no single operand

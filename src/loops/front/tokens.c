@@ -3,29 +3,18 @@
 #include <ctype.h>
 #include <string.h>
 
-bool tokens_is_word_part(char c) {
-    return isalnum((unsigned char)c) || c == '_' || c == '$' || c & 0x80;
-}
-
-static const char *quoted_end(const char *c) {
-    char quote = *c++;
-    while (*c && *c != quote && *c != '\n')
-        c += *c == '\\' && c[1] ? 2 : 1;
-    return *c == quote ? c + 1 : c;
-}
-
 static const char *token_end(const char *c) {
     if (isdigit((unsigned char)*c)) {
-        while (tokens_is_word_part(*c) || *c == '.' ||
+        while (tw_is_in_word(*c) || *c == '.' ||
                ((*c == '+' || *c == '-') && tolower(c[-1]) == 'e'))
             c++;
         return c;
     }
     const char *start = c;
-    while (tokens_is_word_part(*c))
+    while (tw_is_in_word(*c))
         c++;
     if (*c == '"' || *c == '\'')
-        return quoted_end(c);
+        return tw_lexeme_at(c).end;
     if (c > start)
         return c;
     if (!strncmp(c, "<<=", 3) || !strncmp(c, ">>=", 3) || !strncmp(c, "...", 3))
@@ -46,21 +35,13 @@ static const char *skip_pragmas(const char *c, span *pragmas) {
     }
 }
 
-const char *tokens_end_in_source(const char *c) {
-    if (!strncmp(c, "//", 2))
-        return c + strcspn(c, "\n");
-    if (strncmp(c, "/*", 2) != 0)
-        return token_end(c);
-    const char *close = strstr(c + 2, "*/");
-    return close ? close + 2 : c + strlen(c);
-}
-
 const char *tokens_find_long_chain(const char *source, int most) {
     enum { LEVELS = 64 };
     int counts[LEVELS] = {0};
     unsigned depth = 0;
     for (const char *c = source, *end; *c; c = end) {
-        end = tokens_end_in_source(c);
+        tw_lexeme each = tw_lexeme_at(c);
+        end = tw_lexeme_is_blank(each) ? each.end : token_end(c);
         depth += (strchr("([{", *c) != NULL) - (strchr(")]}", *c) != NULL);
         int *count = &counts[depth % LEVELS];
         if (strchr("([{,;#", *c))
@@ -103,8 +84,8 @@ const char *tokens_find_word(const char *text, const char *end, const char *word
     size_t length = strlen(word);
     end = end ? end : text + strlen(text);
     for (const char *c = text; (c = memmem(c, end - c, word, length)); c++)
-        if ((c == text || !tokens_is_word_part(c[-1])) &&
-            (c + length == end || !tokens_is_word_part(c[length])))
+        if ((c == text || !tw_is_in_word(c[-1])) &&
+            (c + length == end || !tw_is_in_word(c[length])))
             return c;
     return NULL;
 }

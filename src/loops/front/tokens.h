@@ -3,6 +3,7 @@
 #define TW_LOOPS_FRONT_TOKENS_H
 
 #include "loops/front/syntax.h"
+#include "loops/model/lexemes.h"
 
 typedef struct token {
     span text;
@@ -17,14 +18,10 @@ typedef struct token_list {
 
 token_list tokens_split(tw_arena *arena, const char *text);
 
-/* In source as it is written: the end of the token, comment or space that starts here. */
-const char *tokens_end_in_source(const char *c);
-
 /* In source as it is written: where an expression passes `most` arithmetic operators in a row, not
  * counting those in brackets. Null if none does. */
 const char *tokens_find_long_chain(const char *source, int most);
 
-bool tokens_is_word_part(char c);
 /* Where a text has a whole word, or null. A null `end` is that of the string. */
 const char *tokens_find_word(const char *text, const char *end, const char *word);
 

@@ -1,129 +1,95 @@
 #include "loops/model/print.h"
 
-#include <inttypes.h>
-
-/* From the loosest. What binds more loosely than its place asks for gets brackets. */
-typedef enum level { CHOICE, EITHER, BOTH, COMPARISON, SUM, PRODUCT, FACTOR } level;
-
 typedef struct printer {
     tw_arena *arena;
     const char *const *sizes, *const *counters;
 } printer;
 
-typedef struct printed {
-    const char *text;
-    level level;
-} printed;
+static tw_term print(const printer *p, const tw_expr *e);
 
-static printed print(const printer *p, const tw_expr *e);
-static printed print_condition(const printer *p, const tw_expr *e, bool outcome);
-
-static const char *fitted(const printer *p, printed part, level needed) {
-    return part.level < needed ? tw_arena_print(p->arena, "(%s)", part.text) : part.text;
+static tw_term infix(const printer *p, const tw_expr *e, const char *sign, tw_binding binding) {
+    return tw_term_infix(p->arena, print(p, e->a), sign, binding, print(p, e->b));
 }
 
-static const char *operand(const printer *p, const tw_expr *e, level needed) {
-    return fitted(p, print(p, e), needed);
+static tw_term call(const printer *p, const char *name, const tw_expr *e) {
+    return tw_term_call(p->arena, name, print(p, e->a), print(p, e->b));
 }
 
-static printed infix(const printer *p, const tw_expr *e, const char *sign, level own) {
-    level left = own == COMPARISON ? SUM : own;
-    return (printed){tw_arena_print(p->arena, "%s %s %s", operand(p, e->a, left), sign,
-                                    operand(p, e->b, own + 1)),
-                     own};
-}
-
-static const char *call(const printer *p, const char *name, const tw_expr *e) {
-    return tw_arena_print(p->arena, "%s(%s, %s)", name, operand(p, e->a, SUM),
-                          operand(p, e->b, SUM));
-}
-
-/* Compilers warn of && within || without brackets. */
-static printed print_junction(const printer *p, const tw_expr *e, bool outcome) {
-    level own = (e->op == TW_AND) == outcome ? BOTH : EITHER;
-    printed a = print_condition(p, e->a, outcome), b = print_condition(p, e->b, outcome);
-    return (printed){
-        tw_arena_print(p->arena, "%s %s %s", fitted(p, a, a.level == own ? own : COMPARISON),
-                       own == BOTH ? "&&" : "||", fitted(p, b, b.level == own ? own : COMPARISON)),
-        own};
-}
-
-static printed print_condition(const printer *p, const tw_expr *e, bool outcome) {
+static tw_term print_condition(const printer *p, const tw_expr *e, bool outcome) {
+    bool needs_both = (e->op == TW_AND) == outcome;
     switch (e->op) {
     case TW_LESS:
-        return infix(p, e, outcome ? "<" : ">=", COMPARISON);
+        return infix(p, e, outcome ? "<" : ">=", TW_BINDS_COMPARISON);
     case TW_EQUAL:
-        return infix(p, e, outcome ? "==" : "!=", COMPARISON);
+        return infix(p, e, outcome ? "==" : "!=", TW_BINDS_COMPARISON);
     case TW_NOT:
         return print_condition(p, e->a, !outcome);
     case TW_AND:
     case TW_OR:
-        return print_junction(p, e, outcome);
+        return tw_term_infix(p->arena, print_condition(p, e->a, outcome), needs_both ? "&&" : "||",
+                             needs_both ? TW_BINDS_AND : TW_BINDS_OR,
+                             print_condition(p, e->b, outcome));
     default:
-        return (printed){
-            tw_arena_print(p->arena, "%s %s 0", operand(p, e, SUM), outcome ? "!=" : "=="),
-            COMPARISON};
+        return tw_term_infix(p->arena, print(p, e), outcome ? "!=" : "==", TW_BINDS_COMPARISON,
+                             tw_term_atom("0"));
     }
 }
 
-static printed print_number(const printer *p, int64_t number) {
-    if (number == INT64_MIN)
-        return (printed){"-9223372036854775807 - 1", SUM};
-    return (printed){tw_arena_print(p->arena, "%" PRId64, number), number < 0 ? PRODUCT : FACTOR};
+static tw_term print_modulo(const printer *p, const tw_expr *e) {
+    tw_term whole =
+        tw_term_infix(p->arena, print(p, e->b), "*", TW_BINDS_PRODUCT, call(p, "tiled_floor", e));
+    return tw_term_infix(p->arena, print(p, e->a), "-", TW_BINDS_SUM, whole);
 }
 
-static printed print_product(const printer *p, const tw_expr *e) {
-    if (e->a->op == TW_NUMBER && e->a->value == -1)
-        return (printed){tw_arena_print(p->arena, "-%s", operand(p, e->b, FACTOR)), PRODUCT};
-    return infix(p, e, "*", PRODUCT);
-}
-
-static printed print(const printer *p, const tw_expr *e) {
+static tw_term print(const printer *p, const tw_expr *e) {
     switch (e->op) {
     case TW_NUMBER:
-        return print_number(p, e->value);
+        return tw_term_number(p->arena, e->value);
     case TW_SIZE:
-        return (printed){p->sizes[e->value], FACTOR};
+        return tw_term_atom(p->sizes[e->value]);
     case TW_COUNTER:
-        return (printed){p->counters ? p->counters[e->value] : "?", FACTOR};
+        return tw_term_atom(p->counters ? p->counters[e->value] : "?");
     case TW_THREAD:
-        return (printed){"TILED_THREAD", FACTOR};
+        return tw_term_atom("TILED_THREAD");
     case TW_ADD:
     case TW_SUBTRACT:
-        return infix(p, e, e->op == TW_ADD ? "+" : "-", SUM);
+        return infix(p, e, e->op == TW_ADD ? "+" : "-", TW_BINDS_SUM);
     case TW_MULTIPLY:
-        return print_product(p, e);
+        return e->a->op == TW_NUMBER && e->a->value == -1
+                   ? tw_term_negative(p->arena, print(p, e->b))
+                   : infix(p, e, "*", TW_BINDS_PRODUCT);
     case TW_DIVIDE:
     case TW_REMAINDER:
-        return infix(p, e, e->op == TW_DIVIDE ? "/" : "%", PRODUCT);
+        return infix(p, e, e->op == TW_DIVIDE ? "/" : "%", TW_BINDS_PRODUCT);
     case TW_FLOOR_DIVIDE:
-        return (printed){call(p, "tiled_floor", e), FACTOR};
+        return call(p, "tiled_floor", e);
     case TW_MODULO:
-        return (printed){tw_arena_print(p->arena, "%s - %s * %s", operand(p, e->a, SUM),
-                                        operand(p, e->b, PRODUCT), call(p, "tiled_floor", e)),
-                         SUM};
+        return print_modulo(p, e);
     case TW_MIN:
     case TW_MAX:
-        return (printed){call(p, e->op == TW_MIN ? "tiled_min" : "tiled_max", e), FACTOR};
+        return call(p, e->op == TW_MIN ? "tiled_min" : "tiled_max", e);
     case TW_SELECT:
-        return (printed){tw_arena_print(p->arena, "%s ? %s : %s",
-                                        print_condition(p, e->a, true).text, operand(p, e->b, SUM),
-                                        operand(p, e->c, SUM)),
-                         CHOICE};
+        return tw_term_choice(p->arena, print_condition(p, e->a, true), print(p, e->b),
+                              print(p, e->c));
     default:
         return print_condition(p, e, true);
     }
 }
 
+tw_term tw_term_of_expr(tw_arena *arena, const tw_expr *e, const char *const *size_names) {
+    return print(&(printer){arena, size_names, NULL}, e);
+}
+
 const char *tw_c_of_expr(tw_arena *arena, const tw_expr *e, const char *const *size_names) {
-    return operand(&(printer){arena, size_names, NULL}, e, BOTH);
+    return tw_term_text(arena, tw_term_of_expr(arena, e, size_names), TW_BINDS_AND);
 }
 
 const char *tw_c_of_term(tw_arena *arena, const tw_expr *e, const char *const *size_names,
                          const char *const *counter_names) {
-    return operand(&(printer){arena, size_names, counter_names}, e, SUM);
+    return tw_term_text(arena, print(&(printer){arena, size_names, counter_names}, e),
+                        TW_BINDS_SUM);
 }
 
 const char *tw_c_of_factor(tw_arena *arena, const tw_expr *e, const char *const *size_names) {
-    return operand(&(printer){arena, size_names, NULL}, e, FACTOR);
+    return tw_term_text(arena, tw_term_of_expr(arena, e, size_names), TW_BINDS_ATOM);
 }

@@ -4,6 +4,9 @@
 #define TW_LOOPS_PRINT_H
 
 #include "loops/model/expr.h"
+#include "loops/model/terms.h"
+
+tw_term tw_term_of_expr(tw_arena *arena, const tw_expr *e, const char *const *size_names);
 
 /* A number comes as a sum or tighter, and a condition is fit to stand beside &&. */
 const char *tw_c_of_expr(tw_arena *arena, const tw_expr *e, const char *const *size_names);

@@ -76,7 +76,7 @@ typedef struct tw_script {
     /* The bytes to replace: the loop with its pragmas before it and its last semicolon. */
     unsigned begin, end;
     bool is_threaded; /* it has an OpenMP `parallel` directive of its own */
-    bool is_run;      /* see tw_script_run */
+    bool is_run;      /* its root is a loop of one trip, around a run or a loop's first clause */
     tw_nest nest;
     tw_script_size *sizes;         /* these four run parallel to the nest's, */
     tw_script_variable *variables; /* with references by their numbers */
@@ -108,6 +108,8 @@ typedef struct tw_script_file {
     const char *source;
     size_t source_bytes;
     bool has_openmp; /* the flags turn it on */
+    int flag_count;
+    const char *const *flags; /* those that clang got, from the database and from the options */
     int count;
     tw_script *scripts; /* in the source's order; loops inside a refused one have their own */
     int run_count;

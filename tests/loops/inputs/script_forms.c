@@ -490,7 +490,7 @@ FORM(unfit_text) {
     }
     double sum;
     int i;
-    for (i = 0, sum = 0; i < n; i++) /* refused: first clause */
+    for (i = 0, sum = 0; i < n; i++)
         sum += a[i];
     if (n > 2)
         for (i = 0; i < n; i++)

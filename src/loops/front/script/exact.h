@@ -47,7 +47,8 @@ typedef struct approach {
     const syntax **wrapping; /* integers to take as data, as they may wrap around */
     int part_count;
     const struct tw_script *parts; /* of a run of nests */
-    bool fixes_constants;          /* macros are numbers, and not sizes */
+    bool is_enclosed; /* in a loop of one trip: a run, or a loop whose first clause stores data */
+    bool fixes_constants; /* macros are numbers, and not sizes */
 } approach;
 
 typedef struct exact {

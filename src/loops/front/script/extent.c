@@ -2,7 +2,6 @@
 
 #include "loops/front/tokens.h"
 
-#include <ctype.h>
 #include <string.h>
 
 /* Reads the source as it is written, by tokens and whole directives. */
@@ -11,18 +10,14 @@ typedef struct lexer {
     int brackets, braces; /* open, after this token */
 } lexer;
 
-static const char *directive_end(const char *c) {
-    while (*c && *c != '\n')
-        c = *c == '\\' && (c[1] == '\n' || c[1] == '\r') ? c + 1 + strspn(c + 1, "\r") + 1
-                                                         : tokens_end_in_source(c);
-    return c;
-}
-
 static void advance(lexer *l) {
-    const char *c = l->at.end;
-    while (isspace((unsigned char)*c) || *c == '\\' || (*c == '/' && (c[1] == '*' || c[1] == '/')))
-        c = tokens_end_in_source(c);
-    l->at = (span){c, !*c ? c : *c == '#' ? directive_end(c) : tokens_end_in_source(c)};
+    tw_lexeme each = tw_lexeme_at(l->at.end);
+    while (tw_lexeme_is_blank(each))
+        each = tw_lexeme_at(each.end);
+    const char *c = each.begin;
+    while (*c == '#' && *each.end && !tw_newline_bytes(each.end))
+        each = tw_lexeme_at(each.end);
+    l->at = (span){c, each.end};
     l->brackets += (*c == '(') - (*c == ')');
     l->braces += (*c == '{') - (*c == '}');
 }

@@ -182,6 +182,12 @@ static bool is_loaded(const scribe *s, const block *b) {
     return false;
 }
 
+/* Each statement must be in a loop, so the next reading puts one of a single trip around all. */
+static void ask_for_enclosure(reader *r, const syntax *clause) {
+    r->exact->approach->is_enclosed = true;
+    draft_refuse(r, clause, "its first clause, %s, stores data", text_of(r, clause));
+}
+
 /* From the last, as a decider or an initializer is only needed by the statements after it. */
 static void drop_idle_statements(scribe *s) {
     for (int k = s->reader->exact->root_count - 1; k >= 0; k--) {
@@ -195,8 +201,7 @@ static void drop_idle_statements(scribe *s) {
         if (!keeping_has_effect(s, root))
             drop_statement(s, root);
         else if (!root->node->parent)
-            draft_refuse(s->reader, root->source, "its first clause, %s, stores data",
-                         text_of(s->reader, root->source));
+            ask_for_enclosure(s->reader, root->source);
         else if (root->is_tangled)
             draft_refuse(s->reader, root->source,
                          "a statement is reached by several ways that the data choose between");

@@ -7,18 +7,16 @@
 #include <string.h>
 
 static bool accept(const char **text, const char *word) {
-    const char *c = *text + strspn(*text, " \t\\\r");
-    if (c > *text && memchr(*text, '\\', c - *text) && *c == '\n') {
-        *text = c + 1;
-        return accept(text, word);
-    }
-    bool found = !strncmp(c, word, strlen(word)) && !tokens_is_word_part(c[strlen(word)]);
-    *text = found ? c + strlen(word) : *text;
+    tw_lexeme next = tw_lexeme_at(*text);
+    while (next.kind == TW_LEXEME_SPACE)
+        next = tw_lexeme_at(next.end);
+    bool found = tw_lexeme_is(next, word);
+    *text = found ? next.end : *text;
     return found;
 }
 
 static bool has_word(const char *line, const char *word) {
-    return tokens_find_word(line, line + strcspn(line, "\n"), word);
+    return tokens_find_word(line, line + strcspn(line, "\r\n"), word);
 }
 
 static pragma_kind classify_openmp(const char *text) {

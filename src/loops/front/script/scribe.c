@@ -52,14 +52,15 @@ static bool is_operation(const step *s) {
            (e->op != OP_NONE && e->op != OP_COMMA);
 }
 
-static void count_work(const step *s, tw_script_statement *statement) {
+static void count_work(const c_file *file, const step *s, tw_script_statement *statement) {
     const syntax *e = s->source;
     statement->operations += is_operation(s) + (e->kind == SYNTAX_IF);
-    bool is_slow_call = e->kind == SYNTAX_CALL && s->parent && !value_is_known(s->value) &&
-                        (e->function->body ? e->function->body->height > 0 : !call_is_quick(e));
+    bool is_slow_call =
+        e->kind == SYNTAX_CALL && s->parent && !value_is_known(s->value) &&
+        (e->function->body ? e->function->body->height > 0 : !call_takes_lanes(file, e));
     statement->resists_lanes |= is_slow_call || e->kind == SYNTAX_LOOP || e->kind == SYNTAX_SWITCH;
     for (const step *part = s->first; part; part = part->next)
-        count_work(part, statement);
+        count_work(file, part, statement);
 }
 
 /* Places go from accesses to references, and integers from depths to a list. */
@@ -89,7 +90,7 @@ static void add_statements(scribe *s, const char *const *texts) {
             continue;
         statement->code = holes_split(s->arena, texts[k]);
         number_holes(s, statement);
-        count_work(x->roots[k], statement++);
+        count_work(s->reader->file, x->roots[k], statement++);
     }
 }
 

@@ -78,6 +78,9 @@ static verdict read_once(survey *all, const syntax *loop, approach *known, tw_sc
     const reader *o = all->ordinary;
     reader r = reader_new(o->arena, o->file, o->function, o->options, o->parameter_is_used);
     const syntax *last = known->parts ? loop->parts[LOOP_BODY]->parts[known->part_count - 1] : loop;
+    script->is_run = known->is_enclosed;
+    if (known->is_enclosed && !known->parts)
+        loop = runs_enclose(r.arena, TW_COPY(r.arena, (syntax **)&last, 1), 1);
     r.exact = TW_COPY(r.arena, (&(exact){.loop = loop, .last = last, .approach = known}), 1);
     r.work = all->work;
     int wrapping_count = known->wrapping_count;
@@ -89,7 +92,7 @@ static verdict read_once(survey *all, const syntax *loop, approach *known, tw_sc
     all->work = r.work;
     if (is_written)
         return WRITTEN;
-    if (known->wrapping_count > wrapping_count)
+    if (known->wrapping_count > wrapping_count || known->is_enclosed != script->is_run)
         return READ_AGAIN;
     script->refusal = r.nest->refusal;
     script->cause_line = r.nest->cause_line;
@@ -115,13 +118,13 @@ static void add_run(survey *all, syntax **loops, tw_script_run run) {
     const tw_script *parts = &all->file->scripts[run.first];
     const syntax *whole = runs_enclose(arena, loops, run.count);
     approach known = first_approach(all, loops[0]);
+    known.is_enclosed = true;
     known.parts = parts;
     known.part_count = run.count;
     run.script = (tw_script){.function = parts->function,
                              .place = whole->place,
                              .begin = parts->begin,
-                             .end = parts[run.count - 1].end,
-                             .is_run = true};
+                             .end = parts[run.count - 1].end};
     for (int k = 0; k < run.count; k++)
         run.script.is_threaded |= parts[k].is_threaded;
     read_nest(all, whole, known, &run.script);

@@ -61,12 +61,49 @@ void types_check_layout(scribe *s, const char *object, const c_type *type) {
         types_check_layout(s, element, type->element);
 }
 
+static bool calls_own_function(const syntax *e, void *unused) {
+    (void)unused;
+    return e->kind == SYNTAX_CALL && e->function && e->function->body;
+}
+
+/* A function is taken to start after the last declaration or directive before its body. */
+static unsigned start_of(const char *source, const c_function *function) {
+    const char *at = source + function->body->place.begin;
+    while (at > source && !strchr(";}#", at[-1]))
+        at--;
+    if (at > source && at[-1] == '#')
+        while (*at && !tw_newline_bytes(at))
+            at = tw_lexeme_at(at).end;
+    return (unsigned)(at - source);
+}
+
+static bool is_in_other_function(const reader *r, size_t at) {
+    for (int k = 0; k < r->file->function_count; k++) {
+        const c_function *f = r->file->functions[k];
+        if (f != r->function && f->is_in_file && f->body && at < f->body->place.end &&
+            start_of(r->file->source, f) <= at)
+            return true;
+    }
+    return false;
+}
+
+/* Outside functions, a name may be part of any declaration that the nest depends on. */
+static bool may_matter(const reader *r, const struct c_alias *alias) {
+    const char *source = r->file->source;
+    bool inlines = syntax_any(r->exact->loop, calls_own_function, NULL);
+    for (const char *at = source + alias->order; (at = tokens_find_word(at, NULL, alias->name));
+         at += strlen(alias->name))
+        if (inlines || !is_in_other_function(r, at - source))
+            return true;
+    return false;
+}
+
 /* The new code has what these names stood for. */
 void types_check_aliases(scribe *s) {
     const c_file *file = s->reader->file;
     for (const struct c_alias *a = file->aliases; a < file->aliases + file->alias_count; a++) {
         bool is_used = a->order <= s->script->begin && !exact_finds_local(s->reader, a->name) &&
-                       tokens_find_word(file->source + a->order, NULL, a->name);
+                       may_matter(s->reader, a);
         if (is_used)
             exact_add_condition(
                 s->reader,

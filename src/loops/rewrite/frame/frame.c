@@ -1,8 +1,8 @@
 #include "loops/rewrite/frame/frame.h"
 
+#include "loops/model/lexemes.h"
 #include "loops/rewrite/frame/checks.h"
 #include "loops/rewrite/frame/obstacles.h"
-#include "loops/rewrite/frame/scan.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The checks read sizes and addresses before the nest starts. The nest itself may never do so, and
  * then a pointer on the way to them may be null. */
+#include "loops/model/lexemes.h"
 #include "loops/rewrite/frame/checks.h"
-#include "loops/rewrite/frame/scan.h"
 #include "loops/rewrite/frame/spans.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "loops/rewrite/frame/obstacles.h"
 
-#include "loops/rewrite/frame/scan.h"
+#include "loops/model/lexemes.h"
 
 #include <string.h>
 
@@ -30,7 +30,7 @@ tw_obstacles tw_find_obstacles(tw_arena *arena, const char *source) {
             *TW_APPEND(arena, found.items, found.count) =
                 block_at(source, each.begin,
                          "its function is inline but not static, so it may not call the static "
-                         "helpers of the new code");
+                         "helpers of the new code: make it static inline");
         }
         bool goes_on = !strchr(";{}", *each.begin);
         is_inline = goes_on && (is_inline || says_inline(each));

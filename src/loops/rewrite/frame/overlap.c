@@ -1,5 +1,5 @@
 /* The test that nothing which is written lies where anything else does. */
-#include "loops/rewrite/frame/scan.h"
+#include "loops/model/lexemes.h"
 #include "loops/rewrite/frame/spans.h"
 
 #include <isl/map.h>
@@ -95,6 +95,16 @@ static isl_set *rows_of(isl_set *cells, int levels) {
     return isl_set_reset_tuple_id(cells);
 }
 
+/* Takes the set. A table that has pointers for two rows has them for those between. */
+static isl_set *with_gaps_filled(isl_set *rows) {
+    int last = isl_set_dim(rows, isl_dim_set) - 1;
+    isl_map *later = isl_map_lex_le(isl_set_get_space(rows));
+    for (int d = 0; d < last; d++)
+        later = isl_map_equate(later, isl_dim_in, d, isl_dim_out, d);
+    isl_set *from_first = isl_set_apply(isl_set_copy(rows), isl_map_copy(later));
+    return isl_set_intersect(from_first, isl_set_apply(rows, isl_map_reverse(later)));
+}
+
 /* A row that the data keep the nest away from may have no pointer to load. */
 static bool are_rows_certain(const tester *t, int v) {
     const tw_region *region = t->region;
@@ -103,6 +113,7 @@ static bool are_rows_certain(const tester *t, int v) {
     int levels = t->shapes[v].row_levels + (t->script->variables[v].start_count > 1);
     isl_set *doubtful = rows_of(isl_set_copy(region->touched[v]), levels);
     doubtful = isl_set_intersect_params(doubtful, isl_set_copy(t->checks->known));
+    isl_set *certain = isl_set_empty(isl_set_get_space(doubtful));
     for (const tw_block *b = region->blocks; b < region->blocks + region->block_count; b++) {
         for (const tw_use *use = b->uses; use < b->uses + b->use_count; use++) {
             const tw_array *array = &region->arrays[use->array];
@@ -110,9 +121,10 @@ static bool are_rows_certain(const tester *t, int v) {
                 continue;
             isl_map *cell = isl_map_from_multi_aff(isl_multi_aff_copy(use->cell));
             isl_set *cells = isl_set_apply(isl_set_copy(b->domain), cell);
-            doubtful = isl_set_subtract(doubtful, rows_of(cells, levels));
+            certain = isl_set_union(certain, rows_of(cells, levels));
         }
     }
+    doubtful = isl_set_subtract(doubtful, with_gaps_filled(isl_set_coalesce(certain)));
     bool are_certain = isl_set_is_empty(doubtful) == isl_bool_true;
     isl_set_free(doubtful);
     return are_certain;
@@ -128,8 +140,9 @@ static const char *add_variable(tester *t, tw_writer *listing, int v) {
                               t->script->nest.variables[v].name);
     if (shape->row_levels && !are_rows_certain(t, v))
         return tw_arena_print(c->arena,
-                              "the data decide which rows of %s it reaches, so their pointers "
-                              "cannot be tested for overlap",
+                              "the data decide which rows of %s it reaches, so their pointers may "
+                              "not exist to be tested for overlap: read the elements before the "
+                              "condition, if that is safe",
                               t->script->nest.variables[v].name);
     if (shape->row_levels && !c->rows)
         c->rows = tw_take_name(c->arena, &c->names, "spans");

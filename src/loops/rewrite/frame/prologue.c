@@ -1,7 +1,7 @@
 #include "loops/rewrite/frame/prologue.h"
 
 #include "base/embedded.h"
-#include "loops/rewrite/frame/scan.h"
+#include "loops/model/lexemes.h"
 
 #include <string.h>
 #include <strings.h>
@@ -10,9 +10,8 @@ extern const tw_source tw_helper_sources[];
 
 /* Each may use those before it. A name belongs to the first that has it, and the first name in
  * each is its guard. */
-static const char *const FILES[] = {
-    "worthwhile.h", "independent.h", "expect.h", "omp.h",   "threads.h", "min.h",    "max.h",
-    "floor.h",      "spans.h",       "if.h",     "apart.h", "rows.h",    "scratch.h"};
+static const char *const FILES[] = {"worthwhile.h", "basics.h", "expect.h", "threads.h", "floor.h",
+                                    "spans.h",      "if.h",     "rows.h",   "scratch.h"};
 enum { HELPER_COUNT = sizeof FILES / sizeof *FILES };
 static const char PREFIX[] = "tiled_", OWN_UNIT[] = "    ";
 

@@ -1,7 +1,7 @@
 /* The tests on sizes: first the range of each, so that the others cannot overflow. */
+#include "loops/model/lexemes.h"
 #include "loops/model/print.h"
 #include "loops/rewrite/frame/checks.h"
-#include "loops/rewrite/frame/scan.h"
 
 #include <isl/id.h>
 #include <isl/ilp.h>

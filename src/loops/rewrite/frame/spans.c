@@ -2,7 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "loops/model/print.h"
-#include "loops/rewrite/text/terms.h"
+#include "loops/rewrite/frame/offsets.h"
 
 #include <isl/id.h>
 #include <isl/local_space.h>
@@ -108,16 +108,22 @@ static tw_term product(const tw_checks *c, tw_term stride, tw_term count) {
     return tw_term_infix(c->arena, stride, "*", TW_BINDS_PRODUCT, count);
 }
 
-/* What a subscript adds to one end of a span, where its stride depends on the sizes. */
-static tw_term varying_part(const tw_checks *c, isl_set *cells, int dimension, const tw_expr *bytes,
-                            bool is_end, isl_set *known) {
-    tw_term stride = {tw_c_of_term(c->arena, bytes, c->copies, NULL),
-                      bytes->op == TW_MULTIPLY || !bytes->a ? TW_BINDS_PRODUCT : TW_BINDS_SUM};
+/* What a subscript adds to one end of a span, where its stride may be of either sign. */
+static tw_term either_way(const tw_checks *c, isl_set *cells, int dimension, tw_term stride,
+                          bool is_end, isl_set *known) {
     tw_term part = product(c, stride, term_of(c, extreme(cells, dimension, is_end), known));
-    if (tw_least_value(c, bytes) >= 0)
-        return part;
     tw_term other = product(c, stride, term_of(c, extreme(cells, dimension, !is_end), known));
     return tw_term_call(c->arena, is_end ? "tiled_max" : "tiled_min", part, other);
+}
+
+/* Takes the function, which counts strides. */
+static void add_strides(const tw_checks *c, tw_sum *sum, tw_term stride, isl_pw_aff *function,
+                        isl_set *known) {
+    tw_term count = term_of(c, function, known);
+    if (!strcmp(count.text, "-1"))
+        tw_sum_add(c->arena, sum, -1, stride);
+    else if (strcmp(count.text, "0") != 0)
+        tw_sum_add(c->arena, sum, 1, product(c, stride, count));
 }
 
 /* The bytes from a row's start to the first that `cells` touch, or to just after the last. */
@@ -126,22 +132,31 @@ static const char *edge(const tw_checks *c, const tw_shape *shape, isl_set *cell
     isl_ctx *isl = c->region->isl;
     int rank = isl_set_dim(cells, isl_dim_set);
     const tw_subscript *subscripts = shape->model->subscripts + shape->model->rank - rank;
-    isl_pw_aff *plain = isl_pw_aff_val_on_domain(
-        isl_set_universe(isl_set_get_space(known)),
-        isl_val_int_from_si(isl, is_end ? shape->end_byte : shape->first_byte));
+    tw_offset offset = {
+        .bytes = isl_pw_aff_val_on_domain(
+            isl_set_universe(isl_set_get_space(known)),
+            isl_val_int_from_si(isl, is_end ? shape->end_byte : shape->first_byte))};
     tw_sum sum = {0};
     for (int d = 0; d < rank; d++) {
         const tw_expr *stride = subscripts[d].stride;
         if (stride->op == TW_NUMBER) {
             isl_pw_aff *part = extreme(cells, d, is_end == (stride->value > 0));
             part = isl_pw_aff_scale_val(part, isl_val_int_from_si(isl, stride->value));
-            plain = isl_pw_aff_add(plain, part);
+            offset.bytes = isl_pw_aff_add(offset.bytes, part);
+        } else if (tw_least_value(c, stride) >= 0) {
+            offset.strides[offset.rank] = stride;
+            offset.counts[offset.rank++] = extreme(cells, d, is_end);
         } else {
-            tw_term part = varying_part(c, cells, d, stride, is_end, known);
-            tw_sum_add(c->arena, &sum, strcmp(part.text, "0") != 0, part);
+            tw_term step = tw_term_of_expr(c->arena, stride, c->copies);
+            tw_sum_add(c->arena, &sum, 1, either_way(c, cells, d, step, is_end, known));
         }
     }
-    const char *rest = term_of(c, plain, known).text, *varying = tw_sum_term(c->arena, &sum).text;
+    tw_carry(c, &offset);
+    for (int d = 0; d < offset.rank; d++)
+        add_strides(c, &sum, tw_term_of_expr(c->arena, offset.strides[d], c->copies),
+                    offset.counts[d], known);
+    const char *rest = term_of(c, offset.bytes, known).text;
+    const char *varying = tw_sum_term(c->arena, &sum).text;
     if (!sum.count || !strcmp(rest, "0"))
         return sum.count ? varying : rest;
     return tw_arena_print(c->arena, "%s %c %s", varying, *rest == '-' ? '-' : '+',

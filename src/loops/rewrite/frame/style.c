@@ -1,10 +1,10 @@
 #include "loops/rewrite/frame/style.h"
 
-#include "loops/rewrite/frame/scan.h"
+#include "loops/model/lexemes.h"
 
 #include <string.h>
 
-enum { COLUMNS = 100, LEAST_ROOM = 40, TAB_COLUMNS = 4, WIDEST_UNIT = 8, CONTINUATION_LEVELS = 2 };
+enum { COLUMNS = 100, LEAST_ROOM = 56, TAB_COLUMNS = 4, WIDEST_UNIT = 8, CONTINUATION_LEVELS = 2 };
 
 static const char *next_line(const char *line) {
     line += strcspn(line, "\r\n");

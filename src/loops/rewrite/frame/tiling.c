@@ -143,13 +143,29 @@ static tw_status apply_pitches(owner *o) {
     return tw_apply_pitches(o->path, &o->options->analysis, &program);
 }
 
+static tw_status choose_target(const tw_analysis_options *options, tw_workshop *shop) {
+    tw_setting setting;
+    tw_analysis machine = {0};
+    int vector_bytes = tw_vector_bytes_of_flags(shop->file.flag_count, shop->file.flags);
+    tw_status status = tw_choose_setting(options, vector_bytes, &setting, &machine);
+    if (status != TW_OK)
+        return status;
+    shop->target = (tw_target){.cache_levels = machine.cache_levels,
+                               .ceilings = machine.ceilings,
+                               .vector_bytes = setting.vector_bytes,
+                               .threads = setting.threads,
+                               .has_openmp = shop->file.has_openmp};
+    memcpy(shop->target.caches, machine.caches, sizeof machine.caches);
+    return TW_OK;
+}
+
 static tw_status tile_file(void *context) {
     owner *o = context;
     tw_analysis_options reading = tw_without_pitches(&o->arena, &o->options->analysis);
     tw_status status = tw_read_scripts(&o->arena, o->path, &reading, &o->shop.file);
-    if (status != TW_OK || (status = apply_pitches(o)) != TW_OK)
+    if (status != TW_OK || (status = apply_pitches(o)) != TW_OK ||
+        (status = choose_target(&o->options->analysis, &o->shop)) != TW_OK)
         return status;
-    o->shop.target.has_openmp = o->shop.file.has_openmp;
     o->shop.reassociate = o->options->reassociate;
     o->shop.style = tw_style_of(o->shop.file.source);
     o->shop.helpers = tw_find_helpers(&o->arena, o->shop.file.source);
@@ -164,21 +180,6 @@ static tw_status tile_file(void *context) {
     return TW_OK;
 }
 
-static tw_status choose_target(const tw_analysis_options *options, tw_target *target) {
-    tw_setting setting;
-    tw_analysis machine = {0};
-    tw_status status =
-        tw_choose_setting(options, tw_vector_bytes_of_flags(options), &setting, &machine);
-    if (status != TW_OK)
-        return status;
-    *target = (tw_target){.cache_levels = machine.cache_levels,
-                          .ceilings = machine.ceilings,
-                          .vector_bytes = setting.vector_bytes,
-                          .threads = setting.threads};
-    memcpy(target->caches, machine.caches, sizeof target->caches);
-    return TW_OK;
-}
-
 tw_status tw_tile(const char *path, const tw_tiling_options *options, tw_tiling **tiling) {
     static const tw_tiling_options DEFAULTS;
     if (!path || !tiling)
@@ -189,9 +190,7 @@ tw_status tw_tile(const char *path, const tw_tiling_options *options, tw_tiling 
         return tw_fail_memory("the rewriting of the loops");
     o->path = path;
     o->options = options ? options : &DEFAULTS;
-    tw_status status = choose_target(&o->options->analysis, &o->shop.target);
-    if (status == TW_OK)
-        status = tw_arena_run(&o->arena, tile_file, o);
+    tw_status status = tw_arena_run(&o->arena, tile_file, o);
     for (int k = 0; k < o->job_count; k++)
         tw_arena_free(&o->jobs[k].arena);
     if (status == TW_OK)

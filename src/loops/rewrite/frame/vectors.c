@@ -11,11 +11,11 @@ static const struct {
               {"-march=haswell", 32},    {"-march=x86-64", 16},   {"-march=x86-64-v2", 16},
               {"-march=znver[1-3]", 32}, {"-march=*", 0}};
 
-int tw_vector_bytes_of_flags(const tw_analysis_options *options) {
+int tw_vector_bytes_of_flags(int count, const char *const *flags) {
     int widest = 0;
-    for (int k = 0; k < options->flag_count; k++) {
+    for (int k = 0; k < count; k++) {
         for (unsigned w = 0; w < sizeof WIDTHS / sizeof *WIDTHS; w++) {
-            if (fnmatch(WIDTHS[w].pattern, options->flags[k], 0))
+            if (fnmatch(WIDTHS[w].pattern, flags[k], 0))
                 continue;
             if (!WIDTHS[w].bytes)
                 return 0;

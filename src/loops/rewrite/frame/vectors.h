@@ -5,6 +5,6 @@
 #include "tilewright/loops.h"
 
 /* In bytes; 0 if the flags do not tell, or name a processor that is not known here. */
-int tw_vector_bytes_of_flags(const tw_analysis_options *options);
+int tw_vector_bytes_of_flags(int count, const char *const *flags);
 
 #endif

@@ -1,5 +1,5 @@
 /* isl's functions, sets and syntax trees as C. */
-#include "loops/rewrite/text/terms.h"
+#include "loops/model/terms.h"
 #include "loops/rewrite/text/text.h"
 
 #include <isl/ast_build.h>
@@ -87,6 +87,13 @@ static tw_term nested_calls(printer *p, const char *function, isl_ast_expr *e) {
     return term;
 }
 
+static bool is_number(isl_ast_expr *e, int position) {
+    isl_ast_expr *part = isl_ast_expr_op_get_arg(e, position);
+    bool is = isl_ast_expr_get_type(part) == isl_ast_expr_int;
+    isl_ast_expr_free(part);
+    return is;
+}
+
 static tw_term operation(printer *p, isl_ast_expr *e) {
     enum isl_ast_expr_op_type op = isl_ast_expr_op_get_type(e);
     if (op == isl_ast_expr_op_min || op == isl_ast_expr_op_max)
@@ -95,6 +102,9 @@ static tw_term operation(printer *p, isl_ast_expr *e) {
         return nested_calls(p, "tiled_floor", e);
     if (op == isl_ast_expr_op_cond || op == isl_ast_expr_op_select)
         return tw_term_choice(p->arena, argument(p, e, 0), argument(p, e, 1), argument(p, e, 2));
+    if (op == isl_ast_expr_op_ge && !is_number(e, 1)) /* isl puts sizes before counters */
+        return tw_term_infix(p->arena, argument(p, e, 1), "<=", TW_BINDS_COMPARISON,
+                             argument(p, e, 0));
     if (op < 0 || (size_t)op >= sizeof INFIXES / sizeof *INFIXES || !INFIXES[op].symbol)
         return fail(p);
     return tw_term_infix(p->arena, argument(p, e, 0), INFIXES[op].symbol, INFIXES[op].binding,

@@ -1,5 +1,4 @@
-#ifndef TILED_HAS_EXPECT
-#define TILED_HAS_EXPECT
+#ifndef TILED_EXPECT
 #if __GNUC__ >= 9 || __clang_major__ >= 11
 #define TILED_EXPECT(test, k) __builtin_expect_with_probability(test, k, 0.9999)
 #else

@@ -5,7 +5,7 @@ struct tiled_rows {
     struct tiled_span *spans;
     __SIZE_TYPE__ count, room;
 };
-__attribute__((unused)) static inline void tiled_add(struct tiled_rows *rows, struct tiled_span s) {
+TILED_HELPER void tiled_add(struct tiled_rows *rows, struct tiled_span s) {
     if (rows->count == rows->room && rows->room < __SIZE_MAX__ / 8 / sizeof s) {
         const __SIZE_TYPE__ room = 2 * rows->room + 512;
         struct tiled_span *larger = __builtin_realloc(rows->spans, 2 * room * sizeof s);

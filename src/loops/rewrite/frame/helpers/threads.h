@@ -1,5 +1,4 @@
-#ifndef TILED_HAS_THREADS
-#define TILED_HAS_THREADS
+#ifndef TILED_THREADS
 #ifdef _OPENMP
 int omp_get_max_threads(void);
 int omp_get_thread_num(void);

@@ -1,4 +1,3 @@
-#ifndef TILED_WORTHWHILE
-/* Define this as 1 to run the new loops even on sizes too small to gain from them. */
+#ifndef TILED_WORTHWHILE /* define it as 1 to run the new loops on small sizes too */
 #define TILED_WORTHWHILE(test) (test)
 #endif

@@ -1,6 +1,6 @@
 /* C text in pieces: enough to tell names from comments and strings. */
-#ifndef TW_LOOPS_SCAN_H
-#define TW_LOOPS_SCAN_H
+#ifndef TW_LOOPS_LEXEMES_H
+#define TW_LOOPS_LEXEMES_H
 
 #include <stdbool.h>
 
@@ -39,6 +39,8 @@ const char *tw_after_brackets(const char *opening);
 
 /* Whether a name occurs outside comments and strings. */
 bool tw_mentions(const char *text, const char *name);
+
+bool tw_is_in_word(char c);
 
 /* 2 for CR LF, 1 for either alone, else 0. */
 int tw_newline_bytes(const char *text);

@@ -24,6 +24,8 @@ static inline tw_term tw_term_atom(const char *text) { return (tw_term){text, TW
 /* Its text, in brackets if it binds less tightly than that. */
 const char *tw_term_text(tw_arena *arena, tw_term term, tw_binding least);
 
+tw_term tw_term_number(tw_arena *arena, int64_t value);
+tw_term tw_term_negative(tw_arena *arena, tw_term term);
 tw_term tw_term_infix(tw_arena *arena, tw_term a, const char *symbol, tw_binding binding,
                       tw_term b);
 tw_term tw_term_call(tw_arena *arena, const char *function, tw_term a, tw_term b);

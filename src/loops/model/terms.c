@@ -1,4 +1,4 @@
-#include "loops/rewrite/text/terms.h"
+#include "loops/model/terms.h"
 
 #include <inttypes.h>
 
@@ -37,18 +37,24 @@ void tw_sum_add(tw_arena *arena, tw_sum *sum, int64_t factor, tw_term term) {
         *TW_APPEND(arena, sum->summands, sum->count) = (struct tw_summand){factor, term};
 }
 
-static tw_term number(tw_arena *arena, int64_t value) {
+tw_term tw_term_number(tw_arena *arena, int64_t value) {
+    if (value == INT64_MIN)
+        return (tw_term){"-9223372036854775807 - 1", TW_BINDS_SUM};
     return (tw_term){tw_arena_print(arena, "%" PRId64, value),
                      value < 0 ? TW_BINDS_PRODUCT : TW_BINDS_ATOM};
+}
+
+tw_term tw_term_negative(tw_arena *arena, tw_term term) {
+    return (tw_term){tw_arena_print(arena, "-%s", tw_term_text(arena, term, TW_BINDS_ATOM)),
+                     TW_BINDS_PRODUCT};
 }
 
 static tw_term multiple(tw_arena *arena, int64_t factor, tw_term term) {
     if (factor == 1)
         return term;
     if (factor == -1)
-        return (tw_term){tw_arena_print(arena, "-%s", tw_term_text(arena, term, TW_BINDS_ATOM)),
-                         TW_BINDS_PRODUCT};
-    return tw_term_infix(arena, number(arena, factor), "*", TW_BINDS_PRODUCT, term);
+        return tw_term_negative(arena, term);
+    return tw_term_infix(arena, tw_term_number(arena, factor), "*", TW_BINDS_PRODUCT, term);
 }
 
 static tw_term append(tw_arena *arena, tw_term sum, bool subtracts, tw_term term) {
@@ -63,7 +69,7 @@ tw_term tw_sum_term(tw_arena *arena, const tw_sum *sum) {
     if (leader == sum->count && !constant_leads)
         leader = 0;
     tw_term result =
-        constant_leads ? number(arena, sum->constant)
+        constant_leads ? tw_term_number(arena, sum->constant)
                        : multiple(arena, sum->summands[leader].factor, sum->summands[leader].term);
     for (int k = 0; k < sum->count; k++) {
         struct tw_summand s = sum->summands[k];
@@ -73,5 +79,5 @@ tw_term tw_sum_term(tw_arena *arena, const tw_sum *sum) {
     }
     if (constant_leads || !sum->constant)
         return result;
-    return append(arena, result, sum->constant < 0, number(arena, imaxabs(sum->constant)));
+    return append(arena, result, sum->constant < 0, tw_term_number(arena, imaxabs(sum->constant)));
 }

@@ -1,4 +1,4 @@
-#include "loops/rewrite/frame/scan.h"
+#include "loops/model/lexemes.h"
 
 #include <string.h>
 
@@ -14,7 +14,7 @@ static size_t continuation_bytes(const char *text) {
     return newline ? before + newline : 0;
 }
 
-static bool is_in_word(char c) {
+bool tw_is_in_word(char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
            c == '$' || (unsigned char)c >= 0x80;
 }
@@ -48,7 +48,7 @@ tw_lexeme tw_lexeme_at(const char *text) {
     if (*text == '"' || *text == '\'')
         return (tw_lexeme){TW_LEXEME_LITERAL, text, rest_of_line(text + 1, *text)};
     const char *end = text;
-    while (is_in_word(*end))
+    while (tw_is_in_word(*end))
         end++;
     return end > text ? (tw_lexeme){TW_LEXEME_WORD, text, end}
                       : (tw_lexeme){TW_LEXEME_SIGN, text, text + 1};
