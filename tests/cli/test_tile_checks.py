@@ -66,6 +66,15 @@ void member(int m, const struct grid *g) {
             g->u[i * m + j] += g->scale;
 }
 
+void idle(int n, const struct grid *g, const struct grid *unread) {
+    for (int j = 0; j < n; j++)
+        for (int i = 0; i < n; i++)
+            if (i < n)
+                g->u[i * n + j] /= 2;
+            else
+                g->u[i * n + j] = unread->u[i];
+}
+
 void rows(int n, int m, double **c, double **a) {
     for (int j = 0; j < m; j++)
         for (int i = 0; i < n; i++)
@@ -283,6 +292,10 @@ def test_the_output_compiles_without_warnings(kernels, compiler, flags):
 
 def test_generated_lines_are_short(kernels):
     assert max(map(len, (kernels / "new.c").read_text().splitlines())) <= 100
+
+
+def test_a_first_clause_gets_no_loop_of_its_own(kernels):
+    assert "long once" not in (kernels / "new.c").read_text()
 
 
 def test_a_second_rewriting_changes_nothing(kernels, tilewright):

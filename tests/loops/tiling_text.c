@@ -24,8 +24,8 @@ TEST(long_lines_break_after_loose_signs) {
     tw_style style = {"  ", "\n", "                                                            "};
     size_t margin = strlen(style.margin);
     static const char *const cases[][3] = {
-        {"for (int i = first_of(a, b); i < last_of(c + d, e + f); i++)",
-         "for (int i = first_of(a, b);", "    i < last_of(c + d, e + f); i++)"},
+        {"for (int i = first_of(a, b); i < last_one_of(c + d, e + f); i++)",
+         "for (int i = first_of(a, b);", "    i < last_one_of(c + d, e + f); i++)"},
         {"result[i][j] = alpha * a[i + 1][j + 1] + beta * b[i - 1][j - 1];",
          "result[i][j] = alpha * a[i + 1][j + 1] +", "    beta * b[i - 1][j - 1];"},
         {"assert(a && \"one, two, three, four, five, six, seven, eight\");", "assert(a &&",

@@ -4,6 +4,7 @@
 #include "loops/rewrite/frame/checks.h"
 #include "loops/rewrite/frame/obstacles.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { ISL_ALLOWANCE = 3000000, SHORT_TEST = 50 };
@@ -60,6 +61,26 @@ static void write_listing(tw_writer *w, tw_checks *c) {
     tw_add_test(c, outcome);
 }
 
+static const char *declared_name(tw_arena *arena, const char *line) {
+    tw_lexeme name = tw_lexeme_at(line);
+    for (tw_lexeme each = name; *each.begin && *each.begin != '='; each = tw_lexeme_at(each.end))
+        if (each.kind == TW_LEXEME_WORD && !isdigit((unsigned char)*each.begin))
+            name = each;
+    return tw_arena_print(arena, "%.*s", (int)(name.end - name.begin), name.begin);
+}
+
+/* The text, after those lines of the setup that it needs: a statement that never runs is not in it.
+ */
+static const char *with_setup(tw_arena *arena, const char *setup, const char *text) {
+    if (!setup || !*setup)
+        return text;
+    int length = (int)strcspn(setup, "\n");
+    text = with_setup(arena, setup + length + (setup[length] != '\0'), text);
+    return tw_mentions(text, declared_name(arena, setup))
+               ? tw_arena_print(arena, "%.*s\n%s", length, setup, text)
+               : text;
+}
+
 static void write_branches(tw_writer *w, tw_checks *c, const tw_new_loops *loops) {
     const tw_script *script = c->region->script;
     const char *memory = loops->scratch ? tw_take_name(c->arena, &c->names, "memory") : NULL;
@@ -73,9 +94,9 @@ static void write_branches(tw_writer *w, tw_checks *c, const tw_new_loops *loops
     open_if_likely(w, c->count, c->tests);
     if (memory)
         tw_write(w, "char *const %s = tiled_align(%s);", loops->scratch, memory);
-    tw_write(w, "%s", script->setup ? script->setup : "");
-    tw_write(w, "%s", loops->text);
-    tw_write(w, "%s", script->epilogue ? script->epilogue : "");
+    const char *body =
+        tw_arena_print(c->arena, "%s%s", loops->text, script->epilogue ? script->epilogue : "");
+    tw_write(w, "%s", with_setup(c->arena, script->setup, body));
     if (memory)
         tw_write(w, "__builtin_free(%s);", memory);
     tw_write_else(w);
