@@ -65,7 +65,7 @@ static tw_new_loops weigh(tw_planner *planner) {
     /* The user's threads may share a loop that is not parallel to us, such as a sum. */
     double theirs = before.threaded < before.alone ? before.threaded : before.alone / 2;
     loops.worthwhile = gains_alone ? tw_test_of_worth(planner, source, plan, gains_threads)
-                                   : tw_test_of_work(planner);
+                                   : tw_test_of_work(planner, 2 * TW_THREADED_INSTANCES);
     if (!gains_alone)
         loops.worthwhile = for_threads(planner, loops.worthwhile, "> 1");
     else if (was_threaded && (!loops.is_parallel || after.threaded > theirs))

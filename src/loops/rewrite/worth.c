@@ -7,8 +7,7 @@
 
 #include <math.h>
 
-static const double LEAST_GAIN_WHEN_SHORT = 1.05, LEAST_GAIN_WHEN_LONG = 1.5,
-                    LEAST_GAIN_IN_CACHE = 1.6;
+static const double LEAST_GAIN_AT_EXTREMES = 1.05, LEAST_GAIN_IN_CACHE = 1.6;
 enum { LONGEST_DEMAND = 64, SHORT_GUESS = 32, LONG_GUESS = 1000, TRUSTED_GROWTH = 3 };
 
 typedef struct judge {
@@ -37,7 +36,7 @@ static int least_length(const judge *j, const tw_axis *axis) {
     for (; length < LONGEST_DEMAND && 2 * length <= likely; length *= 2) {
         tw_outlook shortened = top;
         tw_box_limit(&shortened.box, axis, length);
-        if (gain_with(j, &shortened) >= LEAST_GAIN_WHEN_SHORT)
+        if (gain_with(j, &shortened) >= LEAST_GAIN_AT_EXTREMES)
             break;
     }
     return length;
@@ -97,7 +96,7 @@ static const char *and_short_enough(const judge *j, const char *test, int coordi
     tw_outlook top = tw_top_outlook(planner);
     double gain = gain_with(j, &top);
     stretch(planner, loop, trips / LONG_GUESS);
-    const char *length = gain < LEAST_GAIN_WHEN_LONG ? trips_text(j, coordinate) : NULL;
+    const char *length = gain < LEAST_GAIN_AT_EXTREMES ? trips_text(j, coordinate) : NULL;
     return length ? tw_arena_print(planner->arena, "%s && %s <= %.0f", test, length,
                                    TRUSTED_GROWTH * trips)
                   : test;
@@ -133,18 +132,18 @@ static const char *test_of_size(const judge *j) {
                           points / fmax(pressure, 1.25));
 }
 
-const char *tw_test_of_work(tw_planner *planner) {
+const char *tw_test_of_work(tw_planner *planner, int instances) {
     judge j;
     start_judging(&j, planner, NULL, NULL);
     return tw_arena_print(planner->arena, "%s >= %d", tw_work_text(&j.top, j.block, ~0U),
-                          TW_FEWEST_INSTANCES);
+                          instances);
 }
 
 const char *tw_test_of_worth(tw_planner *planner, tw_plan *source, tw_plan *plan,
                              bool gains_threads) {
     judge j;
     start_judging(&j, planner, source, plan);
-    const char *test = tw_test_of_work(planner), *size = test_of_size(&j);
+    const char *test = tw_test_of_work(planner, TW_FEWEST_INSTANCES), *size = test_of_size(&j);
     tw_plan *kernel = tw_picked(plan);
     while (kernel->child_count)
         kernel = tw_child_with(kernel, j.block);

@@ -7,8 +7,8 @@
 /* Below so many instances, the checks and the set-up cost more than any order gains. */
 enum { TW_FEWEST_INSTANCES = 4000 };
 
-/* Just that there are so many. */
-const char *tw_test_of_work(tw_planner *planner);
+/* Just that there are some number of them. */
+const char *tw_test_of_work(tw_planner *planner, int instances);
 
 /* Also that the loops are long enough, and the data large enough unless threads gain anyway. It
  * weighs the plans anew, which changes their `threaded` axes. */

@@ -38,14 +38,17 @@ const char *tw_work_text(const tw_scope *scope, int block, unsigned coordinates)
                                : tw_arena_print(planner->arena, "%.1f%s", fixed, text);
 }
 
-/* Tiles differ in their work, and so do the rows of a triangle. */
+/* Tiles differ in their work, and so do the rows of a triangle. Those of a box stay in one cache.
+ */
 static const char *threading_of(const tw_scope *scope, const tw_plan *node, const tw_axis *axis,
                                 int rounds) {
     if (node->threaded != axis || scope->is_threaded)
         return NULL;
     const tw_planner *planner = scope->emitter->planner;
     int heaviest = tw_heaviest(planner, node->blocks);
-    const char *schedule = node->kind == TW_TILES ? "dynamic" : "guided";
+    const char *schedule = node->kind == TW_TILES             ? "dynamic"
+                           : planner->traits[heaviest].is_box ? "static"
+                                                              : "guided";
     double weight = 1 + planner->region->blocks[heaviest].operations / 4;
     return tw_arena_print(planner->arena, "TILED_OMP(parallel for schedule(%s) if (%s > %.0f))",
                           schedule, tw_work_text(scope, heaviest, ~0U),

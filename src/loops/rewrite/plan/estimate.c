@@ -15,7 +15,8 @@ static const double LARGEST_TILE_BYTES = 4 << 20;
 static const double WRITE_BACK = 0.2, UNHIDDEN = 0.4;
 /* A loop that enters more pages than this at a stride must look each up again. */
 static const double MAPPED_PAGES = 512, PAGE_WALK = 4;
-static const double TILE_START = 25, FORK = 4000, PACKING = 1.5;
+static const double GUESS_MARGIN = 5;
+static const double TILE_START = 25, FORK = 10000, PACKING = 1.5;
 /* Fresh pages are slow, and more than a few MiB of them is not ours to take. */
 static const double CYCLES_A_SCRATCH_BYTE = 1, MOST_SCRATCH_BYTES = 16 << 20;
 /* Shares of a cycle an instance, for each loop and each operation in the code. */
@@ -114,6 +115,15 @@ double tw_extent_along(const tw_planner *planner, tw_bits blocks, const tw_box *
     return trips_of(planner, blocks, box, axis, 1);
 }
 
+/* How many there are to share out. Sizes are guessed large for the sake of the caches, and the
+ * threads should have work at smaller ones too. */
+static double pieces_of(const tw_planner *planner, const tw_plan *node, const tw_box *box,
+                        const tw_axis *axis, int step) {
+    double trips = trips_of(planner, node->blocks, box, axis, step);
+    double all = trips_of(planner, node->blocks, &(tw_box){0}, axis, step);
+    return planner->guesses_sizes && trips > 1 ? fmin(trips, 1 + (all - 1) / GUESS_MARGIN) : trips;
+}
+
 static int threads_of(const tw_planner *planner) {
     return planner->target->threads > 1 ? planner->target->threads : 2;
 }
@@ -139,7 +149,7 @@ static tw_time enter_loop(const tw_planner *planner, tw_plan *node, int place, t
     int step = tw_step_at(node, place);
     tw_time time = core_time(outlook, house(planner, node, axis->keeps, outlook));
     if (axis->is_parallel && may_fork(planner, node, outlook, 1)) {
-        double trips = trips_of(planner, node->blocks, &outlook->box, axis, step);
+        double trips = pieces_of(planner, node, &outlook->box, axis, step);
         if (trips > 1) {
             time.threaded += fork_threads(planner, node, trips, 1, outlook);
             node->threaded = axis;
@@ -166,8 +176,8 @@ static tw_time enter_waves(const tw_planner *planner, tw_plan *node, int place,
     const tw_axis *first = tw_axis_at(node, place), *second = tw_axis_at(node, place + 1);
     int steps[] = {tw_step_at(node, place), tw_step_at(node, place + 1)};
     tw_time time = core_time(outlook, house(planner, node, first->keeps & second->keeps, outlook));
-    double across = trips_of(planner, node->blocks, &outlook->box, first, steps[0]);
-    double down = trips_of(planner, node->blocks, &outlook->box, second, steps[1]);
+    double across = pieces_of(planner, node, &outlook->box, first, steps[0]);
+    double down = pieces_of(planner, node, &outlook->box, second, steps[1]);
     double waves = across + down - 1 + (second->is_skewed ? across * steps[0] / steps[1] : 0);
     if (!meet_in_a_wave(first, second) && may_fork(planner, node, outlook, waves)) {
         time.threaded += fork_threads(planner, node, across * down / waves, waves, outlook);

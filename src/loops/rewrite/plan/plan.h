@@ -96,6 +96,7 @@ typedef struct tw_planner {
     int *last_dimensions;     /* by array: which of an expanded one is contiguous; -1 while open */
     struct tw_kept *kept;
     double instances;
+    bool guesses_sizes;
     int64_t estimates; /* so far; they bound the search */
 } tw_planner;
 

@@ -31,6 +31,9 @@ const char *tw_planner_open(tw_planner *planner, const tw_region *region, const 
                             .last_dimensions = TW_NEW(arena, int, region->array_count)};
     if (!region->block_count)
         return "it does nothing with data";
+    const tw_nest *nest = &region->script->nest;
+    for (int k = 0; k < nest->size_count; k++)
+        planner->guesses_sizes |= nest->sizes[k].origin == TW_SIZE_ASSUMED;
     int expanded = 0;
     for (int a = 0; a < region->array_count; a++) {
         if (region->arrays[a].rank > TW_MAX_CELL_RANK)

@@ -196,6 +196,7 @@ tw_traits tw_traits_of(const tw_region *region, const tw_block *block) {
     tw_traits traits = {.uses = TW_NEW(region->arena, tw_use_traits, block->use_count),
                         .groups = NULL,
                         .has_gaps = isl_set_involves_locals(block->domain) != isl_bool_false};
+    traits.is_box = isl_set_is_box(block->domain) == isl_bool_true;
     isl_point *typical = measure_pieces(region, block, &traits);
     for (int k = 0; k < block->depth; k++)
         find_counter(block, k, &traits);

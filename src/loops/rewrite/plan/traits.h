@@ -29,6 +29,7 @@ typedef struct tw_traits {
     unsigned short_loops; /* a bit for each with a few constant trips, which compilers unroll */
     double instances;
     double density; /* the share of the coordinates' values that are instances */
+    bool is_box;    /* no bound depends on a counter */
     bool has_gaps;  /* its loops skip values */
     tw_use_traits *uses;
     int group_count;

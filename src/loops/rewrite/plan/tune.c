@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { SMALLEST_TILE = 4, LARGEST_TILE = 8192, FIRST_TILE = 64, MOST_ROUNDS = 6 };
+enum { SMALLEST_TILE = 4, LARGEST_TILE = 8192, MIDDLING_TILE = 32, MOST_ROUNDS = 6 };
 enum { MOST_ESTIMATES = 120000, MOST_JAMMED_USES = 260 };
 
 typedef struct search {
@@ -201,7 +201,7 @@ static void try_waves(search *s) {
         settings.wave = wave;
         for (int place = wave - 1; wave && place <= wave; place++)
             if (!settings.steps[settings.order[place]])
-                settings.steps[settings.order[place]] = FIRST_TILE / 2;
+                settings.steps[settings.order[place]] = MIDDLING_TILE;
         try_settings(s, settings);
     }
 }
@@ -225,25 +225,47 @@ static void tune_children(tw_planner *planner, tw_plan *node, const tw_outlook *
         tune(planner, node->children[c], &inside);
 }
 
+/* Shapes to start from: the side of the last axis, and that of the others. 0 is no tiling. */
+typedef struct start {
+    int side, last_side;
+    bool has_waves; /* over the two axes after the first, which for a stencil is time */
+} start;
+static const start STARTS[] = {{64, 256, false}, {16, 0, false}, {128, 0, false}, {32, 256, true}};
+
+static tw_settings started(const tw_plan *tiles, const double *extents, start shape) {
+    tw_settings settings = {0};
+    int count = tiles->axes.count;
+    for (int a = 0; a < count; a++) {
+        int side = a == count - 1 && a ? shape.last_side : shape.side;
+        settings.order[a] = a;
+        settings.steps[a] = extents[a] > side ? side : 0;
+    }
+    if (shape.has_waves && count > 2 && settings.steps[1] && settings.steps[2])
+        settings.wave = 2;
+    return settings;
+}
+
+static void try_starts(tw_planner *planner, tw_plan *tiles, const tw_outlook *outlook,
+                       const double *extents) {
+    tiles->settings = started(tiles, extents, STARTS[0]);
+    tune_children(planner, tiles, outlook);
+    search best = descend(planner, tiles, outlook, extents);
+    size_t count = tiles->axes.count > 2 ? sizeof STARTS / sizeof *STARTS : 2;
+    for (size_t k = 1; k < count; k++) {
+        tiles->settings = started(tiles, extents, STARTS[k]);
+        search other = descend(planner, tiles, outlook, extents);
+        best = other.score < best.score ? other : best;
+    }
+    tiles->settings = best.best;
+}
+
 /* Tiles and what runs in them each depend on the other, so they are tuned in turn. */
 static void tune_tiles(tw_planner *planner, tw_plan *tiles, const tw_outlook *outlook) {
-    double extents[TW_MAX_AXES];
-    for (int a = 0; a < tiles->axes.count; a++) {
+    double extents[TW_MAX_AXES] = {0};
+    for (int a = 0; a < tiles->axes.count; a++)
         extents[a] = tw_extent_along(planner, tiles->blocks, &outlook->box, tiles->axes.items[a]);
-        int first = a == tiles->axes.count - 1 && a ? 4 * FIRST_TILE : FIRST_TILE;
-        if (!tiles->is_tuned)
-            tiles->settings.steps[a] = extents[a] > first ? first : 0;
-    }
-    if (!tiles->is_tuned) {
-        tune_children(planner, tiles, outlook);
-        tw_settings start = tiles->settings;
-        search first = descend(planner, tiles, outlook, extents);
-        for (int a = 0; a < tiles->axes.count; a++)
-            start.steps[a] = a < tiles->axes.count - 1 && extents[a] > 16 ? 16 : 0;
-        tiles->settings = start;
-        if (descend(planner, tiles, outlook, extents).score >= first.score)
-            tiles->settings = first.best;
-    }
+    if (!tiles->is_tuned)
+        try_starts(planner, tiles, outlook, extents);
     tiles->is_tuned = true;
     tune_children(planner, tiles, outlook);
     descend(planner, tiles, outlook, extents);
@@ -317,7 +339,7 @@ static void hedge_axis(tw_planner *planner, tw_plan *tiles, const tw_outlook *ou
     tw_settings before = tiles->settings;
     double extent =
         tw_extent_along(planner, tiles->blocks, &outlook->box, tw_axis_at(tiles, place));
-    if (tw_step_at(tiles, place) || extent < FIRST_TILE / 2.0 || extent > LARGEST_TILE)
+    if (tw_step_at(tiles, place) || extent < MIDDLING_TILE || extent > LARGEST_TILE)
         return;
     double alone = tw_estimate(planner, tiles, outlook).alone, unit = extent > 256 ? 256 : 32;
     tiles->settings = moved(
@@ -347,21 +369,13 @@ static void hedge(tw_planner *planner, tw_plan *node, tw_outlook outlook) {
     }
 }
 
-static bool has_guessed_sizes(const tw_region *region) {
-    const tw_nest *nest = &region->script->nest;
-    for (int k = 0; k < nest->size_count; k++)
-        if (nest->sizes[k].origin == TW_SIZE_ASSUMED)
-            return true;
-    return false;
-}
-
 tw_time tw_tune(tw_planner *planner, tw_plan *plan) {
     tw_outlook top = tw_top_outlook(planner);
     tune(planner, plan, &top);
     lay_out_scratch(planner, plan, TW_NEW(planner->arena, double, planner->region->array_count));
     planner->estimates = 0;
     tune_kernels(planner, plan, top);
-    if (has_guessed_sizes(planner->region))
+    if (planner->guesses_sizes)
         hedge(planner, plan, top);
     return tw_estimate(planner, plan, &top);
 }
