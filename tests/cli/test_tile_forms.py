@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -66,6 +67,31 @@ void counted_sweep(int n, double **a, long *total) {
     *total = count;
 }
 
+struct fields {
+    double *u, *v;
+};
+
+void dead_branch(int n, const struct fields *f) {
+    for (int j = 0; j < n; j++)
+        for (int i = 0; i < n; i++) {
+            if (i < n)
+                f->u[i * SIDE + j] /= 3;
+            else
+                f->u[i * SIDE + j] = f->v[j];
+        }
+}
+
+void swapped_rows(int n, int m, double (*u)[m], double (*v)[m]) {
+    for (int t = 0; t < 4; t++) {
+        for (int j = 0; j < n; j++)
+            for (int i = 1; i < n; i++)
+                v[i][j] = (u[i - 1][j] + u[i][j]) / 2;
+        double (*spare)[m] = u;
+        u = v;
+        v = spare;
+    }
+}
+
 void rising(int low, int end, matrix a, matrix b, matrix c) {
     for (int i = low; i < end; i++)
         for (int j = low; j < end; j++)
@@ -119,6 +145,8 @@ CALLS = {
     "our_names(141, a, b, c)": True,
     "unlike_lengths(141, 70, a, b)": True,
     "unlike_lengths(70, 141, a, b)": True,
+    "dead_branch(141, &(struct fields){a[0], b[0]})": True,
+    "swapped_rows(141, SIDE, a, b)": True,
     "rising(INT_MAX - 141, INT_MAX, a, b, c)": True,
     "rising(INT_MIN, INT_MIN + 141, a, b, c)": True,
     "rising(INT_MAX, INT_MIN, a, b, c)": False,
@@ -224,6 +252,12 @@ def test_every_bit_is_kept(folder):
     assert found == {call: (runs_new, True) for call, runs_new in CALLS.items()}
 
 
+@pytest.mark.skipif(not shutil.which("clang"), reason="needs clang")
+def test_clang_takes_swapped_rows_of_variable_length_into_threads(folder):
+    assert "TILED_OMP" in text_of(folder, "swapped_rows")
+    subprocess.run(["clang", *FLAGS, "-c", "tiled.c"], cwd=folder, check=True)
+
+
 def test_no_bound_comes_from_the_limit_of_a_type(folder):
     assert not re.search(r"\d{7}", re.sub(r">\s+\d+\)\)", "", new_loops(folder, "unlike_lengths")))
 
@@ -237,7 +271,7 @@ def test_a_product_has_no_needless_braces_or_conditions(folder):
     text = new_loops(folder, "product")
     conditions = re.findall(r"^ *if \(([^{]*)\{", text, re.MULTILINE)
     assert conditions
-    assert not any("_tile" in condition for condition in conditions)
+    assert not any("_tile" in condition or ">" in condition for condition in conditions)
     assert not re.search(r"\{\n *\{\n", text)
 
 

@@ -211,9 +211,16 @@ const char *spell_copy(scribe *s, const char *stem, const char *type, const char
     const char *name = tw_take_name(s->arena, &s->script->names, stem);
     *TW_APPEND(s->arena, s->copies, s->copy_count) = (struct copy){source, name};
     bool is_pointer = type[strlen(type) - 1] == '*';
-    s->script->setup = tw_arena_print(
-        s->arena, is_pointer ? "%s%sconst %s%s = %s;\n" : "%sconst %s %s%s = %s;\n",
-        s->script->setup, type, name, count ? tw_arena_print(s->arena, "[%d]", count) : "", source);
+    type = tw_arena_print(s->arena, is_pointer ? "%sconst" : "const %s", type);
+    const char *line;
+    if (!count)
+        line = tw_arena_print(s->arena, "%s %s = %s", type, name, source);
+    else if (strstr(type,
+                    "__typeof__")) /* clang's OpenMP crashes on an array of pointers to VLAs */
+        line = tw_arena_print(s->arena, "%s *const %s = (%s[])%s", type, name, type, source);
+    else
+        line = tw_arena_print(s->arena, "%s %s[%d] = %s", type, name, count, source);
+    s->script->setup = tw_arena_print(s->arena, "%s%s;\n", s->script->setup, line);
     return name;
 }
 
