@@ -139,7 +139,7 @@ static bool may_fork(const tw_planner *planner, const tw_plan *node, const tw_ou
 static double fork_threads(const tw_planner *planner, const tw_plan *node, double width,
                            double rounds, tw_outlook *outlook) {
     double threads = threads_of(planner);
-    outlook->threads = fmax(1, width / (width / threads + 0.5 * (1 - 1 / threads)));
+    outlook->threads = fmax(1, width / fmax(1, width / threads + 0.5 * (1 - 1 / threads)));
     return FORK * rounds * executions_of(planner, node->blocks, &outlook->box);
 }
 
