@@ -316,3 +316,24 @@ const tw_axis *tw_axis_sum(tw_planner *planner, const tw_task *task, const tw_ax
     }
     return finish_axis(planner, task, sum);
 }
+
+static bool only_runs_backward(const tw_axis *axis) {
+    for (int k = 0; k < axis->sign_count; k++)
+        if (axis->signs[k] & TW_FORWARD)
+            return false;
+    return !axis->is_parallel;
+}
+
+const tw_axis *tw_reversed_axis(tw_planner *planner, const tw_task *task, tw_axes source) {
+    for (int k = 1; k < source.count; k++) {
+        if (!only_runs_backward(source.items[k]))
+            continue;
+        tw_axis *reversed = new_axis(planner);
+        TW_EACH (b, task->blocks) {
+            isl_pw_aff *value = isl_pw_aff_neg(isl_pw_aff_copy(source.items[k]->values[b]));
+            set_value(planner, reversed, (int)b, isl_pw_aff_as_aff(value));
+        }
+        return finish_axis(planner, task, reversed);
+    }
+    return NULL;
+}

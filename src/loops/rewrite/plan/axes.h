@@ -34,4 +34,7 @@ tw_axes tw_scheduled_axes(tw_planner *planner, const tw_task *task);
 const tw_axis *tw_axis_sum(tw_planner *planner, const tw_task *task, const tw_axis *a,
                            const tw_axis *b);
 
+/* An inner loop of the source that may come outermost if it runs the other way, or null. */
+const tw_axis *tw_reversed_axis(tw_planner *planner, const tw_task *task, tw_axes source);
+
 #endif

@@ -286,9 +286,18 @@ static tw_task outermost_task(tw_planner *planner) {
     return once.count ? tw_task_inside(planner, &task, once.items[0]) : task;
 }
 
+/* A table that is filled diagonal by diagonal can also be filled row by row, from the last. */
+static tw_plan *design_nest(designer *d, const tw_task *task) {
+    tw_planner *planner = d->planner;
+    tw_plan *choice =
+        adopt(planner, new_group(planner, TW_CHOICE, task->blocks), design(d, task, (above){0}));
+    const tw_axis *reversed = tw_reversed_axis(planner, task, tw_source_axes(planner, task));
+    return reversed ? adopt(planner, choice, loop_along(d, task, reversed, false)) : choice;
+}
+
 tw_plan *tw_design(tw_planner *planner) {
     tw_task task = outermost_task(planner);
-    return design(&(designer){planner, 0}, &task, (above){0});
+    return design_nest(&(designer){planner, 0}, &task);
 }
 
 static tw_bits at_position(const tw_region *region, tw_bits blocks, int depth) {

@@ -16,7 +16,7 @@ static const double WRITE_BACK = 0.2, UNHIDDEN = 0.4;
 /* A loop that enters more pages than this at a stride must look each up again. */
 static const double MAPPED_PAGES = 512, PAGE_WALK = 4;
 static const double GUESS_MARGIN = 5;
-static const double TILE_START = 25, FORK = 10000, PACKING = 1.5;
+static const double TILE_START = 25, SCAN_START = 50, FORK = 10000, PACKING = 1.5;
 /* Fresh pages are slow, and more than a few MiB of them is not ours to take. */
 static const double CYCLES_A_SCRATCH_BYTE = 1, MOST_SCRATCH_BYTES = 16 << 20;
 /* Shares of a cycle an instance, for each loop and each operation in the code. */
@@ -314,7 +314,7 @@ static double overlapped(const tw_target *target, const tw_outlook *outlook, dou
 
 static double scanned_cycles(const tw_planner *planner, int block, const tw_box *row) {
     return tw_scalar_cycles(&planner->region->blocks[block]) +
-           TILE_START / tw_instances_in(planner, block, row);
+           SCAN_START / tw_instances_in(planner, block, row);
 }
 
 static tw_time block_time(const tw_planner *planner, tw_plan *kernel, int block, const tw_box *tile,
