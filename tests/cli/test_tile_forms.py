@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 from conftest import Command
+from random_nests import rewriting
 
 KERNELS = r"""
 #include <limits.h>
@@ -280,3 +281,10 @@ def test_dependences_that_are_hard_to_schedule_take_little_time(tilewright, tmp_
     before = os.times().children_user
     tilewright("tile", "hard.c", "--param", "n=560")
     assert os.times().children_user - before < 20
+
+
+def test_the_random_tests_recognise_the_loops_that_they_edit(folder):
+    text = text_of(folder, "product")
+    threaded, independent = text.count("TILED_OMP("), text.count("TILED_INDEPENDENT")
+    assert len(rewriting.THREADING_TEST.findall(text)) == threaded > 0
+    assert len(rewriting.UNORDERED_LOOP.findall(text)) == threaded + independent
