@@ -59,6 +59,7 @@ typedef struct tw_script_statement {
     int integer_count;
     const tw_expr **integers;
     int operations;     /* on data, of any type: arithmetic, comparisons, choices, conversions */
+    bool is_decided;    /* it is under an `if` on data that has loops in it */
     bool resists_lanes; /* compilers will not vectorise it: it has a library call, a loop, ... */
 } tw_script_statement;
 

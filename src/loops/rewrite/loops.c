@@ -37,6 +37,17 @@ static const char *why_not(const tw_planner *planner, double gain) {
                           100 * (gain - 1));
 }
 
+static bool skips_main_loop(const tw_planner *planner) {
+    const tw_script *script = planner->region->script;
+    const tw_block *heaviest =
+        &planner->region->blocks[tw_heaviest(planner, tw_all_blocks(planner))];
+    for (int s = 0; s < script->nest.statement_count; s++)
+        if (script->statements[s].is_decided &&
+            script->nest.statements[s]->depth >= heaviest->depth)
+            return true;
+    return false;
+}
+
 static const char *for_threads(const tw_planner *planner, const char *test, const char *count) {
     return tw_arena_print(planner->arena, "TILED_THREADS %s && %s", count, test);
 }
@@ -45,6 +56,9 @@ static tw_new_loops weigh(tw_planner *planner) {
     const tw_target *target = planner->target;
     if (planner->instances < TW_FEWEST_INSTANCES)
         return (tw_new_loops){.reason = "it has too few iterations for their order to matter"};
+    if (skips_main_loop(planner))
+        return (tw_new_loops){.reason = "a condition on data skips whole loops, and any other "
+                                        "order would have to test it in each iteration"};
     tw_outlook top = tw_top_outlook(planner);
     tw_plan *source = tw_source_plan(planner), *plan = tw_design(planner);
     tw_time before = tw_estimate(planner, source, &top);

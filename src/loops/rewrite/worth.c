@@ -2,18 +2,28 @@
 
 #include "loops/dependences/polyhedra.h"
 #include "loops/rewrite/emit/nesting.h"
+#include "loops/rewrite/plan/basis.h"
 #include "loops/rewrite/plan/estimate.h"
 #include "loops/rewrite/plan/traits.h"
 
 #include <math.h>
+#include <string.h>
 
-static const double LEAST_GAIN_AT_EXTREMES = 1.05, LEAST_GAIN_IN_CACHE = 1.6;
-enum { LONGEST_DEMAND = 64, SHORT_GUESS = 32, LONG_GUESS = 1000, TRUSTED_GROWTH = 3 };
+static const double LEAST_GAIN_WHEN_SHORT = 1.3, LEAST_GAIN_WHEN_LONG = 1.05,
+                    LEAST_GAIN_IN_CACHE = 1.6;
+enum {
+    SHORT_LOOP = 3,
+    LONGEST_DEMAND = 32,
+    SHORT_GUESS = 32,
+    LONG_GUESS = 1000,
+    TRUSTED_GROWTH = 3
+};
 
 typedef struct judge {
     tw_planner *planner;
     tw_plan *source, *plan;
     int block;
+    const tw_axis *counters[TW_MAX_LOOP_DEPTH]; /* its loops */
     tw_emitter emitter;
     tw_scope top;
 } judge;
@@ -22,36 +32,15 @@ static void start_judging(judge *j, tw_planner *planner, tw_plan *source, tw_pla
     *j = (judge){planner, source, plan, tw_heaviest(planner, tw_all_blocks(planner)),
                  .emitter = {.planner = planner, .arena = planner->arena}};
     j->top = tw_top_scope(&j->emitter);
+    int depth = 0;
+    for (const tw_plan *node = source; node; node = tw_child_with(node, j->block))
+        if (node->axes.count)
+            j->counters[depth++] = node->axes.items[0];
 }
 
 static double gain_with(const judge *j, const tw_outlook *outlook) {
     return tw_estimate(j->planner, j->source, outlook).alone /
            tw_estimate(j->planner, j->plan, outlook).alone;
-}
-
-static int least_length(const judge *j, const tw_axis *axis) {
-    tw_outlook top = tw_top_outlook(j->planner);
-    double likely = tw_extent_along(j->planner, tw_bit(j->block), &top.box, axis);
-    int length = 1;
-    for (; length < LONGEST_DEMAND && 2 * length <= likely; length *= 2) {
-        tw_outlook shortened = top;
-        tw_box_limit(&shortened.box, axis, length);
-        if (gain_with(j, &shortened) >= LEAST_GAIN_AT_EXTREMES)
-            break;
-    }
-    return length;
-}
-
-static const char *and_long_enough(const judge *j, const char *test, const tw_axis *axis) {
-    int least = least_length(j, axis);
-    if (least == 1)
-        return test;
-    isl_map *value = isl_map_from_pw_aff(isl_pw_aff_copy(axis->values[j->block]));
-    isl_set *values = isl_set_apply(isl_set_copy(j->top.instances[j->block]), value);
-    tw_extent extent = tw_extent_of(&j->top, tw_keep_set(j->planner, values));
-    return extent.count
-               ? test
-               : tw_arena_print(j->planner->arena, "%s && %s >= %d", test, extent.text, least);
 }
 
 /* The most trips of a loop, by the differences between its instances. Null if that is a constant.
@@ -68,6 +57,90 @@ static const char *trips_text(const judge *j, int coordinate) {
     return isl_pw_aff_is_cst(most) == isl_bool_false
                ? tw_c_of_function(j->planner->arena, tw_scaled(&j->top, most, 1, 1), j->top.context)
                : NULL;
+}
+
+/* The gain if some of the heaviest block's loops were no longer than this; 0 is no limit. */
+static double gain_at(const judge *j, const int *lengths) {
+    const tw_region *region = j->planner->region;
+    tw_outlook outlook = tw_top_outlook(j->planner);
+    for (int k = 0; k < region->blocks[j->block].depth; k++)
+        if (lengths[k] && j->counters[k])
+            tw_box_limit(&outlook.box, j->counters[k], lengths[k]);
+    return gain_with(j, &outlook);
+}
+
+/* How long some loops must all be to gain, with the others at their lengths. */
+static int least_length(const judge *j, unsigned loops, const int *others) {
+    int lengths[TW_MAX_LOOP_DEPTH], length = 1;
+    memcpy(lengths, others, sizeof lengths);
+    double likely = INFINITY;
+    TW_EACH (k, loops)
+        likely = fmin(likely, j->planner->traits[j->block].trips[k]);
+    for (; length < LONGEST_DEMAND && 2 * length <= likely; length *= 2) {
+        TW_EACH (k, loops)
+            lengths[k] = length;
+        if (gain_at(j, lengths) >= LEAST_GAIN_WHEN_SHORT)
+            break;
+    }
+    return length;
+}
+
+static const char *both(const judge *j, const char *first, const char *second) {
+    return first && second ? tw_arena_print(j->planner->arena, "%s && %s", first, second)
+           : first         ? first
+                           : second;
+}
+
+/* Null if that needs no test. */
+static const char *at_least(const judge *j, unsigned loops, int length) {
+    const char *test = NULL;
+    TW_EACH (k, length > 1 ? loops : 0) {
+        const char *trips = trips_text(j, (int)k);
+        test = both(j, test,
+                    trips ? tw_arena_print(j->planner->arena, "%s >= %d", trips, length) : NULL);
+    }
+    return test;
+}
+
+/* The user's loops that the new innermost one runs along. */
+static unsigned innermost_loops(const judge *j) {
+    const tw_plan *kernel = tw_picked(j->plan);
+    while (kernel->child_count)
+        kernel = tw_child_with(kernel, j->block);
+    int depth = j->planner->region->blocks[j->block].depth;
+    if (!kernel->moves)
+        return 1U << (depth - 1);
+    const tw_row *move = &kernel->moves[kernel->settings.order[kernel->axes.count - 1]];
+    unsigned loops = 0;
+    for (int k = 0; k < depth; k++)
+        loops |= (unsigned)(tw_dot(&j->planner->traits[j->block].counters[k], move, depth) != 0)
+                 << k;
+    return loops;
+}
+
+/* Each loop has a least length while the others are long. But a short innermost loop gains only
+ * while the user's own is long, and so slow. */
+static const char *test_of_lengths(const judge *j) {
+    int depth = j->planner->region->blocks[j->block].depth;
+    int unlimited[TW_MAX_LOOP_DEPTH] = {0}, all_short[TW_MAX_LOOP_DEPTH] = {0}, inner_least = 1;
+    unsigned inner = innermost_loops(j), users = 1U << (depth - 1);
+    const char *test = NULL;
+    for (int k = 0; k < depth; k++) {
+        int least = least_length(j, 1U << k, unlimited);
+        all_short[k] = least > SHORT_LOOP ? least : SHORT_LOOP;
+        inner_least = inner >> k & 1 && least > inner_least ? least : inner_least;
+        test = both(j, test, inner >> k & 1 ? NULL : at_least(j, 1U << k, least));
+    }
+    int sure = (int)fmax(least_length(j, inner, all_short), inner_least);
+    const char *is_long = at_least(j, inner, sure);
+    if (inner & users || sure == inner_least || !is_long)
+        return both(j, test, is_long);
+    const char *is_slow = at_least(
+        j, users, (int)fmin(LONGEST_DEMAND, j->planner->traits[j->block].trips[depth - 1]));
+    test = both(j, test, at_least(j, inner, inner_least));
+    return is_slow
+               ? both(j, test, tw_arena_print(j->planner->arena, "((%s) || %s)", is_long, is_slow))
+               : test;
 }
 
 static void stretch(tw_planner *planner, const tw_node *loop, double factor) {
@@ -96,7 +169,7 @@ static const char *and_short_enough(const judge *j, const char *test, int coordi
     tw_outlook top = tw_top_outlook(planner);
     double gain = gain_with(j, &top);
     stretch(planner, loop, trips / LONG_GUESS);
-    const char *length = gain < LEAST_GAIN_AT_EXTREMES ? trips_text(j, coordinate) : NULL;
+    const char *length = gain < LEAST_GAIN_WHEN_LONG ? trips_text(j, coordinate) : NULL;
     return length ? tw_arena_print(planner->arena, "%s && %s <= %.0f", test, length,
                                    TRUSTED_GROWTH * trips)
                   : test;
@@ -144,11 +217,7 @@ const char *tw_test_of_worth(tw_planner *planner, tw_plan *source, tw_plan *plan
     judge j;
     start_judging(&j, planner, source, plan);
     const char *test = tw_test_of_work(planner, TW_FEWEST_INSTANCES), *size = test_of_size(&j);
-    tw_plan *kernel = tw_picked(plan);
-    while (kernel->child_count)
-        kernel = tw_child_with(kernel, j.block);
-    for (int a = 0; a < kernel->axes.count; a++)
-        test = and_long_enough(&j, test, kernel->axes.items[a]);
+    test = both(&j, test, test_of_lengths(&j));
     for (int k = 0; k < planner->region->blocks[j.block].depth; k++)
         test = and_short_enough(&j, test, k);
     return !size ? test

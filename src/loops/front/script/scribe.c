@@ -90,6 +90,8 @@ static void add_statements(scribe *s, const char *const *texts) {
             continue;
         statement->code = holes_split(s->arena, texts[k]);
         number_holes(s, statement);
+        statement->is_decided = x->roots[k]->first_access < x->roots[k]->end_access &&
+                                s->draft->accesses[x->roots[k]->first_access].is_control;
         count_work(s->reader->file, x->roots[k], statement++);
     }
 }

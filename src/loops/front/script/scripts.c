@@ -66,7 +66,7 @@ static void adopt_sizes(reader *r, const approach *known) {
 /* Fusion and tiles gain only on vectors that are too long for the caches. */
 static void tune_sizes(reader *r, const syntax *loop, const approach *known) {
     const tw_size *before = TW_COPY(r->arena, r->sizes, r->size_count);
-    r->expects_long_vectors = known->parts ? loop->height == 2 : loop->height > 1;
+    r->expects_long_vectors = !known->parts || loop->height == 2;
     if (known->parts && !r->expects_long_vectors)
         adopt_sizes(r, known);
     assume_sizes(r);

@@ -175,9 +175,7 @@ void tw_write_run(const tw_scope *scope, const tw_kernel_row *row, const tw_run 
              .out = &scope->emitter->out,
              .block = &planner->region->blocks[body->block],
              .body = body,
-             .lanes = tw_body_has_lanes(body) && cycles->lanes > 1
-                          ? cycles->lanes * (body->copy_count > 2 ? 1 : 2)
-                          : 1};
+             .lanes = tw_body_has_lanes(body) && cycles->lanes > 1 ? 4 * cycles->lanes : 1};
     tw_assume(&j.scope, run->points);
     for (int copy = 0; copy < body->copy_count; copy++)
         j.copies[copy] = (tw_instance){

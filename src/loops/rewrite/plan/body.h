@@ -55,9 +55,11 @@ static inline bool tw_body_is_independent(const tw_body *body) {
     return !body->has_tangle && !body->accumulates && !body->is_carried;
 }
 
-/* Whether its sums may be split into one for each lane. */
+/* Whether its sums may be split into one for each lane. Compilers do badly on several copies of
+ * that. */
 static inline bool tw_body_has_lanes(const tw_body *body) {
-    return !body->has_tangle && body->accumulates && body->only_reduces && !body->is_carried;
+    return !body->has_tangle && body->accumulates && body->only_reduces && !body->is_carried &&
+           body->copy_count == 1;
 }
 
 static inline bool tw_share_bytes(const tw_use *a, const tw_use *b) {

@@ -27,7 +27,7 @@ typedef struct tally {
     const tw_block *block;
     const tw_body *body;
     bool stores_sums, is_unrolled;
-    double loads, stores, shuffles;
+    double loads, stores, shuffles, busy;
     int still, streams, written_streams, pages;
 } tally;
 
@@ -137,7 +137,7 @@ static double waiting_of(const tally *t, double operations, bool has_lanes) {
     if (!body->accumulates)
         return within;
     bool is_in_memory = body->has_tangle || t->stores_sums;
-    double step = step_latency(t) / (has_lanes ? 2 : 1) + is_in_memory * FORWARDING;
+    double step = step_latency(t) / (has_lanes ? 4 : 1) + is_in_memory * FORWARDING;
     return fmax(within, longest_chain(t, true) * step);
 }
 
@@ -156,6 +156,7 @@ static double iteration_cycles(tally *t, int lanes) {
     double busy = most + UNHIDDEN * (loading + storing + arithmetic - most) + 0.3 +
                   crowded * (0.4 + crowded / 30) * (lanes > 1 ? 1 : 0.5);
     double operations = t->loads + t->stores + body->copy_count * t->block->operations + 2;
+    t->busy = busy / lanes;
     return fmax(busy, waiting_of(t, operations, lanes > 1)) / lanes;
 }
 
@@ -232,7 +233,8 @@ static tw_loop_cycles estimate(const tw_planner *planner, const tw_plan *kernel,
     t.stores_sums = kernel->is_source && compiler_stores_sums(&t);
     double scalar = iteration_cycles(&t, 1), direction = 0;
     tw_loop_cycles cycles = {.iteration = scalar,
-                             .start = 6 + t.still + t.streams,
+                             .busy = t.busy,
+                             .start = kernel->is_source ? 3 : 8 + t.still + 2 * t.streams,
                              .lanes = 1,
                              .pages = t.pages,
                              .size =
@@ -245,10 +247,10 @@ static tw_loop_cycles estimate(const tw_planner *planner, const tw_plan *kernel,
     double vector = iteration_cycles(&t, lanes);
     vector /= kernel->is_source && sums_narrow_integers(t.block, body) ? 6 : 1;
     if (vector < scalar) {
-        cycles.iteration = vector;
+        cycles.iteration = cycles.busy = vector;
         cycles.lanes = lanes;
-        cycles.start +=
-            30 + 3 * t.streams + fmin(lanes / 2.0, 2.5) * scalar + body->accumulates * 15;
+        cycles.start += (kernel->is_source ? 10 : 30 + 2 * t.streams) +
+                        fmin(lanes / 2.0, 2.5) * scalar + body->accumulates * 60;
     }
     if (t.is_unrolled)
         cycles.start = 0.5 + t.still / 2.0;

@@ -6,6 +6,7 @@
 
 typedef struct tw_loop_cycles {
     double iteration; /* for all the copies, with a vector's time shared among its lanes */
+    double busy;      /* the same without waiting, as when short runs overlap */
     double start;     /* for each run of the loop */
     int lanes;
     int pages;        /* new ones that each iteration enters */

@@ -139,6 +139,9 @@ static tw_plan *new_kernel(tw_planner *planner, const tw_task *task, tw_axes axe
             planner->traits[b].has_gaps || meets_any(planner, task, axes, (int)b, heavy))
             continue;
         kernel->leaders |= tw_bit((int)b);
+        if ((int)b == tw_heaviest(planner, task->blocks))
+            kernel->moves =
+                TW_COPY(planner->arena, basis.steps + basis.count - axes.count, axes.count);
         kernel->motions[b] =
             tw_motions_of(planner, (int)b, basis.steps + basis.count - axes.count, axes.count);
     }

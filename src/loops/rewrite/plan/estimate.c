@@ -15,7 +15,7 @@ static const double LARGEST_TILE_BYTES = 4 << 20;
 static const double WRITE_BACK = 0.2, UNHIDDEN = 0.4;
 /* A loop that enters more pages than this at a stride must look each up again. */
 static const double MAPPED_PAGES = 512, PAGE_WALK = 4;
-static const double GUESS_MARGIN = 5;
+static const double GUESS_MARGIN = 5, OVERLAPPING_TRIPS = 64;
 static const double TILE_START = 25, SCAN_START = 50, FORK = 10000, PACKING = 1.5;
 /* Fresh pages are slow, and more than a few MiB of them is not ours to take. */
 static const double CYCLES_A_SCRATCH_BYTE = 1, MOST_SCRATCH_BYTES = 16 << 20;
@@ -275,7 +275,8 @@ static double instance_cycles(const tw_planner *planner, tw_plan *kernel,
     for (int a = 0; a < kernel->axes.count; a++)
         copies *= settings->steps[a];
     double fringes = tw_is_single(kernel->blocks) || kernel->is_source ? 0 : 10;
-    return (loop->iteration + (length > MAPPED_PAGES ? PAGE_WALK * loop->pages : 0) +
+    double waiting = (loop->iteration - loop->busy) * fmin(1, length / OVERLAPPING_TRIPS);
+    return (loop->busy + waiting + (length > MAPPED_PAGES ? PAGE_WALK * loop->pages : 0) +
             (loop->start + fringes) / length) /
            copies;
 }

@@ -81,6 +81,7 @@ typedef struct tw_plan {
      * moves along its axes. isl scans the instances of the others. */
     tw_bits leaders;
     struct tw_motion **motions;
+    tw_row *moves; /* of the heaviest block's instances, by axis, if it leads */
     struct tw_known_body *bodies;
     bool is_source; /* it stands for the user's own loop, as a compiler would translate it */
     const tw_axis
