@@ -8,7 +8,7 @@ import pytest
 from test_tile_checks import COMPILERS, compile_quietly, tile
 
 MACHINE = ["--cache", "32K,8,64", "--cache", "512K,8,64", "--cache", "32M,16,64", "--threads", "2"]
-FLAGS = ["--", "-mavx2"]
+FLAGS = ["--json", "--", "-mavx2"]
 
 KERNELS = """
 void product(int m, int n, int p, const double *a, const double *b, double *c) {
