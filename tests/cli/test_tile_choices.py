@@ -54,8 +54,10 @@ def test_each_nest_gets_the_form_that_suits_it(tilewright):
     nests, output = by_function()
     assert re.search(r"tiled .* packed .* jammed .* for vectors", nests["product"]["reason"])
     assert "span innermost, for vectors" in nests["chain"]["reason"]
-    assert not nests["sparse_rows"]["changed"] and "skips" in nests["sparse_rows"]["reason"]
-    assert not nests["dot"]["changed"] and "no legal order" in nests["dot"]["reason"]
+    assert not nests["sparse_rows"]["changed"]
+    assert "skips" in nests["sparse_rows"]["reason"]
+    assert not nests["dot"]["changed"]
+    assert "no legal order" in nests["dot"]["reason"]
     assert by_function()[1] == output
 
 

@@ -1,13 +1,10 @@
 #include "loops/rewrite/plan/design.h"
 
-#include "loops/rewrite/plan/axes.h"
-#include "loops/rewrite/plan/body.h"
+#include "loops/rewrite/plan/nodes.h"
 #include "loops/rewrite/plan/traits.h"
 
-#include <math.h>
-
-/* Shares of all instances, and of those of a kernel's heaviest block. */
-static const double NOTABLE_SHARE = 0.02, LEADING_SHARE = 0.1;
+/* Of all instances. */
+static const double NOTABLE_SHARE = 0.02;
 enum { MOST_SCHEDULES = 8 };
 
 typedef struct designer {
@@ -23,26 +20,6 @@ typedef struct above {
 
 static tw_plan *design(designer *d, const tw_task *task, above done);
 
-static tw_plan *new_node(tw_planner *planner, tw_plan_kind kind, tw_bits blocks, tw_axes axes) {
-    tw_plan *node = TW_NEW(planner->arena, tw_plan, 1);
-    *node = (tw_plan){.kind = kind, .blocks = blocks, .axes = axes};
-    for (int k = 0; k < axes.count; k++) {
-        node->settings.order[k] = k;
-        node->settings.steps[k] = kind != TW_TILES;
-    }
-    return node;
-}
-
-static tw_plan *adopt(tw_planner *planner, tw_plan *parent, tw_plan *child) {
-    if (child)
-        *TW_APPEND(planner->arena, parent->children, parent->child_count) = child;
-    return parent;
-}
-
-static tw_plan *new_group(tw_planner *planner, tw_plan_kind kind, tw_bits blocks) {
-    return new_node(planner, kind, blocks, (tw_axes){0});
-}
-
 static tw_axes permutable_among(tw_axes axes) {
     tw_axes kept = {0};
     for (int k = 0; k < axes.count; k++)
@@ -53,14 +30,15 @@ static tw_axes permutable_among(tw_axes axes) {
 
 static tw_plan *tiles_around(tw_planner *planner, tw_axes axes, tw_plan *child) {
     axes = permutable_among(axes);
-    return axes.count ? adopt(planner, new_node(planner, TW_TILES, child->blocks, axes), child)
-                      : child;
+    return axes.count
+               ? tw_adopt(planner, tw_new_node(planner, TW_TILES, child->blocks, axes), child)
+               : child;
 }
 
 static tw_plan *loop_along(designer *d, const tw_task *task, const tw_axis *axis, bool is_tiled) {
     tw_task inside = tw_task_inside(d->planner, task, axis);
-    tw_plan *loop = new_node(d->planner, TW_LOOP, task->blocks, (tw_axes){1, {axis}});
-    return adopt(d->planner, loop, design(d, &inside, (above){0, is_tiled}));
+    tw_plan *loop = tw_new_node(d->planner, TW_LOOP, task->blocks, (tw_axes){1, {axis}});
+    return tw_adopt(d->planner, loop, design(d, &inside, (above){0, is_tiled}));
 }
 
 static bool is_notable(const tw_planner *planner, tw_bits blocks) {
@@ -93,61 +71,6 @@ static int free_loops(const tw_planner *planner, const tw_task *task, int block)
     return basis.depth - basis.count;
 }
 
-/* Whether each value of the axes is just one of the block's instances. */
-static bool pins_down(const tw_planner *planner, const tw_task *task, tw_axes axes, int block,
-                      tw_basis *basis) {
-    tw_fixed_basis(planner, task, block, basis);
-    for (int k = 0; k < axes.count; k++)
-        if (!tw_basis_add(basis, &axes.items[k]->rows[block]))
-            return false;
-    return basis->count == basis->depth;
-}
-
-static isl_set *points_of(const tw_planner *planner, const tw_task *task, tw_axes axes, int block) {
-    isl_map *map = isl_map_from_domain(isl_set_copy(planner->region->blocks[block].domain));
-    for (int k = 0; k < task->fixed.count + axes.count; k++) {
-        const tw_axis *axis = k < axes.count ? axes.items[k] : task->fixed.items[k - axes.count];
-        isl_map *value = isl_map_from_pw_aff(isl_pw_aff_copy(axis->values[block]));
-        map = isl_map_flat_range_product(map, value);
-    }
-    return isl_map_range(map);
-}
-
-static bool meets_any(const tw_planner *planner, const tw_task *task, tw_axes axes, int block,
-                      tw_bits others) {
-    bool meets = false;
-    TW_EACH (other, others & ~tw_bit(block)) {
-        isl_set *both = isl_set_intersect(points_of(planner, task, axes, block),
-                                          points_of(planner, task, axes, (int)other));
-        meets |= isl_set_is_empty(both) != isl_bool_true;
-        isl_set_free(both);
-    }
-    return meets;
-}
-
-/* Heavy blocks lead, unless they take turns along the axes. */
-static tw_plan *new_kernel(tw_planner *planner, const tw_task *task, tw_axes axes) {
-    tw_plan *kernel = new_node(planner, TW_KERNEL, task->blocks, axes);
-    kernel->motions = TW_NEW(planner->arena, tw_motion *, planner->region->block_count);
-    double most = planner->traits[tw_heaviest(planner, task->blocks)].instances;
-    tw_bits heavy = 0;
-    TW_EACH (b, task->blocks)
-        heavy |= planner->traits[b].instances >= LEADING_SHARE * most ? tw_bit((int)b) : 0;
-    TW_EACH (b, axes.count ? heavy : 0) {
-        tw_basis basis;
-        if (!pins_down(planner, task, axes, (int)b, &basis) || fabs(basis.determinant - 1) > 1e-6 ||
-            planner->traits[b].has_gaps || meets_any(planner, task, axes, (int)b, heavy))
-            continue;
-        kernel->leaders |= tw_bit((int)b);
-        if ((int)b == tw_heaviest(planner, task->blocks))
-            kernel->moves =
-                TW_COPY(planner->arena, basis.steps + basis.count - axes.count, axes.count);
-        kernel->motions[b] =
-            tw_motions_of(planner, (int)b, basis.steps + basis.count - axes.count, axes.count);
-    }
-    return kernel;
-}
-
 static bool any_is_parallel(tw_axes axes) {
     for (int k = 0; k < axes.count; k++)
         if (axes.items[k]->is_parallel)
@@ -157,14 +80,14 @@ static bool any_is_parallel(tw_axes axes) {
 
 /* Where every axis carries a recurrence, one more skew lets jammed rows run side by side. */
 static tw_plan *kernels_along(tw_planner *planner, const tw_task *task, tw_axes axes) {
-    tw_plan *plain = new_kernel(planner, task, axes);
-    tw_plan *choice = adopt(planner, new_group(planner, TW_CHOICE, task->blocks), plain);
+    tw_plan *plain = tw_new_kernel(planner, task, axes);
+    tw_plan *choice = tw_adopt(planner, tw_new_group(planner, TW_CHOICE, task->blocks), plain);
     if (axes.count == 2 && permutable_among(axes).count == 2 && !any_is_parallel(axes) &&
         plain->leaders && is_notable(planner, task->blocks)) {
         const tw_axis *diagonal = tw_axis_sum(planner, task, axes.items[0], axes.items[1]);
         for (int k = 0; k < 2; k++)
-            adopt(planner, choice,
-                  new_kernel(planner, task, (tw_axes){2, {axes.items[k], diagonal}}));
+            tw_adopt(planner, choice,
+                     tw_new_kernel(planner, task, (tw_axes){2, {axes.items[k], diagonal}}));
     }
     return choice;
 }
@@ -183,17 +106,17 @@ static tw_plan *skewed_tiles(designer *d, const tw_task *task, above done) {
     tw_axes band = free_loops(planner, task, heaviest) > 1 ? scheduled_axes(d, task) : (tw_axes){0};
     if (band.count < 2)
         return NULL;
-    tw_plan *choice = new_group(planner, TW_CHOICE, task->blocks);
+    tw_plan *choice = tw_new_group(planner, TW_CHOICE, task->blocks);
     tw_basis basis;
-    if (!is_over_time(band) && pins_down(planner, task, band, heaviest, &basis))
-        adopt(planner, choice, kernels_along(planner, task, band));
+    if (!is_over_time(band) && tw_pins_down(planner, task, band, heaviest, &basis))
+        tw_adopt(planner, choice, kernels_along(planner, task, band));
     if (done.is_tiled)
         return choice->child_count ? choice : NULL;
     int first = 0;
     while (first < band.count - 1 && band.items[first]->is_parallel)
         first++;
     if (task->fixed.count + TW_MAX_AXES / 2 < TW_MAX_AXES)
-        adopt(planner, choice, loop_along(d, task, band.items[first], true));
+        tw_adopt(planner, choice, loop_along(d, task, band.items[first], true));
     return choice->child_count ? tiles_around(planner, band, choice) : NULL;
 }
 
@@ -201,30 +124,30 @@ static tw_plan *design_cycle(designer *d, const tw_task *task, above done) {
     tw_planner *planner = d->planner;
     tw_axes axes = tw_source_axes(planner, task);
     if (!axes.count || task->fixed.count == TW_MAX_AXES)
-        return new_kernel(planner, task, (tw_axes){0});
-    tw_plan *choice = new_group(planner, TW_CHOICE, task->blocks);
+        return tw_new_kernel(planner, task, (tw_axes){0});
+    tw_plan *choice = tw_new_group(planner, TW_CHOICE, task->blocks);
     tw_basis basis;
     bool is_band = permutable_among(axes).count == axes.count &&
-                   pins_down(planner, task, axes, tw_heaviest(planner, task->blocks), &basis);
+                   tw_pins_down(planner, task, axes, tw_heaviest(planner, task->blocks), &basis);
     if (is_band || tw_is_single(task->blocks)) {
         tw_plan *kernels = kernels_along(planner, task, axes);
         bool wants_tiles = !done.is_tiled && is_notable(planner, task->blocks);
-        adopt(planner, choice, wants_tiles ? tiles_around(planner, axes, kernels) : kernels);
+        tw_adopt(planner, choice, wants_tiles ? tiles_around(planner, axes, kernels) : kernels);
     }
     if (!is_band)
-        adopt(planner, choice, skewed_tiles(d, task, done));
+        tw_adopt(planner, choice, skewed_tiles(d, task, done));
     if (!is_band || !tw_is_single(task->blocks) ||
         (axes.count > 2 && !any_is_parallel(axes) && !done.is_tiled))
-        adopt(planner, choice, loop_along(d, task, axes.items[0], done.is_tiled));
+        tw_adopt(planner, choice, loop_along(d, task, axes.items[0], done.is_tiled));
     return choice;
 }
 
 static tw_plan *in_turn(designer *d, const tw_task *task, const tw_bits *parts, int count,
                         above done) {
-    tw_plan *sequence = new_group(d->planner, TW_SEQUENCE, task->blocks);
+    tw_plan *sequence = tw_new_group(d->planner, TW_SEQUENCE, task->blocks);
     for (int k = 0; k < count; k++) {
         tw_task part = tw_task_part(d->planner, task, parts[k]);
-        adopt(d->planner, sequence, design(d, &part, done));
+        tw_adopt(d->planner, sequence, design(d, &part, done));
     }
     return sequence;
 }
@@ -235,7 +158,8 @@ static int join_by_scratch(const tw_planner *planner, const tw_task *task, const
     tw_bits before = 0;
     int part_count = 0;
     for (int k = 0; k < count; k++) {
-        if (!(tw_scratch_of(planner, before) & tw_scratch_of(planner, task->blocks & ~before)))
+        if (!k ||
+            !(tw_scratch_of(planner, before) & tw_scratch_of(planner, task->blocks & ~before)))
             parts[part_count++] = 0;
         parts[part_count - 1] |= cycles[k];
         before |= cycles[k];
@@ -292,54 +216,13 @@ static tw_task outermost_task(tw_planner *planner) {
 /* A table that is filled diagonal by diagonal can also be filled row by row, from the last. */
 static tw_plan *design_nest(designer *d, const tw_task *task) {
     tw_planner *planner = d->planner;
-    tw_plan *choice =
-        adopt(planner, new_group(planner, TW_CHOICE, task->blocks), design(d, task, (above){0}));
+    tw_plan *choice = tw_adopt(planner, tw_new_group(planner, TW_CHOICE, task->blocks),
+                               design(d, task, (above){0}));
     const tw_axis *reversed = tw_reversed_axis(planner, task, tw_source_axes(planner, task));
-    return reversed ? adopt(planner, choice, loop_along(d, task, reversed, false)) : choice;
+    return reversed ? tw_adopt(planner, choice, loop_along(d, task, reversed, false)) : choice;
 }
 
 tw_plan *tw_design(tw_planner *planner) {
     tw_task task = outermost_task(planner);
     return design_nest(&(designer){planner, 0}, &task);
-}
-
-static tw_bits at_position(const tw_region *region, tw_bits blocks, int depth) {
-    int position = region->blocks[tw_first(blocks)].positions[depth];
-    tw_bits found = 0;
-    TW_EACH (b, blocks)
-        found |= region->blocks[b].positions[depth] == position ? tw_bit((int)b) : 0;
-    return found;
-}
-
-static bool all_end_at(const tw_region *region, tw_bits blocks, int depth) {
-    TW_EACH (b, blocks)
-        if (region->blocks[b].depth != depth)
-            return false;
-    return true;
-}
-
-static tw_plan *source_body(tw_planner *planner, const tw_task *task) {
-    int depth = task->fixed.count;
-    tw_plan *sequence = new_group(planner, TW_SEQUENCE, task->blocks);
-    for (tw_bits left = task->blocks, own; left; left &= ~own) {
-        own = at_position(planner->region, left, depth);
-        tw_task part = {.blocks = own, .fixed = task->fixed};
-        tw_axes axes = tw_source_axes(planner, &part);
-        axes.count = axes.count > 0;
-        if (!axes.count || all_end_at(planner->region, own, depth + 1)) {
-            tw_plan *kernel = new_kernel(planner, &part, axes);
-            kernel->is_source = true;
-            adopt(planner, sequence, kernel);
-            continue;
-        }
-        tw_plan *loop = new_node(planner, TW_LOOP, own, axes);
-        tw_task inside = tw_task_inside(planner, &part, axes.items[0]);
-        loop->is_source = true;
-        adopt(planner, sequence, adopt(planner, loop, source_body(planner, &inside)));
-    }
-    return sequence;
-}
-
-tw_plan *tw_source_plan(tw_planner *planner) {
-    return source_body(planner, &(tw_task){.blocks = tw_all_blocks(planner)});
 }

@@ -30,9 +30,9 @@ static void add_side(shape *s, const tw_row *row, double extent) {
 }
 
 static int shortest_loop(const double *trips, int depth, unsigned taken) {
-    int shortest = -1;
-    for (int k = 0; k < depth; k++)
-        if (!(taken >> k & 1) && (shortest < 0 || trips[k] < trips[shortest]))
+    int shortest = tw_first(~taken);
+    for (int k = shortest; k < depth; k++)
+        if (!(taken >> k & 1) && trips[k] < trips[shortest])
             shortest = k;
     return shortest;
 }

@@ -16,10 +16,12 @@ static inline tw_bits tw_bit(int number) { return (tw_bits)1 << number; }
 static inline bool tw_has(tw_bits bits, int number) { return bits >> number & 1; }
 static inline bool tw_is_single(tw_bits bits) { return !(bits & (bits - 1)); }
 static inline int tw_first(tw_bits bits) { return __builtin_ctzll(bits); }
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares `number` */
 #define TW_EACH(number, bits)                                                                      \
     for (tw_bits rest_of_##number = (bits), number;                                                \
          rest_of_##number && (number = tw_first(rest_of_##number), true);                          \
          rest_of_##number &= rest_of_##number - 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef struct tw_row {
     double of[TW_MAX_LOOP_DEPTH]; /* a factor for each coordinate of a block */

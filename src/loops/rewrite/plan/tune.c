@@ -2,6 +2,7 @@
  * input always gives one output. */
 #include "loops/rewrite/plan/tune.h"
 
+#include "loops/rewrite/plan/allowed.h"
 #include "loops/rewrite/plan/cycles.h"
 #include "loops/rewrite/plan/traits.h"
 
@@ -9,7 +10,7 @@
 #include <string.h>
 
 enum { SMALLEST_TILE = 4, LARGEST_TILE = 8192, MIDDLING_TILE = 32, MOST_ROUNDS = 6 };
-enum { MOST_ESTIMATES = 120000, MOST_JAMMED_USES = 260 };
+enum { MOST_ESTIMATES = 120000 };
 
 typedef struct search {
     tw_planner *planner;
@@ -31,56 +32,12 @@ static double score_of(tw_planner *planner, tw_plan *node, const tw_outlook *out
     return (time.alone + weight * time.threaded) / (1 + weight / 2) + time.clutter;
 }
 
-/* Whether a dependence has been ordered before it could run backward. A loop that takes several
- * values at once orders nothing for sure. */
-static bool order_holds(const tw_plan *kernel, int link, bool in_fringe) {
-    int count = kernel->axes.count;
-    for (int pass = 0; pass < 2; pass++) {
-        for (int place = 0; place < count; place++) {
-            unsigned signs = tw_axis_at(kernel, place)->signs[link];
-            bool is_inner = place == count - 1;
-            bool is_strip = !pass && (is_inner ? in_fringe : tw_step_at(kernel, place) > 1);
-            if (signs & TW_ANY_ORDER)
-                return true;
-            if (signs & TW_BACKWARD)
-                return false;
-            if (!is_strip && !(signs & TW_LEVEL))
-                return true;
-        }
-    }
-    return true;
-}
-
-static bool is_as_written(const tw_plan *kernel) {
-    for (int k = 0; k < kernel->axes.count; k++)
-        if (kernel->settings.order[k] != k || kernel->settings.steps[k] != 1)
-            return false;
-    return true;
-}
-
-static bool is_allowed(const tw_planner *planner, const tw_plan *node) {
-    int wave = node->settings.wave, copies = 1;
-    if (node->kind == TW_TILES)
-        return !wave || (tw_step_at(node, wave - 1) && tw_step_at(node, wave));
-    for (int a = 0; a < node->axes.count; a++)
-        copies *= node->settings.steps[a];
-    if (copies > TW_MAX_COPIES || tw_step_at(node, node->axes.count - 1) > 1)
-        return false;
-    TW_EACH (b, node->leaders)
-        if (copies > 1 && copies * planner->region->blocks[b].use_count > MOST_JAMMED_USES)
-            return false;
-    for (int link = 0; link < node->axes.items[0]->sign_count; link++)
-        if (!order_holds(node, link, false) || (copies > 1 && !order_holds(node, link, true)))
-            return is_as_written(node);
-    return true;
-}
-
 static void try_settings(search *s, tw_settings settings) {
     s->node->settings = settings;
     bool is_new = memcmp(settings.steps, s->best.steps, sizeof settings.steps) != 0 ||
                   memcmp(settings.order, s->best.order, sizeof settings.order) != 0 ||
                   settings.wave != s->best.wave || settings.packs != s->best.packs;
-    if ((is_new || isinf(s->score)) && is_allowed(s->planner, s->node) &&
+    if ((is_new || isinf(s->score)) && tw_is_allowed(s->planner, s->node) &&
         s->planner->estimates < MOST_ESTIMATES) {
         double score = score_of(s->planner, s->node, s->outlook);
         if (score < s->score * (1 - 1e-4)) {
