@@ -10,7 +10,7 @@
 #include <isl/flow.h>
 #include <isl/space.h>
 
-enum { FIRST_ALLOWANCE = 700000, FURTHER_ALLOWANCE = 400000, MOST_ALLOWANCES = 2 };
+enum { FIRST_ALLOWANCE = 250000, FURTHER_ALLOWANCE = 400000, MOST_ALLOWANCES = 2 };
 
 /* A block as isl's dataflow sees it. Backwards, the last write before becomes the next after. */
 typedef struct party {
