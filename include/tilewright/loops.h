@@ -221,6 +221,8 @@ typedef struct tw_tiling {
     const tw_tiled_nest *nests; /* in the source's order, with the loops that cannot be modelled */
     int edit_count;
     const tw_edit *edits; /* in order and disjoint; all text outside them is unchanged */
+    int header_count;
+    const char *const *headers; /* the paths of the files that the source includes */
 } tw_tiling;
 
 /* Rewrites the loops of a C file so that they give the same bits sooner. It writes no file.

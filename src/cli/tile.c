@@ -107,6 +107,14 @@ static tw_status show_diff(const tw_tiling *tiling, cli_job *job) {
     return status;
 }
 
+static tw_status check_not_header(const tw_tiling *tiling) {
+    for (int i = 0; i < tiling->header_count; i++)
+        if (cli_are_one_file(tiling->headers[i], settings.output))
+            return tw_fail(TW_BAD_INPUT, "%s includes %s; give the output another name",
+                           tiling->path, settings.output);
+    return TW_OK;
+}
+
 static tw_status deliver(const tw_tiling *tiling, cli_job *job) {
     const bool replaces_input = settings.in_place && tw_changed_nests(tiling) > 0;
     const tw_tiling_report report = {.tiling = tiling,
@@ -138,7 +146,9 @@ static tw_status run(cli_job *job) {
         status = rewrite(&library, request, &tiling);
     if (status != TW_OK)
         return status;
-    status = deliver(tiling, job);
+    status = check_not_header(tiling);
+    if (status == TW_OK)
+        status = deliver(tiling, job);
     library.free_tiling(tiling);
     return status;
 }

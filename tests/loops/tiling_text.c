@@ -65,8 +65,8 @@ TEST(the_prologue_follows_the_files_own_comments) {
 static const char *prologue_for(const char *source, const char *code) {
     tw_helpers helpers = tw_find_helpers(&arena, source);
     tw_writer out = {.arena = &arena};
-    tw_write_prologue(&out, &(tw_style){"    ", "\n", ""}, &helpers,
-                      tw_helpers_for(&helpers, code));
+    tw_write_prologue(&out, &(tw_style){"    ", "\n", ""}, &helpers, tw_helpers_for(&helpers, code),
+                      NULL);
     return out.text;
 }
 

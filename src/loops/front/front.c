@@ -117,6 +117,18 @@ static tw_status check_parameters(job *j) {
     return TW_OK;
 }
 
+static tw_script_file describe_file(parser *p, const c_file *file) {
+    string_list headers = parser_headers(p);
+    return (tw_script_file){.source = file->source,
+                            .source_bytes = strlen(file->source),
+                            .has_openmp = parser_has_openmp(p),
+                            .flag_count = p->flags.count,
+                            .flags = p->flags.items,
+                            .header_count = headers.count,
+                            .headers = headers.items,
+                            .macros = file->macros};
+}
+
 static tw_status read_program(void *context) {
     job *j = context;
     const tw_analysis_options *options = j->options;
@@ -132,11 +144,7 @@ static tw_status read_program(void *context) {
     status = check_functions(j, file);
     j->program->source = file->source;
     if (j->scripts)
-        *j->scripts = (tw_script_file){.source = file->source,
-                                       .source_bytes = strlen(file->source),
-                                       .has_openmp = parser_has_openmp(&j->parser),
-                                       .flag_count = j->parser.flags.count,
-                                       .flags = j->parser.flags.items};
+        *j->scripts = describe_file(&j->parser, file);
     for (int k = 0; k < file->function_count && status == TW_OK; k++) {
         const c_function *function = file->functions[k];
         if (function->is_in_file &&

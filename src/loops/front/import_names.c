@@ -167,10 +167,13 @@ static void list_name(importer *in, string_list *names, CXCursor cursor) {
         clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)))
         return;
     in->file->has_constants |= cursor.kind == CXCursor_EnumConstantDecl;
-    if (cursor.kind == CXCursor_MacroDefinition)
+    if (cursor.kind == CXCursor_MacroDefinition) {
+        in->file->macros =
+            TW_COPY(in->arena, (&(tw_names){.name = name, .outer = in->file->macros}), 1);
         add_macro(in, cursor, name);
-    else if (cursor.kind == CXCursor_TypedefDecl)
+    } else if (cursor.kind == CXCursor_TypedefDecl) {
         add_typedef(in, cursor, name);
+    }
 }
 
 static int compare_names(const void *a, const void *b) {
@@ -185,6 +188,7 @@ void import_top_names(importer *in, cursor_list top) {
         qsort(names.items, names.count, sizeof *names.items, compare_names);
     tw_names table = {.table = names.items, .table_count = names.count};
     in->file->names = TW_COPY(in->arena, &table, 1);
+    in->file->predates_c99 = parser_predates_c99(in->parser);
     in->file->ignores_errno = parser_ignores_errno(in->parser);
     in->file->has_macros = in->macro_count > 0;
     in->file->has_constants |= in->file->has_macros;
@@ -194,6 +198,18 @@ static bool varies(const syntax *e, void *unused) {
     (void)unused;
     return e->kind == SYNTAX_VARIABLE || e->kind == SYNTAX_OPAQUE || e->kind == SYNTAX_CALL ||
            e->kind == SYNTAX_BLOCK_VALUE || e->type->element;
+}
+
+static enum CXChildVisitResult stop_at_local(CXCursor cursor, CXCursor parent, CXClientData data) {
+    (void)parent, (void)data;
+    bool is_local = cursor.kind == CXCursor_DeclRefExpr &&
+                    clang_Cursor_hasVarDeclGlobalStorage(clang_getCursorReferenced(cursor)) == 0;
+    return is_local ? CXChildVisit_Break : CXChildVisit_Recurse;
+}
+
+/* Even under sizeof: the new code may give the name of a local variable to one of another type. */
+static bool names_local(CXCursor cursor) {
+    return clang_visitChildren(cursor, stop_at_local, NULL);
 }
 
 static const c_constant *enumerator_named(importer *in, CXCursor cursor) {
@@ -220,7 +236,8 @@ static const c_constant *constant_named(importer *in, CXCursor cursor, syntax *n
         node->spelling = tw_arena_print(in->arena, "%s", first.words[0]);
     for (int k = 0; k < in->macro_count && first.count; k++)
         if (clang_equalLocations(in->macros[k].start, first.locations[0]))
-            return syntax_any(node, varies, NULL) ? NULL : &in->macros[k].constant;
+            return syntax_any(node, varies, NULL) || names_local(cursor) ? NULL
+                                                                         : &in->macros[k].constant;
     return NULL;
 }
 

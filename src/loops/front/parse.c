@@ -3,6 +3,7 @@
 #include "loops/front/tokens.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -226,6 +227,43 @@ bool parser_ignores_errno(const parser *p) {
     return (has_flag(p, "-fno-math-errno") || has_flag(p, "-ffast-math") ||
             has_flag(p, "-Ofast")) &&
            !has_flag(p, "-fmath-errno");
+}
+
+bool parser_predates_c99(const parser *p) {
+    for (int k = p->flags.count - 1; k >= 0; k--) {
+        const char *flag = p->flags.items[k];
+        if (!strcmp(flag, "-ansi") || !strncmp(flag, "-std=", strlen("-std=")))
+            return !strcmp(flag, "-ansi") || !fnmatch("-std=[cg]*89", flag, 0) ||
+                   !fnmatch("-std=[cg]*90", flag, 0) || !fnmatch("*:199[04]*", flag, 0);
+    }
+    return false;
+}
+
+typedef struct file_list {
+    int count;
+    CXFile *items; /* null while they are counted */
+} file_list;
+
+static void add_header(CXFile file, CXSourceLocation *includers, unsigned depth,
+                       CXClientData data) {
+    (void)includers;
+    file_list *list = data;
+    if (depth && list->items)
+        list->items[list->count] = file;
+    list->count += depth > 0;
+}
+
+string_list parser_headers(parser *p) {
+    file_list counted = {0};
+    clang_getInclusions(p->unit, add_header, &counted);
+    file_list files = {.items = TW_NEW(p->arena, CXFile, counted.count)};
+    clang_getInclusions(p->unit, add_header, &files);
+    string_list paths = {0};
+    for (int k = 0; k < files.count; k++) {
+        const char *path = parser_keep(p, clang_getFileName(files.items[k]));
+        *TW_APPEND(p->arena, paths.items, paths.count) = path;
+    }
+    return paths;
 }
 
 /* _OPENMP stays as the user's flags have it, so that both parses see the same code. */

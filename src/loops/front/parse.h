@@ -49,6 +49,10 @@ const char *parser_print_with_openmp(parser *p, const char *function);
 /* Whether the flags turn it on. */
 bool parser_has_openmp(const parser *p);
 bool parser_ignores_errno(const parser *p);
+bool parser_predates_c99(const parser *p);
+
+/* The paths of the files that it includes, directly or not. */
+string_list parser_headers(parser *p);
 
 bool parser_is_own_function(CXTranslationUnit unit, CXCursor cursor);
 

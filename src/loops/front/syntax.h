@@ -197,6 +197,8 @@ typedef struct c_file {
     bool has_macros, has_constants; /* the latter also for enumerators */
     bool ignores_errno;             /* by the flags, so that a square root is one instruction */
     const tw_names *names;          /* all at the top level, and all macros */
+    const tw_names *macros;         /* but for those of system headers */
+    bool predates_c99;              /* by the flags */
     int alias_count;
     struct c_alias { /* for an arithmetic type, or a macro for a constant that is no single operand
                       */

@@ -68,6 +68,7 @@ typedef struct tw_statement {
 typedef struct tw_loop {
     int number; /* among the nest's loops */
     const char *iterator;
+    const char *wording; /* for a report, if the source has no such counter; else null */
     const tw_expr *first, *last;
     const tw_expr *step; /* positive; it uses no counter */
     bool descends;

@@ -28,6 +28,7 @@ typedef struct tw_script_variable {
     /* Of a scalar or an array that is declared in the nest: it has no storage in the new code until
      * that is given one. A scalar's declaration has become an assignment, if it had a value. */
     bool is_declared_inside;
+    bool is_condition;  /* it keeps the outcome of an `if`, and the source has no name for it */
     bool is_read_later; /* code after the nest may see what it holds */
     /* Where it starts: a pointer, or "&x" for a scalar; with row pointers, their array. One for
      * each of the pointers that swap. They use nothing of the setup. None if no pointer can lead
@@ -77,7 +78,10 @@ typedef struct tw_script {
     /* The bytes to replace: the loop with its pragmas before it and its last semicolon. */
     unsigned begin, end;
     bool is_threaded; /* it has an OpenMP `parallel` directive of its own */
-    bool is_run;      /* its root is a loop of one trip, around a run or a loop's first clause */
+    /* New code must start none: the user's threads run it already, or a macro has the name of a
+     * word in the directive. */
+    bool forbids_threads;
+    bool is_run; /* its root is a loop of one trip, around a run or a loop's first clause */
     tw_nest nest;
     tw_script_size *sizes;         /* these four run parallel to the nest's, */
     tw_script_variable *variables; /* with references by their numbers */
@@ -111,6 +115,9 @@ typedef struct tw_script_file {
     bool has_openmp; /* the flags turn it on */
     int flag_count;
     const char *const *flags; /* those that clang got, from the database and from the options */
+    int header_count;
+    const char **headers;   /* the paths of all that it includes */
+    const tw_names *macros; /* those of the flags and of the user's files */
     int count;
     tw_script *scripts; /* in the source's order; loops inside a refused one have their own */
     int run_count;

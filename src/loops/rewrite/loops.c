@@ -67,6 +67,7 @@ static tw_new_loops weigh(tw_planner *planner) {
     bool gains_alone = gain >= least_gain(planner, plan);
     bool was_threaded = planner->region->script->is_threaded;
     bool gains_threads = target->has_openmp && target->threads > 1 && !was_threaded &&
+                         !planner->region->script->forbids_threads &&
                          before.alone / after.threaded >= LEAST_THREADED_GAIN;
     tw_forecast cycles = {before.alone, after.alone,
                           target->has_openmp ? after.threaded : after.alone};

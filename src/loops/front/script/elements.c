@@ -98,6 +98,8 @@ static void record_transfer(reader *r, transfer t, const tw_expr *bytes) {
         if (count > 1)
             claim_at_least(r, t.source, trips, 0, "a factor of a length may be negative");
         copies_open_loop(r, t.source, k ? "row" : "element", expr_plus(r->arena, trips, -1));
+        r->loop->loop.wording = tw_arena_print(r->arena, "the %s at line %d",
+                                               k ? "rows" : "elements", t.source->place.line);
         t.to = moved(r, t.to, strides[k], strides[0]);
         t.from = t.from ? moved(r, t.from, strides[k], strides[0]) : NULL;
     }

@@ -72,14 +72,18 @@ static bool take_conditional_pragmas(lexer *l) {
 typedef struct approach_state {
     const char *begin; /* of the pragmas that stand before what comes next; or null */
     bool is_bound;     /* one of them cannot be dropped, or lies beyond another directive */
+    bool counts_loops; /* one reaches to inner loops; clang may not know it */
     bool expects_statement, is_heading;
 } approach_state;
 
 static void pass_token(approach_state *s, const lexer *l) {
-    if (l->brackets)
+    if (l->brackets) { /* they may hold the arguments of a macro that makes a pragma */
+        s->counts_loops |= !s->is_heading && is_at(l, "collapse");
         return;
+    }
     bool closes_heading = s->is_heading && is_at(l, ")");
     *s = (approach_state){
+        .counts_loops = s->counts_loops && is_at(l, ")"),
         .expects_statement = closes_heading || is_at(l, ";") || is_at(l, "{") || is_at(l, "}") ||
                              is_at(l, ":") || is_at(l, "else") || is_at(l, "do"),
         .is_heading = is_at(l, "if") || is_at(l, "for") || is_at(l, "while") || is_at(l, "switch")};
@@ -94,6 +98,7 @@ static approach_state lead_up_to(lexer *l, const char *start) {
         pragma_kind kind = is_conditional ? PRAGMA_HINT
                            : pragma       ? pragma_classify(pragma)
                                           : PRAGMA_FOREIGN;
+        s.counts_loops |= pragma && pragmas_count_loops((span){pragma, l->at.end});
         if (kind != PRAGMA_FOREIGN) {
             s.begin = s.begin ? s.begin : here;
             s.is_bound |= kind == PRAGMA_BINDING;
@@ -163,6 +168,21 @@ static const char *find_bytes(reader *r, const syntax *loop, tw_script *script) 
         intrudes(&(intrusion){loop, loop->place.begin, script->end}, r->function->body))
         return "a macro makes it together with other code";
     return obstacle;
+}
+
+bool extent_binds_inner_loops(const reader *r, const syntax *loop) {
+    const char *source = r->file->source, *body = source + r->function->body->place.begin;
+    return pragmas_count_loops(loop->pragmas) ||
+           lead_up_to(&(lexer){.at = {body, body}}, source + loop->place.begin).counts_loops;
+}
+
+const char *extent_file_obstacle(tw_arena *arena, const c_file *file) {
+    if (file->predates_c99)
+        return "the new code needs C99, and the flags ask for an older standard";
+    const char *macro = pragmas_macro_against_vectors(file);
+    return macro
+               ? tw_arena_print(arena, "the macro %s would change a pragma of the new code", macro)
+               : NULL;
 }
 
 void extent_find(reader *r, const syntax *loop, const syntax *directed, bool has_openmp,

@@ -11,7 +11,10 @@ void extent_find(reader *r, const syntax *loop, const syntax *directed, bool has
                  tw_script *script);
 /* Whether there are only spaces and comments between two places in the source. */
 bool extent_is_blank(const char *from, const char *to);
-bool extent_binds_inner_loops(const syntax *loop);
+/* Whether a pragma before a loop needs those inside it as they are. */
+bool extent_binds_inner_loops(const reader *r, const syntax *loop);
+/* Why no nest of a file can be replaced; or null. */
+const char *extent_file_obstacle(tw_arena *arena, const c_file *file);
 
 /* pragmas.c. Each takes a pragma from after its first word, and to the end of its line. */
 typedef enum pragma_kind {
@@ -23,6 +26,13 @@ typedef enum pragma_kind {
     PRAGMA_BINDING        /* any other that says how code runs */
 } pragma_kind;
 pragma_kind pragma_classify(const char *text);
+/* Whether some pragmas, as clang prints them or as the source has them, reach to inner loops. */
+bool pragmas_count_loops(span text);
+/* Whether threads of the user's run what is inside a statement. */
+bool pragmas_give_threads(const syntax *s);
+/* A macro that would change the new code's OpenMP directive, or its hint for vectors; or null. */
+const char *pragmas_macro_against_threads(const c_file *file);
+const char *pragmas_macro_against_vectors(const c_file *file);
 /* Why the pragmas that clang has read in a nest keep it from being rewritten; or null. */
 const char *pragmas_obstacle(reader *r, const syntax *loop, bool has_openmp, bool *is_threaded);
 

@@ -64,12 +64,34 @@ static bool has_pragma(span lines, pragma_kind kind) {
     return false;
 }
 
-bool extent_binds_inner_loops(const syntax *loop) {
-    for (const char *c = loop->pragmas.begin; (c = next_pragma(c, loop->pragmas.end));)
-        if (has_word(c, "collapse") || has_word(c, "simd") || has_word(c, "ordered") ||
-            has_word(c, "tile"))
+bool pragmas_count_loops(span text) {
+    static const char *const words[] = {"collapse", "simd", "ordered", "tile"};
+    for (size_t k = 0; text.begin && k < sizeof words / sizeof *words; k++)
+        if (tokens_find_word(text.begin, text.end, words[k]))
             return true;
     return false;
+}
+
+bool pragmas_give_threads(const syntax *s) {
+    for (const char *c = s->pragmas.begin; (c = next_pragma(c, s->pragmas.end));)
+        if (accept(&c, "omp") && classify_openmp(c) != PRAGMA_HINT)
+            return true;
+    return false;
+}
+
+static const char *first_macro(const c_file *file, const char *const *words) {
+    while (*words && !tw_name_is_taken(file->macros, *words))
+        words++;
+    return *words;
+}
+
+const char *pragmas_macro_against_threads(const c_file *file) {
+    return first_macro(file,
+                       (const char *[]){"omp", "parallel", "schedule", "dynamic", "guided", NULL});
+}
+
+const char *pragmas_macro_against_vectors(const c_file *file) {
+    return first_macro(file, (const char *[]){"vectorize", "assume_safety", NULL});
 }
 
 typedef struct inspection {

@@ -12,6 +12,7 @@ typedef struct survey {
     reader *ordinary;
     approach *approaches; /* one for each of its drafts */
     tw_script_file *file;
+    const char *obstacle; /* to every nest */
     int64_t work;
 } survey;
 
@@ -123,6 +124,7 @@ static void add_run(survey *all, syntax **loops, tw_script_run run) {
     known.part_count = run.count;
     run.script = (tw_script){.function = parts->function,
                              .place = whole->place,
+                             .forbids_threads = parts->forbids_threads,
                              .begin = parts->begin,
                              .end = parts[run.count - 1].end};
     for (int k = 0; k < run.count; k++)
@@ -142,34 +144,40 @@ static void add_runs(survey *all, const syntax *statements, const int *firsts) {
     }
 }
 
-static void add_nests(survey *all, const syntax *s, const syntax *around) {
+static void add_nests(survey *all, const syntax *s, const syntax *around, bool forbids_threads) {
     if (!s || !s->height)
         return;
     if (s->kind == SYNTAX_LOOP) {
         reader *o = all->ordinary;
-        tw_script script = {
-            .function = o->function->name, .place = s->place, .cause_line = s->place.line};
-        extent_find(o, s, around, all->file->has_openmp, &script);
+        tw_script script = {.function = o->function->name,
+                            .place = s->place,
+                            .cause_line = s->place.line,
+                            .refusal = all->obstacle,
+                            .forbids_threads = forbids_threads};
+        if (!script.refusal)
+            extent_find(o, s, around, all->file->has_openmp, &script);
         if (!script.refusal)
             read_nest(all, s, first_approach(all, s), &script);
         *TW_APPEND(o->arena, all->file->scripts, all->file->count) = script;
-        if (!script.refusal)
+        if (!script.refusal || all->obstacle)
             return;
-        around = extent_binds_inner_loops(s) ? s : around;
+        around = extent_binds_inner_loops(o, s) ? s : around;
     }
     int *firsts = TW_NEW(all->ordinary->arena, int, s->count);
     for (int k = 0; k < s->count; k++) {
         firsts[k] = all->file->count;
-        add_nests(all, s->parts[k], around);
+        add_nests(all, s->parts[k], around, forbids_threads || pragmas_give_threads(s));
     }
     if (s->kind == SYNTAX_BLOCK)
         add_runs(all, s, firsts);
 }
 
 void scripts_add(reader *ordinary, tw_script_file *file) {
-    survey all = {ordinary, TW_NEW(ordinary->arena, approach, ordinary->draft_count), file, 0};
+    survey all = {ordinary, TW_NEW(ordinary->arena, approach, ordinary->draft_count), file,
+                  extent_file_obstacle(ordinary->arena, ordinary->file), 0};
     for (int k = 0; k < ordinary->draft_count; k++)
         all.approaches[k] = gather_hints(ordinary, ordinary->drafts[k]);
     reader_release(ordinary);
-    add_nests(&all, ordinary->function->body, NULL);
+    add_nests(&all, ordinary->function->body, NULL,
+              pragmas_macro_against_threads(ordinary->file) != NULL);
 }

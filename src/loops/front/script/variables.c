@@ -135,6 +135,7 @@ void variables_describe(scribe *s) {
             continue;
         if (array_of(a)->accesses[0] == a)
             describe_variable(s, array_of(a), &script->variables[a->reference.variable]);
+        script->variables[a->reference.variable].is_condition |= a->is_control;
         tw_script_reference *own = &script->references[a->reference.number];
         own->type = type_text(s->arena, a->type);
         own->is_integer = a->type->kind == TYPE_INTEGER;

@@ -1,6 +1,8 @@
 /* An expression as new code: clang's text of it, with other text in the place of some parts. */
 #include "loops/front/script/scribe.h"
+#include "loops/front/tokens.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -216,13 +218,37 @@ static const char *write_call(scribe *s, const step *own, const syntax *call) {
     return splice(s, own, call);
 }
 
-/* What sizeof names may be gone from the new code. */
-static const char *write_number(scribe *s, const step *own, const syntax *e) {
+/* A literal, an enumerator, or the size of a type that is written out. Any other number, such as
+ * that of _Generic, may ask about a variable that has another type in the new code, or is gone. */
+static bool is_self_contained(span text) {
+    return tw_lexeme_at(text.begin).end >= text.end || !tw_is_in_word(*text.begin) ||
+           isdigit((unsigned char)*text.begin) ||
+           (!strncmp(text.begin, "sizeof(", strlen("sizeof(")) &&
+            !tokens_find_word(text.begin, text.end, "typeof"));
+}
+
+static const char *write_number(scribe *s, const syntax *e) {
     if (e->spelling)
         return e->spelling;
-    if (strncmp(e->printed.begin, "sizeof ", strlen("sizeof ")) != 0)
-        return splice(s, own, e);
-    return tw_arena_print(s->arena, "(%s)%" PRId64, e->type->name, e->number);
+    if (e->kind == SYNTAX_CONSTANT && tw_lexeme_is(tw_lexeme_at(e->printed.begin), "sizeof"))
+        draft_refuse(s->reader, e, "it takes the size of a type whose length varies");
+    if (e->kind == SYNTAX_CONSTANT || is_self_contained(e->printed))
+        return splice(s, NULL, e);
+    return tw_arena_print(s->arena, "(%s)%" PRId64, e->type->name ? e->type->name : "int",
+                          e->number);
+}
+
+static bool casts_to_typeof(const syntax *e) {
+    return e->kind == SYNTAX_CAST && e->is_explicit &&
+           tokens_find_word(e->printed.begin, e->parts[0]->printed.begin, "typeof");
+}
+
+static const char *write_plain_cast(scribe *s, const step *own, const syntax *cast) {
+    const char *type = type_text(s->arena, cast->type);
+    if (!type)
+        draft_refuse(s->reader, cast, "it casts to a type that has no plain name");
+    return tw_arena_print(s->arena, cast->parts[0]->kind == SYNTAX_LIST ? "(%s)%s" : "(%s)(%s)",
+                          type ? type : "", write_part(s, own, cast->parts[0]));
 }
 
 const char *write_expression(scribe *s, const step *around, const syntax *e) {
@@ -232,7 +258,7 @@ const char *write_expression(scribe *s, const step *around, const syntax *e) {
                    ? e->constant->name
                    : tw_arena_print(s->arena, "(%s)", write_expression(s, NULL, e->parts[0]));
     if (e->kind == SYNTAX_NUMBER || e->kind == SYNTAX_CONSTANT)
-        return write_number(s, NULL, e);
+        return write_number(s, e);
     if (own && is_replaced(s, own))
         return spell_value(s, own->value, e->type);
     access *load = own && e->kind <= SYNTAX_DEREFERENCE ? write_own_access(s, own) : NULL;
@@ -242,6 +268,8 @@ const char *write_expression(scribe *s, const step *around, const syntax *e) {
         return write_local(s, e->variable);
     if (e->kind == SYNTAX_CALL)
         return write_call(s, own, e);
+    if (casts_to_typeof(e))
+        return write_plain_cast(s, own ? own : around, e);
     if (e->kind == SYNTAX_BLOCK_VALUE)
         return tw_arena_print(s->arena, "__extension__({\n%s})",
                               write_block_value(s, own, e->parts[0]));

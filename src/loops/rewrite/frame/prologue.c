@@ -106,6 +106,31 @@ size_t tw_prologue_place(const char *source) {
     return (gap ? gap : line) - source;
 }
 
+static bool is_own_word(const char *word) {
+    static const char *const KEYWORDS = "char const double else for if inline int long return "
+                                        "sizeof static struct unsigned void while";
+    return *word != '_' && strncasecmp(word, PREFIX, strlen(PREFIX)) != 0 &&
+           strncmp(word, "omp_", strlen("omp_")) != 0 && !tw_mentions(KEYWORDS, word);
+}
+
+/* Parameters, variables and members give way to macros, as those of the flags come before the
+ * helpers. A macro's own parameters are safe. */
+static const char *clear_of_macros(tw_arena *arena, const char *text, const tw_names *macros) {
+    tw_writer out = {.arena = arena};
+    const char *copied = text;
+    for (tw_lexeme each = tw_next_code(text); *each.begin; each = tw_next_code(each.end)) {
+        const char *word = tw_arena_print(arena, "%.*s", (int)(each.end - each.begin), each.begin);
+        if (!tw_name_is_taken(macros, word) || !is_own_word(word))
+            continue;
+        const char *name = tw_take_name(arena, &(const tw_names *){macros}, word);
+        tw_write_bytes(&out, copied, each.begin - copied);
+        tw_write_bytes(&out, name, strlen(name));
+        copied = each.end;
+    }
+    tw_write_bytes(&out, copied, strlen(copied));
+    return out.text;
+}
+
 static void write_helper(tw_writer *lines, const char *text) {
     while (*text) {
         lines->depth = (int)(strspn(text, " ") / strlen(OWN_UNIT));
@@ -117,7 +142,7 @@ static void write_helper(tw_writer *lines, const char *text) {
 }
 
 void tw_write_prologue(tw_writer *out, const tw_style *style, const tw_helpers *helpers,
-                       tw_helper_set used) {
+                       tw_helper_set used, const tw_names *macros) {
     tw_helper_set lacking = with_their_needs(helpers, used & ~helpers->present);
     if (!lacking)
         return;
@@ -125,7 +150,7 @@ void tw_write_prologue(tw_writer *out, const tw_style *style, const tw_helpers *
     tw_write(&lines, "/* Helpers of the loops that tilewright has rewritten. */");
     for (int helper = 0; helper < HELPER_COUNT; helper++)
         if (lacking >> helper & 1)
-            write_helper(&lines, text_of(helper));
+            write_helper(&lines, clear_of_macros(out->arena, text_of(helper), macros));
     tw_write(&lines, "\n");
     tw_write_styled(out, style, lines.text);
 }

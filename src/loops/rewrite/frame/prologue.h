@@ -34,6 +34,6 @@ size_t tw_prologue_place(const char *source);
 
 /* It writes nothing if the source has all that is used. */
 void tw_write_prologue(tw_writer *out, const tw_style *style, const tw_helpers *helpers,
-                       tw_helper_set used);
+                       tw_helper_set used, const tw_names *macros);
 
 #endif

@@ -103,7 +103,7 @@ static void write_output(owner *o) {
     tw_helper_set used = 0;
     for (const tw_rewriting *j = o->jobs; j < o->jobs + o->job_count; j++)
         used |= j->text ? j->helpers : 0;
-    tw_write_prologue(&prologue, &o->shop.style, &o->shop.helpers, used);
+    tw_write_prologue(&prologue, &o->shop.style, &o->shop.helpers, used, o->shop.file.macros);
     size_t place = tw_prologue_place(o->shop.file.source);
     if (prologue.text)
         splice(o, &out, place, place, prologue.text);
@@ -127,6 +127,8 @@ static void collect_reports(owner *o) {
     o->tiling.nest_count = o->nest_count;
     o->tiling.nests = nests;
     o->tiling.path = tw_arena_print(&o->arena, "%s", o->path);
+    o->tiling.header_count = o->shop.file.header_count;
+    o->tiling.headers = o->shop.file.headers;
     o->tiling.source = o->shop.file.source;
     o->tiling.source_bytes = o->shop.file.source_bytes;
 }

@@ -131,7 +131,7 @@ static int threads_of(const tw_planner *planner) {
 static bool may_fork(const tw_planner *planner, const tw_plan *node, const tw_outlook *outlook,
                      double rounds) {
     double executions = executions_of(planner, node->blocks, &outlook->box) * rounds;
-    return outlook->threads == 0 &&
+    return outlook->threads == 0 && !planner->region->script->forbids_threads &&
            tw_count_instances(planner, node->blocks) / executions >= TW_THREADED_INSTANCES / 4.0;
 }
 

@@ -176,6 +176,8 @@ static const tw_expr *split_loop(splitter *s, scope *in, tw_node *node, const tw
     const tw_expr *start = expr_sum(arena, node->loop.first, expr_product(arena, row, s->length));
     node->loop.first = inner->loop.first = tw_expr_number(arena, 0);
     node->loop.last = expr_plus(arena, rows, -1);
+    node->loop.wording = tw_arena_print(
+        arena, "the rows of %s", node->loop.wording ? node->loop.wording : node->loop.iterator);
     node->loop.iterator = outer_name(arena, node->loop.iterator);
     inner->loop.last = expr_plus(arena, s->length, -1);
     inner->loop.parallel_loops = 0;

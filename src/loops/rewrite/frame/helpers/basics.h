@@ -1,5 +1,5 @@
 #ifndef TILED_HELPER
-#define TILED_HELPER __attribute__((unused)) static inline
+#define TILED_HELPER __attribute__((__unused__)) static inline
 TILED_HELPER long long tiled_min(long long a, long long b) { return a < b ? a : b; }
 TILED_HELPER long long tiled_max(long long a, long long b) { return a > b ? a : b; }
 #ifdef __clang__

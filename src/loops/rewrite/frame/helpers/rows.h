@@ -47,7 +47,7 @@ static inline const struct tiled_span *tiled_sort(struct tiled_span *spans, __SI
     return from;
 }
 /* Whether no written span meets another. It frees the list. */
-__attribute__((unused, noinline)) static int tiled_rows_apart(struct tiled_rows rows) {
+__attribute__((__unused__, __noinline__)) static int tiled_rows_apart(struct tiled_rows rows) {
     int are_apart = rows.count <= rows.room;
     const struct tiled_span *s = are_apart && rows.count ? tiled_sort(rows.spans, rows.count) : 0;
     unsigned long long any_end = 0, written_end = 0;

@@ -9,7 +9,8 @@ TILED_HELPER struct tiled_span tiled_span_at(unsigned long long at, long long fr
     struct tiled_span s = {at + (unsigned long long)from, at + (unsigned long long)to, writes};
     return s.begin <= s.end ? s : (struct tiled_span){0, ~0ULL, writes};
 }
-__attribute__((unused, noinline)) static int tiled_apart(int count, struct tiled_span *spans) {
+__attribute__((__unused__, __noinline__)) static int tiled_apart(int count,
+                                                                 struct tiled_span *spans) {
     for (const struct tiled_span *a = spans; a < spans + count; a++)
         for (const struct tiled_span *b = spans; b < a; b++)
             if ((a->is_written || b->is_written) && a->begin < b->end && b->begin < a->end)
