@@ -48,7 +48,8 @@ typedef struct approach {
     int part_count;
     const struct tw_script *parts; /* of a run of nests */
     bool is_enclosed; /* in a loop of one trip: a run, or a loop whose first clause stores data */
-    bool fixes_constants; /* macros are numbers, and not sizes */
+    bool has_short_vectors; /* as long ones would make a narrow counter wrap around */
+    bool fixes_constants;   /* macros are numbers, and not sizes */
 } approach;
 
 typedef struct exact {

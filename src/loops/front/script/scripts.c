@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MOST_READINGS = 6 };
+enum { MOST_READINGS = 8 };
 
 typedef struct survey {
     reader *ordinary;
@@ -67,7 +67,7 @@ static void adopt_sizes(reader *r, const approach *known) {
 /* Fusion and tiles gain only on vectors that are too long for the caches. */
 static void tune_sizes(reader *r, const syntax *loop, const approach *known) {
     const tw_size *before = TW_COPY(r->arena, r->sizes, r->size_count);
-    r->expects_long_vectors = !known->parts || loop->height == 2;
+    r->expects_long_vectors = known->parts ? loop->height == 2 : !known->has_short_vectors;
     if (known->parts && !r->expects_long_vectors)
         adopt_sizes(r, known);
     assume_sizes(r);
@@ -97,6 +97,11 @@ static verdict read_once(survey *all, const syntax *loop, approach *known, tw_sc
         return READ_AGAIN;
     script->refusal = r.nest->refusal;
     script->cause_line = r.nest->cause_line;
+    if (known->wrapping_count && loop->height == 1 && !known->has_short_vectors) {
+        known->has_short_vectors = true;
+        known->wrapping_count = 0;
+        return READ_AGAIN;
+    }
     if (known->fixes_constants || !r.exact->has_named_sizes)
         return REFUSED;
     known->fixes_constants = true;
