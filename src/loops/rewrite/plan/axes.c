@@ -14,9 +14,16 @@
 
 /* Steeper skews make tiles too slanted to pay. */
 enum { STEEPEST_SKEW = 12 };
-/* The scheduler's operations get dearer as its numbers grow. Six coupled fields in three dimensions
- * take 30 links and 12000 operations. */
-enum { SCHEDULER_OPERATIONS = 16000, MOST_SCHEDULED_LINKS = 48, STEEPEST_BOUND = 2 };
+enum { STEEPEST_BOUND = 2 };
+
+typedef struct allowance {
+    int links;
+    unsigned long operations;
+} allowance;
+
+/* The scheduler's operations get dearer as its numbers grow, which they hardly do if all factors
+ * are 1. A box with a loop for each face takes 50 links and 24000 operations. */
+static const allowance WITH_UNIT_FACTORS = {80, 32000}, WITH_OTHER_FACTORS = {48, 8000};
 
 static tw_axis *new_axis(tw_planner *planner) {
     int count = planner->region->block_count;
@@ -235,10 +242,34 @@ static isl_schedule_constraints *constraints_of(const tw_region *region, const t
     return isl_schedule_constraints_set_validity(constraints, ordered);
 }
 
+static isl_stat check_unit_factors(isl_constraint *constraint, void *unused) {
+    (void)unused;
+    double steepest =
+        fmax(steepest_factor(constraint, isl_dim_in), steepest_factor(constraint, isl_dim_out));
+    bool are_units = fmax(steepest, steepest_factor(constraint, isl_dim_param)) <= 1;
+    isl_constraint_free(constraint);
+    return are_units ? isl_stat_ok : isl_stat_error;
+}
+
+static isl_stat check_piece(isl_basic_map *piece, void *unused) {
+    piece = isl_basic_map_remove_divs(piece);
+    isl_stat result = isl_basic_map_foreach_constraint(piece, check_unit_factors, unused);
+    isl_basic_map_free(piece);
+    return result;
+}
+
+static allowance allowance_for(const tw_task *task) {
+    for (int k = 0; k < task->link_count; k++)
+        if (isl_map_foreach_basic_map(task->links[k].pairs, check_piece, NULL) != isl_stat_ok)
+            return WITH_OTHER_FACTORS;
+    return WITH_UNIT_FACTORS;
+}
+
 /* The outermost band, or null. Running out of operations is no error of the nest. */
 static isl_multi_union_pw_aff *outer_band(const tw_region *region, const tw_task *task) {
     isl_ctx *isl = region->isl;
-    if (task->link_count > MOST_SCHEDULED_LINKS)
+    allowance most = allowance_for(task);
+    if (task->link_count > most.links)
         return NULL;
     isl_schedule_constraints *constraints = constraints_of(region, task);
     if (isl_ctx_last_error(isl) != isl_error_none) {
@@ -250,7 +281,7 @@ static isl_multi_union_pw_aff *outer_band(const tw_region *region, const tw_task
     isl_options_set_schedule_treat_coalescing(isl, 0);
     unsigned long allowed = isl_ctx_get_max_operations(isl);
     isl_ctx_reset_operations(isl);
-    isl_ctx_set_max_operations(isl, SCHEDULER_OPERATIONS);
+    isl_ctx_set_max_operations(isl, most.operations);
     isl_schedule *schedule = isl_schedule_constraints_compute_schedule(constraints);
     isl_ctx_set_max_operations(isl, allowed);
     isl_ctx_reset_operations(isl);
