@@ -141,9 +141,31 @@ int main(void) {
 """
 
 
-@pytest.mark.parametrize("kernel", ["seidel", "jacobi"])
-def test_the_papers_loops_are_skewed_and_keep_their_bits(tilewright, kernel):
-    Path("old.c").write_text((CORPUS / f"{kernel}.c").read_text() + MAIN)
+INSULATED = """\
+float a[N][N], b[N][N];
+void insulated(void) {
+    for (int t = 0; t < STEPS; t++) {
+        for (int i = 1; i < N - 1; i++)
+            for (int j = 1; j < N - 1; j++)
+                b[i][j] = (a[i - 1][j] + a[i + 1][j] + a[i][j - 1] + a[i][j + 1]) / 4;
+        for (int i = 1; i < N - 1; i++)
+            for (int j = 1; j < N - 1; j++)
+                a[i][j] = b[i][j];
+        for (int k = 1; k < N - 1; k++) {
+            a[k][0] = a[k][1];
+            a[k][N - 1] = a[k][N - 2];
+            a[0][k] = a[1][k];
+            a[N - 1][k] = a[N - 2][k];
+        }
+    }
+}
+"""
+
+
+@pytest.mark.parametrize("kernel", ["seidel", "jacobi", "insulated"])
+def test_stencils_over_time_are_skewed_and_keep_their_bits(tilewright, kernel):
+    loops = INSULATED if kernel == "insulated" else (CORPUS / f"{kernel}.c").read_text()
+    Path("old.c").write_text(loops + MAIN)
     flags = ["-DN=701", "-DSTEPS=21", "-DPASSES=21", f"-DKERNEL={kernel}"]
     caches = ("--cache", "32K", "--cache", "256K", "--threads", 2)
     done = tilewright(

@@ -1,6 +1,8 @@
 /* Gathers the statements of each body into blocks. */
 #include "loops/rewrite/region/maker.h"
 
+#include <math.h>
+
 enum { MOST_BLOCKS = 64 };
 
 /* Takes the domain. `positions` are those of the loops around, and then the block's own. */
@@ -63,6 +65,45 @@ static int end_of_locals(const maker *m, const tw_node *statement) {
     return end;
 }
 
+/* Null, or a statement's write if that stays in one row, column or face of its array. */
+static const tw_reference *write_to_edge(const tw_node *node) {
+    const tw_statement *statement = &node->statement;
+    const tw_reference *last =
+        statement->reference_count ? &statement->references[statement->reference_count - 1] : NULL;
+    for (int d = 0; last && last->writes && d < last->rank; d++)
+        if (!last->subscripts[d].index->counters)
+            return last;
+    return NULL;
+}
+
+static bool are_far_apart(const maker *m, const tw_expr *a, const tw_expr *b) {
+    int64_t x, y;
+    if (a->counters || b->counters)
+        return !a->counters || !b->counters;
+    return tw_expr_evaluate(a, m->nest.sizes, NULL, &x) &&
+           tw_expr_evaluate(b, m->nest.sizes, NULL, &y) &&
+           fabs((double)x - (double)y) > MOST_COPIES;
+}
+
+static bool has_deeper_statement(const maker *m, int depth) {
+    for (int k = 0; k < m->nest.statement_count; k++)
+        if (m->nest.statements[k]->depth > depth)
+            return true;
+    return false;
+}
+
+/* A block that set two edges of a grid would tie them together, and no tile could be skewed. */
+static bool sets_another_edge(const maker *m, run r, const tw_node *next) {
+    const tw_reference *edge = write_to_edge(next);
+    for (int n = 0; edge && n < r.count; n++) {
+        const tw_reference *other = write_to_edge(r.statements[n]);
+        for (int d = 0; other && other->rank == edge->rank && d < edge->rank; d++)
+            if (are_far_apart(m, edge->subscripts[d].index, other->subscripts[d].index))
+                return has_deeper_statement(m, next->depth);
+    }
+    return false;
+}
+
 static run run_from(const maker *m, const tw_loop *loop, int first) {
     int last = first;
     for (int k = first; k <= last; k++) {
@@ -70,7 +111,8 @@ static run run_from(const maker *m, const tw_loop *loop, int first) {
         last = end > last ? end : last;
         const tw_node *next = k + 1 < loop->child_count ? loop->children[k + 1] : NULL;
         if (k == last && next && !next->is_loop &&
-            tw_expr_equal(next->guard, loop->children[k]->guard))
+            tw_expr_equal(next->guard, loop->children[k]->guard) &&
+            !sets_another_edge(m, (run){last - first + 1, loop->children + first}, next))
             last++;
     }
     return (run){last - first + 1, loop->children + first};
