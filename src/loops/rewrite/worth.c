@@ -86,6 +86,8 @@ static int least_length(const judge *j, unsigned loops, const int *others) {
 }
 
 static const char *both(const judge *j, const char *first, const char *second) {
+    if (first && second && !strcmp(first, second))
+        return first;
     return first && second ? tw_arena_print(j->planner->arena, "%s && %s", first, second)
            : first         ? first
                            : second;
