@@ -13,6 +13,8 @@ static const double DIVISION = 4.5, CALL = 20, IN_FLIGHT = 100;
 static const double UNALIGNED = 1.25;
 /* The share of the lesser demands that the greatest does not hide. */
 static const double UNHIDDEN = 0.25;
+/* What a stream may lose in each iteration if there are more than a set has ways. */
+static const double CONFLICT = 0.5;
 enum { STREAMS_THAT_FIT = 8, PAGE_BYTES = 4096, COMPILERS_OVERLAP_CHECKS = 10 };
 
 typedef struct tw_known_body {
@@ -29,6 +31,7 @@ typedef struct tally {
     bool stores_sums, is_unrolled;
     double loads, stores, shuffles, busy;
     int still, streams, written_streams, pages;
+    int rivals; /* streams that may all fall in one set of the first cache */
 } tally;
 
 /* Most products share an instruction with a sum. */
@@ -57,6 +60,15 @@ static bool is_in_stream_of(const tally *t, const tw_value *value, const tw_valu
     return true;
 }
 
+/* Rows do so if their length is a power of two, as an unknown one often is. Our buffers never do.
+ */
+static bool may_share_sets(const tally *t, const tw_value *value) {
+    const tw_array *array = &t->planner->region->arrays[t->block->uses[value->use].array];
+    if (value->is_packed || array->is_expanded || array->rank < 2)
+        return false;
+    return t->planner->guesses_sizes || array->strides[array->rank - 2] % (PAGE_BYTES / 2) == 0;
+}
+
 /* The lanes of a vector that gathers from far apart have streams of their own. */
 static void count_stream(tally *t, const tw_value *value, int lanes) {
     for (const tw_value *earlier = t->body->values; earlier < value; earlier++)
@@ -65,6 +77,7 @@ static void count_stream(tally *t, const tw_value *value, int lanes) {
     t->streams +=
         fabs(value->stride) > t->planner->target->caches[0].line_bytes ? (lanes + 1) / 2 : 1;
     t->written_streams += value->is_written;
+    t->rivals += may_share_sets(t, value);
     t->pages += fabs(value->stride) >= PAGE_BYTES;
 }
 
@@ -156,6 +169,9 @@ static double iteration_cycles(tally *t, int lanes) {
     double busy = most + UNHIDDEN * (loading + storing + arithmetic - most) + 0.3 +
                   crowded * (0.4 + crowded / 30) * (lanes > 1 ? 1 : 0.5);
     double operations = t->loads + t->stores + body->copy_count * t->block->operations + 2;
+    int ways = t->planner->target->caches[0].ways;
+    if (t->rivals > (ways > 0 ? ways : STREAMS_THAT_FIT))
+        busy += CONFLICT * t->rivals;
     t->busy = busy / lanes;
     return fmax(busy, waiting_of(t, operations, lanes > 1)) / lanes;
 }
