@@ -157,7 +157,7 @@ static void write_in_parts(row_writer *w) {
     }
     write_fringe_between(w, &first, &last);
     for (int k = 0; k < w->runs.count; k++) {
-        tw_write_open(w->out, "if (%s == %d)", part, k);
+        tw_write_open(w->out, "if (TILED_EXPECT(%s == %d, 1))", part, k);
         tw_write_run(w->scope, &w->row, &w->runs.items[k]);
         tw_write(w->out, "%s = %s;", first.name, next_to(w, &w->runs.items[k], 1));
         tw_write_close(w->out);
