@@ -11,6 +11,8 @@
 /* A smaller gain is within the model's error. That is less for tiles over time, which change only
  * the misses. */
 static const double LEAST_GAIN = 1.4, LEAST_SKEWED_GAIN = 1.1, LEAST_THREADED_GAIN = 1.4;
+/* The output may run on fewer threads than it was tuned for. */
+static const double LEAST_GAIN_OF_A_THREAD = 0.9;
 
 static double least_gain(const tw_planner *planner, tw_plan *plan) {
     int block = tw_heaviest(planner, plan->blocks);
@@ -68,6 +70,7 @@ static tw_new_loops weigh(tw_planner *planner) {
     bool was_threaded = planner->region->script->is_threaded;
     bool gains_threads = target->has_openmp && target->threads > 1 && !was_threaded &&
                          !planner->region->script->forbids_threads &&
+                         gain >= LEAST_GAIN_OF_A_THREAD &&
                          before.alone / after.threaded >= LEAST_THREADED_GAIN;
     tw_forecast cycles = {before.alone, after.alone,
                           target->has_openmp ? after.threaded : after.alone};

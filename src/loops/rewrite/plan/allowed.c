@@ -2,7 +2,7 @@
 
 #include "loops/rewrite/plan/body.h"
 
-enum { MOST_JAMMED_USES = 260 };
+enum { MOST_JAMMED_USES = 260, THINNEST_WAVE = 16 };
 
 /* Whether a dependence has been ordered before it could run backward. A loop that takes several
  * values at once orders nothing for sure. */
@@ -31,10 +31,15 @@ static bool is_as_written(const tw_plan *kernel) {
     return true;
 }
 
+/* A thin, slanted tile takes most of its data from its neighbour, which another core has run. */
+static bool suits_a_wave(const tw_plan *tiles, int place) {
+    return tw_step_at(tiles, place) >= (tw_axis_at(tiles, place)->is_skewed ? THINNEST_WAVE : 1);
+}
+
 bool tw_is_allowed(const tw_planner *planner, const tw_plan *node) {
     int wave = node->settings.wave, copies = 1;
     if (node->kind == TW_TILES)
-        return !wave || (tw_step_at(node, wave - 1) && tw_step_at(node, wave));
+        return !wave || (suits_a_wave(node, wave - 1) && suits_a_wave(node, wave));
     for (int a = 0; a < node->axes.count; a++)
         copies *= node->settings.steps[a];
     if (copies > TW_MAX_COPIES || tw_step_at(node, node->axes.count - 1) > 1)
