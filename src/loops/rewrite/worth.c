@@ -207,10 +207,19 @@ static const char *test_of_size(const judge *j) {
                           points / fmax(pressure, 1.25));
 }
 
+/* At other sizes than the likely ones, the heaviest block need not be so; the deepest will be. */
+static int deepest_block(const judge *j) {
+    const tw_region *region = j->planner->region;
+    int deepest = j->block;
+    for (int b = 0; b < region->block_count; b++)
+        deepest = region->blocks[b].depth > region->blocks[deepest].depth ? b : deepest;
+    return deepest;
+}
+
 const char *tw_test_of_work(tw_planner *planner, int instances) {
     judge j;
     start_judging(&j, planner, NULL, NULL);
-    return tw_arena_print(planner->arena, "%s >= %d", tw_work_text(&j.top, j.block, ~0U),
+    return tw_arena_print(planner->arena, "%s >= %d", tw_work_text(&j.top, deepest_block(&j), ~0U),
                           instances);
 }
 

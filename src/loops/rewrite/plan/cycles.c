@@ -184,6 +184,11 @@ static int lanes_of(const tw_planner *planner, const tw_block *block) {
     return block->resists_lanes || widest > 8 ? 1 : (int)(planner->target->vector_bytes / widest);
 }
 
+/* Compilers see for themselves that a later store cannot harm an earlier load. */
+static bool only_reads_ahead(const tw_body *body) {
+    return body->copy_count == 1 && !body->recurs && !body->has_tangle && !body->accumulates;
+}
+
 /* Compilers vectorise sums of integers of their own accord. */
 static bool sums_integers(const tw_block *block, const tw_body *body) {
     for (const tw_value *v = body->values; v < body->values + body->value_count; v++)
@@ -255,7 +260,7 @@ static tw_loop_cycles estimate(const tw_planner *planner, const tw_plan *kernel,
                              .pages = t.pages,
                              .size =
                                  body->copy_count * (t.block->operations + 1) + body->value_count};
-    bool is_free = tw_body_is_independent(body) || sums_integers(t.block, body) ||
+    bool is_free = tw_body_is_independent(body) || only_reads_ahead(body) || sums_integers(t.block, body) ||
                    (tw_body_has_lanes(body) && !kernel->is_source);
     int lanes = is_free && (!kernel->is_source || compiler_vectorises(&t, kernel))
                     ? lanes_of(planner, t.block)
