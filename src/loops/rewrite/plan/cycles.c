@@ -260,8 +260,8 @@ static tw_loop_cycles estimate(const tw_planner *planner, const tw_plan *kernel,
                              .pages = t.pages,
                              .size =
                                  body->copy_count * (t.block->operations + 1) + body->value_count};
-    bool is_free = tw_body_is_independent(body) || only_reads_ahead(body) || sums_integers(t.block, body) ||
-                   (tw_body_has_lanes(body) && !kernel->is_source);
+    bool is_free = tw_body_is_independent(body) || only_reads_ahead(body) ||
+                   sums_integers(t.block, body) || (tw_body_has_lanes(body) && !kernel->is_source);
     int lanes = is_free && (!kernel->is_source || compiler_vectorises(&t, kernel))
                     ? lanes_of(planner, t.block)
                     : 1;
