@@ -90,12 +90,6 @@ static isl_map *places_of(tw_polyhedra *p, const tw_access *a, int listed, int64
     return places;
 }
 
-static bool is_empty(isl_set *set) {
-    bool empty = isl_set_is_empty(set) == isl_bool_true;
-    isl_set_free(set);
-    return empty;
-}
-
 static bool stays_within_rows(tw_polyhedra *p, const tw_access *a) {
     const tw_reference *r = a->reference;
     isl_set *places = isl_map_range(isl_map_copy(a->touched));
@@ -103,11 +97,11 @@ static bool stays_within_rows(tw_polyhedra *p, const tw_access *a) {
     for (int s = tw_pointer_count(r) + 1; within && s < r->rank; s++) {
         int64_t row, stride;
         within = find_stride(p, r, s - 1, &row) && find_stride(p, r, s, &stride) &&
-                 is_empty(isl_set_upper_bound_si(isl_set_copy(places), isl_dim_set, s, -1));
+                 tw_proves_empty(isl_set_upper_bound_si(isl_set_copy(places), isl_dim_set, s, -1));
         if (within) {
             isl_val *length = isl_val_int_from_si(p->isl, row / stride);
-            within =
-                is_empty(isl_set_lower_bound_val(isl_set_copy(places), isl_dim_set, s, length));
+            within = tw_proves_empty(
+                isl_set_lower_bound_val(isl_set_copy(places), isl_dim_set, s, length));
         }
     }
     isl_set_free(places);

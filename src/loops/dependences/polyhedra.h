@@ -76,4 +76,11 @@ isl_set *tw_instances_of(tw_polyhedra *polyhedra, const tw_access *access);
 /* How many of a reference's subscripts go through pointers. */
 int tw_pointer_count(const tw_reference *reference);
 
+/* Takes the set. A failure of isl proves nothing. */
+static inline bool tw_proves_empty(isl_set *set) {
+    bool is_empty = isl_set_is_empty(set) == isl_bool_true;
+    isl_set_free(set);
+    return is_empty;
+}
+
 #endif

@@ -1,6 +1,7 @@
 /* A kernel's outer loops, and each row as its runs and its fringe. */
 #include "loops/rewrite/emit/kernel.h"
 
+#include "loops/dependences/polyhedra.h"
 #include "loops/rewrite/emit/nesting.h"
 #include "loops/rewrite/emit/scan.h"
 
@@ -173,25 +174,20 @@ static void write_run_or_fringe(row_writer *w, const tw_run *run) {
     tw_write_close(w->out);
 }
 
-static bool is_empty(isl_set *set) {
-    bool empty = isl_set_is_empty(set) == isl_bool_true;
-    isl_set_free(set);
-    return empty;
-}
-
 static void write_runs_and_fringe(row_writer *w, isl_set *occupied) {
     isl_set *fringe = isl_set_intersect(isl_set_copy(occupied), isl_set_copy(w->scope->context));
     for (int k = 0; k < w->runs.count; k++)
         fringe = isl_set_subtract(fringe, isl_set_copy(w->runs.items[k].points));
     tw_keep_set(w->scope->emitter->planner, fringe);
     const tw_run *run = w->runs.count == 1 ? w->runs.items : NULL;
-    if (is_empty(isl_set_copy(fringe))) {
+    if (tw_proves_empty(isl_set_copy(fringe))) {
         for (int k = 0; k < w->runs.count; k++)
             write_guarded_run(w, &w->runs.items[k], condition_of(w, &w->runs.items[k]),
                               k == w->runs.count - 1);
         return;
     }
-    if (run && is_empty(isl_set_intersect(isl_set_copy(fringe), isl_set_copy(run->condition)))) {
+    if (run &&
+        tw_proves_empty(isl_set_intersect(isl_set_copy(fringe), isl_set_copy(run->condition)))) {
         write_run_or_fringe(w, run);
         return;
     }

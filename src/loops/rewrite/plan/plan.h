@@ -85,7 +85,7 @@ typedef struct tw_plan {
     struct tw_motion **motions;
     tw_row *moves; /* of the heaviest block's instances, by axis, if it leads */
     struct tw_known_body *bodies;
-    bool is_source; /* it stands for the user's own loop, as a compiler would translate it */
+    bool is_source; /* of a kernel: it is the user's own loop, as a compiler would translate it */
     const tw_axis
         *threaded; /* the axis whose loop threads share out, if it is one of this node's */
 } tw_plan;

@@ -34,7 +34,6 @@ static tw_plan *source_body(tw_planner *planner, const tw_task *task) {
         }
         tw_plan *loop = tw_new_node(planner, TW_LOOP, own, axes);
         tw_task inside = tw_task_inside(planner, &part, axes.items[0]);
-        loop->is_source = true;
         tw_adopt(planner, sequence, tw_adopt(planner, loop, source_body(planner, &inside)));
     }
     return sequence;
