@@ -54,6 +54,7 @@ test-native: test-build
 	$(CTEST) --test-dir build
 
 test-command: test-build $(VENV)/pytest
+	@scripts/packages install clang
 	TILEWRIGHT_COMMAND=build/bin/tilewright $(PYTEST) tests/cli
 
 test-python: $(VENV)/pytest
@@ -73,7 +74,7 @@ test-neon:
 
 # The C tests solve the collection's matrices, so the command need not do it again.
 test-sanitized: $(VENV)/pytest
-	@scripts/packages install core parts tests blas mpi python
+	@scripts/packages install core parts tests clang blas mpi python
 	@scripts/build build/sanitized -DTW_TESTS=ON -DTW_SANITIZE=ON \
 		-DTW_QUICK_BUILD=ON -DTW_WITHOUT_AVX512=$(if $(HAS_AVX512),OFF,ON) \
 		-DPython_EXECUTABLE="$(CURDIR)/$(VENV)/python" $(CMAKE_FLAGS)
